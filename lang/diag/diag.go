@@ -1,0 +1,137 @@
+// Package diag holds positions, errors and warnings, and shows them.
+//
+// An error that is, or wraps, a *Diagnostic is the fault of the script or its
+// data. Any other error is the fault of the environment, or a bug.
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Diagnostic says where something is wrong, what it is, and what to do.
+// A failure of an expression on a row has both a Span and a Place.
+type Diagnostic struct {
+	Warning bool
+	Span    Span
+	Place   Place
+	Message string
+	Fix     string
+}
+
+// Errorf returns an error at a span of a script.
+func Errorf(at Span, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Span: at, Message: fmt.Sprintf(format, args...)}
+}
+
+// DataErrorf returns an error at a place in a data file.
+func DataErrorf(at Place, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Place: at, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithFix sets the advice, and returns d.
+func (d *Diagnostic) WithFix(format string, args ...any) *Diagnostic {
+	d.Fix = fmt.Sprintf(format, args...)
+	return d
+}
+
+// Suggest sets the advice to the candidate that name most likely misspells,
+// if there is one, and returns d.
+func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
+	if nearest := Nearest(name, candidates); nearest != "" {
+		d.Fix = "did you mean " + nearest + "?"
+	}
+	return d
+}
+
+// AsWarning turns d into a warning, and returns it.
+func (d *Diagnostic) AsWarning() *Diagnostic {
+	d.Warning = true
+	return d
+}
+
+// Nearest returns the candidate that name most likely misspells, or "".
+func Nearest(name string, candidates []string) string {
+	const longestName = 256 // the distance takes quadratic time
+	if len(name) > longestName {
+		return ""
+	}
+	nearest, least := "", max(2, len(name)/3)+1
+	for _, candidate := range candidates {
+		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if distance < least && distance < len(name) {
+			nearest, least = candidate, distance
+		}
+	}
+	return nearest
+}
+
+// Quote shows a user's value in a message: quoted, cut to a readable length,
+// and with control characters escaped so that they cannot drive a terminal.
+func Quote(text string) string {
+	const most = 80
+	count := 0
+	for i := range text {
+		if count++; count > most {
+			return strconv.QuoteToGraphic(text[:i]) + "..."
+		}
+	}
+	return strconv.QuoteToGraphic(text)
+}
+
+// Error renders d, in several lines if it has a source line or a fix.
+func (d *Diagnostic) Error() string {
+	var b strings.Builder
+	severity := "error"
+	if d.Warning {
+		severity = "warning"
+	}
+	switch {
+	case d.Span.Source != nil:
+		line, column := d.Span.Source.Position(d.Span.Start)
+		fmt.Fprintf(&b, "%s:%d:%d: %s: %s", d.Span.Source.Name, line, column, severity, d.Message)
+		excerpt(&b, d.Span, line, column)
+		if d.Place.File != "" {
+			fmt.Fprintf(&b, "\n  row: %s", d.Place)
+		}
+	case d.Place.File != "":
+		fmt.Fprintf(&b, "%s: %s: %s", d.Place, severity, d.Message)
+	default:
+		fmt.Fprintf(&b, "%s: %s", severity, d.Message)
+	}
+	if d.Fix != "" {
+		b.WriteString("\n  fix: " + d.Fix)
+	}
+	return strings.Map(visible, b.String())
+}
+
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// excerpt writes the span's first line, cut around the span, and underlines it.
+func excerpt(b *strings.Builder, at Span, line, column int) {
+	const margin = 80
+	text := []rune(strings.ReplaceAll(at.Source.Line(line), "\t", " "))
+	start := min(column-1, len(text))
+	from, to := max(0, start-margin), min(len(text), start+margin)
+	width := max(1, min(len([]rune(at.Text())), to-start))
+	number := strconv.Itoa(line)
+	fmt.Fprintf(b, "\n  %s | %s\n  %*s | %*s%s",
+		number, string(text[from:to]), len(number), "", start-from, "", strings.Repeat("^", width))
+}
+
+// visible keeps a script's or a file name's control characters off the terminal.
+func visible(r rune) rune {
+	if r != '\n' && unicode.IsControl(r) {
+		return unicode.ReplacementChar
+	}
+	return r
+}
