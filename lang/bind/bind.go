@@ -1,0 +1,61 @@
+// Package bind turns a syntax tree into a typed plan.
+//
+// In its result every name is resolved and every conversion is explicit, so
+// later stages know nothing of C# overloading.
+package bind
+
+import (
+	"time"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
+)
+
+// Environment is what a script can ask about while it is compiled.
+type Environment struct {
+	// Evaluate computes an expression that uses no column, as a plan.Const holds it.
+	Evaluate   func(plan.Expr) (any, error)
+	Files      Files
+	Formats    Formats
+	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @
+	Job        Job
+	Warn       func(*diag.Diagnostic)
+}
+
+// Files is the data root. Where the script is at fault, its errors are
+// diagnostics with no span.
+type Files interface {
+	// Clean turns a path as a script has it into the form of plan.Path, leaving
+	// {patterns} as they are. It refuses one that scripts may not reach.
+	Clean(path string) (string, error)
+	// Stat describes the file at a clean path, or gives nil if there is none.
+	Stat(path string) (*FileInfo, error)
+}
+
+// FileInfo describes a file or a folder.
+type FileInfo struct {
+	Folder            bool
+	Size              int64
+	Created, Modified time.Time
+}
+
+// Formats are the extractors and outputters that a script can name.
+type Formats interface {
+	// Extractors and Outputters give each factory's parameters, by its full name.
+	Extractors() map[string][]types.Param
+	Outputters() map[string][]types.Param
+	// CheckExtractor and CheckOutputter say why a call cannot read or write
+	// these columns, with a diagnostic that has no span.
+	CheckExtractor(call plan.Format, columns []*plan.Column) error
+	CheckOutputter(call plan.Format, columns []*plan.Column) error
+}
+
+// Job is what @@JobInfo tells.
+type Job struct {
+	ID        value.Guid
+	Name      string
+	Submitter string
+	Submitted time.Time
+}

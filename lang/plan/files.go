@@ -1,0 +1,81 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/usql/usql/lang/diag"
+)
+
+// Path is a file's name, or a pattern for many. It is cleaned: relative to the
+// data root, unescaped, and with / between folders.
+type Path struct {
+	At    diag.Span
+	Text  string // as the script has it
+	Parts []PathPart
+}
+
+// PathPart is literal text, {*} if Any, or else {Column} or {Column:Format}.
+type PathPart struct {
+	Literal string
+	Any     bool
+	Column  *Column
+	Format  string // yyyy, MM, M, dd, d, HH, H, mm, m, ss or s
+}
+
+// FileProperty is what a file tells a virtual column.
+type FileProperty uint8
+
+// The sources of a virtual column.
+const (
+	FromPath FileProperty = iota // the text that a pattern matched
+	FileURI
+	FileLength
+	FileCreated
+	FileModified
+)
+
+// Virtual is a column that takes one value for each file.
+type Virtual struct {
+	Column *Column
+	From   FileProperty
+}
+
+// File is one input file, as it was when the script was compiled.
+type File struct {
+	Path     string
+	Size     int64
+	Modified time.Time
+	Virtuals []any // a value, as in Const, for each of the Extract's Virtuals
+}
+
+// Extract reads files.
+type Extract struct {
+	Paths     []Path
+	Extractor Format
+	// Fields are the columns that the extractor reads, and Virtuals the others.
+	Fields   []*Column
+	Virtuals []Virtual
+	// Columns are those of Fields and Virtuals that the plan uses.
+	Columns []*Column
+	// FileFilters use only Virtuals. A file is read if it passes them, in order.
+	FileFilters []Expr
+	// Files are the files to read, in order. The optimizer lists them.
+	Files []File
+}
+
+// Schema implements Node.
+func (n *Extract) Schema() []*Column { return n.Columns }
+
+// Inputs implements Node.
+func (n *Extract) Inputs() []*Node { return nil }
+
+// Output writes rows to a file or, if Path has columns, to a file for each of
+// their distinct values. Rows keep Input's order, so ORDER BY is a Sort there.
+type Output struct {
+	Input     Node
+	Path      Path // {*} is already replaced
+	Outputter Format
+	// Columns are those of Input that go into the file, and Names their names there.
+	Columns []*Column
+	Names   []string
+}

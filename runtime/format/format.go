@@ -1,0 +1,51 @@
+// Package format has the interfaces through which the engine reads and writes
+// files. The built-in formats use nothing that a third party's cannot.
+//
+// An error that is a *diag.Diagnostic blames the script or its data; any other
+// blames the environment.
+package format
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/usql/usql/lang/types"
+)
+
+// Column is a column as a script declares or writes it.
+type Column struct {
+	Name string
+	Type *types.Type
+}
+
+// Factory is what a script calls after USING. T is Extractor or Outputter.
+type Factory[T any] struct {
+	// Name is the full name, such as Extractors.Csv. A script may put new before it.
+	Name string
+	// Params are all optional. Unnamed arguments take them in order.
+	Params []types.Param
+	// New checks a call, and returns the format for files with these columns.
+	// It runs while the script is compiled, and maybe again, so it is quick
+	// and opens nothing.
+	New func(columns []Column, options Options) (T, error)
+}
+
+// Options are what a script tells a format.
+type Options struct {
+	// Args has the arguments given, by parameter name, each in the Go type
+	// that its types.Kind names, or nil for null.
+	Args map[string]any
+	// Flags are the script's @@InternalDebug and @@FeaturePreviews flags that are on, in lower case.
+	Flags []string
+}
+
+// Arg returns an argument, or fallback if it is absent or null.
+func Arg[T any](options Options, name string, fallback T) T {
+	if arg, ok := options.Args[name].(T); ok {
+		return arg
+	}
+	return fallback
+}
+
+// Flag reports whether the script turned a flag on.
+func (o Options) Flag(name string) bool { return slices.Contains(o.Flags, strings.ToLower(name)) }
