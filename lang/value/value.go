@@ -3,12 +3,13 @@
 //
 // Its scalar types hold no pointers, so a column of them is one flat slice.
 // Parsers take a string that may be a view of a reused buffer, and keep none
-// of it; formatters append to a slice.
+// of it. Formatters append to a slice, and may overwrite its spare capacity.
 package value
 
 // Decimal is .NET's decimal: a 96-bit integer and a scale from 0 to 28. Equal
 // numbers may differ in scale, so == compares spellings and Cmp numbers.
 type Decimal struct {
+	// A two's-complement coefficient, with the scale in the low byte of hi.
 	lo uint64
 	hi int64
 }

@@ -1,0 +1,72 @@
+package value
+
+import (
+	"math"
+	"strconv"
+)
+
+// maxDigits is more than any type needs, and fits 127 bits.
+const maxDigits = 38
+
+// number is 0.digits * 10^point: what the general parser yields and format
+// strings lay out.
+type number struct {
+	buffer   [maxDigits + 8]byte
+	count    int
+	point    int
+	negative bool
+}
+
+func (n *number) digits() []byte { return n.buffer[:n.count] }
+
+// push adds a digit. Once there is no room, the last digit only records
+// whether anything followed, which is enough to round by.
+func (n *number) push(digit byte) {
+	if n.count < maxDigits {
+		n.buffer[n.count] = digit
+		n.count++
+	} else if digit != '0' {
+		n.buffer[maxDigits-1] = '1'
+	}
+}
+
+// coefficient returns the digits as an integer, and its scale.
+func (n *number) coefficient() (m uint128, scale int) {
+	for _, digit := range n.digits() {
+		m, _ = m.mul(10)
+		m = m.add(uint128{0, uint64(digit - '0')})
+	}
+	return m, n.count - n.point
+}
+
+// whole returns the magnitude, if it is an integer of at most 64 bits.
+func (n *number) whole() (uint64, bool) {
+	m, scale := n.coefficient()
+	if m.isZero() {
+		return 0, true
+	}
+	m, left := m.dropDigits(scale, nothing)
+	m, ok := m.mulPow10(-scale)
+	return m.lo, ok && left == nothing && m.hi == 0
+}
+
+func (n *number) decimal() (Decimal, bool) {
+	m, scale := n.coefficient()
+	d, err := fitAnyScale(n.negative, m, scale, nothing)
+	return d, err == nil
+}
+
+// float reports false on overflow. It never returns negative zero.
+func (n *number) float() (float64, bool) {
+	m, scale := n.coefficient()
+	f, ok := scaleFloat(m.lo, -scale)
+	if !ok || m.hi != 0 {
+		var buffer [maxDigits + 32]byte
+		text := appendExponent(append(buffer[:0], n.digits()...), 'e', -scale, 1, false)
+		f, _ = strconv.ParseFloat(string(text), 64)
+	}
+	if n.negative {
+		f = 0 - f
+	}
+	return f, !math.IsInf(f, 0)
+}
