@@ -78,6 +78,10 @@ func AppendRune(dst []byte, r rune) []byte {
 	if n := len(dst) - halfSize; r >= firstLow && n >= 0 && startsWithHalf(dst[n:]) && half(dst[n:]) < firstLow {
 		return utf8.AppendRune(dst[:n], utf16.DecodeRune(half(dst[n:]), r))
 	}
+	return appendHalf(dst, r)
+}
+
+func appendHalf(dst []byte, r rune) []byte {
 	return append(dst, halfLead, 0x80|byte(r>>6)&0x3F, 0x80|byte(r)&0x3F)
 }
 

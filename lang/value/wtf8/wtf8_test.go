@@ -33,6 +33,9 @@ func TestWholeStringsMatchTheirUnits(t *testing.T) {
 		if got, want := ToValid(s), string(utf16.Decode(units)); got != want {
 			t.Fatalf("ToValid(%x) = %q, want %q", units, got, want)
 		}
+		if apart := Separate(s); HasPair(apart) || !slices.Equal(Units(apart), units) || Rejoin(apart) != s {
+			t.Fatalf("Separate(%x) = %q", units, apart)
+		}
 		want := !slices.ContainsFunc(units, func(u uint16) bool { return u > 0x7F })
 		if IsASCII(s) != want || IsASCII([]byte(s)) != want {
 			t.Fatalf("IsASCII(%q) is not %v", s, want)
