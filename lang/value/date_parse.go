@@ -1,0 +1,297 @@
+package value
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// DateTimeStyles says how to read white space and zones in a parsed date.
+type DateTimeStyles int32
+
+// The values of .NET's DateTimeStyles.
+const (
+	DateLeadingWhite DateTimeStyles = 1 << iota
+	DateTrailingWhite
+	DateInnerWhite
+	NoCurrentDateDefault
+	AdjustToUniversal
+	AssumeLocal
+	AssumeUniversal
+	RoundtripKind
+	thisCentury // a year of two digits is 20yy, rather than 1930 to 2029
+)
+
+// Check returns an error if s is undefined or contradicts itself. The parsers
+// take its validity for granted.
+func (s DateTimeStyles) Check() error {
+	switch {
+	case uint32(s) >= uint32(thisCentury):
+		return errors.New("the DateTimeStyles value is not defined")
+	case s&AssumeLocal != 0 && s&AssumeUniversal != 0:
+		return errors.New("DateTimeStyles.AssumeLocal cannot be combined with AssumeUniversal")
+	case s&RoundtripKind != 0 && s&(AssumeLocal|AssumeUniversal|AdjustToUniversal) != 0:
+		return errors.New("DateTimeStyles.RoundtripKind cannot be combined with AssumeLocal, AssumeUniversal or AdjustToUniversal")
+	}
+	return nil
+}
+
+func (s DateTimeStyles) fullYear(year int) int {
+	switch {
+	case year < 30 || year < 100 && s&thisCentury != 0:
+		return 2000 + year
+	case year < 100:
+		return 1900 + year
+	}
+	return year
+}
+
+// moment is a parsed time as it was written. Its zone is UTC for Z or GMT, and
+// Local for an offset.
+type moment struct {
+	ticks   int64
+	minutes int32
+	zone    DateTimeKind
+}
+
+func (m moment) dateTime(styles DateTimeStyles) (DateTime, bool) {
+	ticks := m.ticks - int64(m.minutes)*TicksPerMinute
+	if ticks < 0 { // only a bare time can be this early, so it wraps
+		ticks += TicksPerDay
+	}
+	kind := Local
+	switch {
+	case m.zone == Unspecified && styles&(AssumeLocal|AssumeUniversal) == 0:
+		kind = Unspecified
+	case styles&AdjustToUniversal != 0 || styles&RoundtripKind != 0 && m.zone == UTC:
+		kind = UTC
+	}
+	return DateTime(ticks).WithKind(kind), ticks <= MaxTicks && m.ticks <= MaxTicks
+}
+
+func (m moment) offset(styles DateTimeStyles) (DateTimeOffset, bool) {
+	o := DateTimeOffset{m.ticks - int64(m.minutes)*TicksPerMinute, int64(m.minutes)}
+	if styles&AdjustToUniversal != 0 {
+		o.Minutes = 0
+	}
+	return o, uint64(o.UTC) <= MaxTicks && m.ticks <= MaxTicks
+}
+
+// ReadDateTime reads what en-US's DateTime.Parse does, but a year of two digits
+// is 20yy, and a time with a zone is converted to UTC.
+func ReadDateTime(s string) (DateTime, bool) {
+	return ParseDateTime(s, EnUS, AdjustToUniversal|thisCentury)
+}
+
+// ParseDateTime is .NET's DateTime.Parse.
+func ParseDateTime(s string, culture Culture, styles DateTimeStyles) (DateTime, bool) {
+	m, ok := parseISO(s)
+	if ok && m.zone == Unspecified && styles&(AssumeLocal|AssumeUniversal) == 0 {
+		return DateTime(m.ticks), m.ticks <= MaxTicks
+	}
+	if !ok {
+		if m, ok = parseFreeForm(s, culture, styles); !ok {
+			return 0, false
+		}
+	}
+	return m.dateTime(styles)
+}
+
+// ParseDateTimeOffset is .NET's DateTimeOffset.Parse.
+func ParseDateTimeOffset(s string, culture Culture, styles DateTimeStyles) (DateTimeOffset, bool) {
+	m, ok := parseISO(s)
+	if !ok {
+		m, ok = parseFreeForm(s, culture, styles)
+	}
+	o, inRange := m.offset(styles)
+	return o, ok && inRange
+}
+
+// parseISO reads 2021-03-04, with an optional 05:06:07, fraction and zone.
+func parseISO(s string) (m moment, ok bool) {
+	if len(s) != 10 && len(s) < 19 {
+		return m, false
+	}
+	w := load64(s) ^ isoDateWord
+	tens, ones := s[8]-'0', s[9]-'0'
+	if nonDigits(w)|w&0xff0000ff00000000 != 0 || tens > 9 || ones > 9 {
+		return m, false
+	}
+	w = w*10 + w>>8
+	year, month, day := int(byte(w))*100+int(byte(w>>16)), int(byte(w>>40)), int(tens*10+ones)
+	if (uint(day-1) >= 28 || uint(month-1) >= 12 || year == 0) && !isDate(year, month, day) {
+		return m, false
+	}
+	m.ticks = dateTicks(year, month, day)
+	if len(s) < 19 {
+		return m, true
+	}
+	w = load64(s[11:]) ^ isoTimeWord
+	if nonDigits(w)|w&0x0000ff0000ff0000 != 0 || s[10] != 'T' && s[10] != ' ' {
+		return m, false
+	}
+	w = w*10 + w>>8
+	hour, minute, second := int(byte(w)), int(byte(w>>24)), int(byte(w>>48))
+	m.ticks += timeTicks(hour, minute, second)
+	if len(s) == 19 {
+		return m, isTime(hour, minute, second)
+	}
+	c := cursor(s[19:])
+	m.ticks += c.fraction()
+	if c.take('Z') {
+		m.zone = UTC
+	} else if c != "" && !c.offset(&m) {
+		return m, false
+	}
+	return m, c == "" && isTime(hour, minute, second)
+}
+
+// cursor is the text that is still to be read.
+type cursor string
+
+func (c cursor) atDigit() bool { return c != "" && isDigit(c[0]) }
+
+func (c *cursor) take(b byte) bool {
+	ok := *c != "" && (*c)[0] == b
+	if ok {
+		*c = (*c)[1:]
+	}
+	return ok
+}
+
+func (c *cursor) takeText(text string) bool {
+	rest, ok := strings.CutPrefix(string(*c), text)
+	*c = cursor(rest)
+	return ok
+}
+
+// takeWord ignores case.
+func (c *cursor) takeWord(word string) bool {
+	ok := len(*c) >= len(word) && (*c)[0]|0x20 == word[0]|0x20 && strings.EqualFold(string(*c)[:len(word)], word)
+	if ok {
+		*c = (*c)[len(word):]
+	}
+	return ok
+}
+
+// takeName returns the index of the name that comes next, or -1.
+func (c *cursor) takeName(names []string, width int) int {
+	for i, name := range names {
+		if c.takeWord(nameOfWidth(name, width)) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (c *cursor) skipSpace() {
+	for c.take(' ') {
+	}
+	if *c != "" && (*c)[0]-'!' > '~'-'!' {
+		*c = cursor(strings.TrimLeftFunc(string(*c), unicode.IsSpace))
+	}
+}
+
+// digits reads at most limit digits. A value too large for any use saturates.
+func (c *cursor) digits(limit int) (v, count int) {
+	s := *c
+	for ; count < min(limit, len(s)) && isDigit(s[count]); count++ {
+		v = min(v*10+int(s[count]-'0'), math.MaxInt32)
+	}
+	*c = s[count:]
+	return v, count
+}
+
+// fraction reads a point and digits, if they come next, rounded to ticks.
+func (c *cursor) fraction() int64 {
+	s := *c
+	if len(s) < 2 || s[0] != '.' || !isDigit(s[1]) {
+		return 0
+	}
+	*c = s[1:]
+	v, count := c.digits(7)
+	if !c.atDigit() {
+		return int64(v) * int64(pow10[7-count])
+	}
+	// .NET sums the digits in floating point, which decides the ties.
+	sum, unit := 0.0, 0.1
+	for *c = s[1:]; c.atDigit(); *c = (*c)[1:] {
+		sum += float64(float64((*c)[0]-'0') * unit)
+		unit *= 0.1
+	}
+	return int64(math.RoundToEven(sum * TicksPerSecond))
+}
+
+func (c *cursor) sign() (sign int, ok bool) {
+	if c.take('-') {
+		return -1, true
+	}
+	return 1, c.take('+')
+}
+
+// offset reads +5, -05:30 or +0530.
+func (c *cursor) offset(m *moment) bool {
+	sign, ok := c.sign()
+	hours, count := c.digits(5)
+	minutes := 0
+	if count > 2 {
+		hours, minutes = hours/100, hours%100
+	} else if c.take(':') {
+		var length int
+		minutes, length = c.digits(3)
+		ok = ok && length >= 1 && length <= 2
+	}
+	return ok && count >= 1 && count <= 4 && m.setOffset(sign, hours, minutes)
+}
+
+func (m *moment) setOffset(sign, hours, minutes int) bool {
+	m.zone, m.minutes = Local, int32(sign*(hours*60+minutes))
+	return minutes < 60 && hours*60+minutes <= maxOffsetMinutes
+}
+
+// absent marks a part that the text does not give.
+const absent = -1
+
+// dateParts collects what a parser has read.
+type dateParts struct {
+	moment   // ticks holds only the fraction of a second until finish
+	parts    [len(partLetters)]int
+	weekday  int
+	meridiem int // 0 for AM, 1 for PM
+}
+
+func newDateParts() dateParts {
+	return dateParts{parts: [...]int{absent, absent, absent, absent, absent, absent}, weekday: absent, meridiem: absent}
+}
+
+// finish fills in what is absent and checks the rest.
+func (p *dateParts) finish(styles DateTimeStyles) (moment, bool) {
+	year, month, day := p.parts[yearPart], p.parts[monthPart], p.parts[dayPart]
+	switch bareTime := month == absent && day == absent; {
+	case year != absent:
+	case bareTime && styles&NoCurrentDateDefault != 0:
+		year = 1
+	case bareTime:
+		year, month, day = DateTimeFromTime(time.Now()).YearMonthDay()
+	default:
+		year = time.Now().UTC().Year()
+	}
+	month, day = orFirst(month), orFirst(day)
+	hour, minute, second := max(p.parts[hourPart], 0), max(p.parts[minutePart], 0), max(p.parts[secondPart], 0)
+	if !isDate(year, month, day) || !isTime(hour, minute, second) {
+		return moment{}, false
+	}
+	midnight := dateTicks(year, month, day)
+	m := p.moment
+	m.ticks += midnight + timeTicks(hour, minute, second)
+	return m, p.weekday == absent || p.weekday == DateTime(midnight).DayOfWeek()
+}
+
+func orFirst(part int) int {
+	if part == absent {
+		return 1
+	}
+	return part
+}
