@@ -70,3 +70,66 @@ func (n *number) float() (float64, bool) {
 	}
 	return f, !math.IsInf(f, 0)
 }
+
+func (n *number) set(negative bool, m uint128, scale int) {
+	n.negative, n.count, n.point = negative, 0, 0
+	if !m.isZero() {
+		n.count = len(appendUint128(n.buffer[:0], m))
+		n.point = n.count - scale
+	}
+}
+
+// setFloat keeps count significant digits of f, which is finite.
+func (n *number) setFloat(f float64, count int) {
+	var digits uint64
+	var exponent int
+	if f != 0 {
+		digits, exponent = significant(math.Abs(f), count)
+	}
+	n.set(f < 0, uint128{0, digits}, -exponent)
+}
+
+// significant rounds f, which is positive and finite, to count digits.
+func significant(f float64, count int) (digits uint64, exponent int) {
+	if count > 15 || f < 0x1p-1022 {
+		return roundedDigits(f, count, 64)
+	}
+	// The shortest digits round as f does, unless they end in a tie.
+	digits, exponent = shortest(f, 64)
+	extra := max(countDigits(digits)-count, 0)
+	m, left := uint128{0, digits}.dropDigits(extra, nothing)
+	if left == half {
+		return roundedDigits(f, count, 64)
+	}
+	return m.roundToEven(left).lo, exponent + extra
+}
+
+// round keeps count digits, rounding half away from zero, and drops trailing
+// zeros. Zero has no sign.
+func (n *number) round(count int) {
+	i := min(max(count, 0), n.count)
+	if i == count && i < n.count && n.buffer[i] >= '5' {
+		for i > 0 && n.buffer[i-1] == '9' {
+			i--
+		}
+		if i == 0 {
+			n.buffer[0], i = '0', 1
+			n.point++
+		}
+		n.buffer[i-1]++
+	}
+	for i > 0 && n.buffer[i-1] == '0' {
+		i--
+	}
+	if n.count = i; i == 0 {
+		n.point, n.negative = 0, false
+	}
+}
+
+// digit returns the digit at an index, which is 0 beyond either end.
+func (n *number) digit(i int) byte {
+	if uint(i) < uint(n.count) {
+		return n.buffer[i]
+	}
+	return '0'
+}
