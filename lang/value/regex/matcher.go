@@ -1,0 +1,221 @@
+package regex
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/usql/usql/lang/value/wtf8"
+)
+
+// Matcher searches one text after another without allocating for each. It is
+// not safe for concurrent use.
+type Matcher struct {
+	current Match // its spans are the machine's
+	machine machine
+	from    int // the byte offset at which searching starts
+
+	// The library's view of the text, and the byte offset of each unit.
+	units   []rune
+	offsets []int
+
+	// What outlives a search is cut from these blocks, which are never reused.
+	texts   []byte
+	spans   []int
+	matches []Match
+}
+
+// Reset readies m to search all of s, which is known to be ASCII if ascii is set.
+func (m *Matcher) Reset(re *Regex, s string, ascii bool) {
+	separated := !ascii && wtf8.HasPair(s)
+	if separated {
+		block := cut(&m.texts, len(s)+len(s)/2, 32<<10)
+		s = wtf8.View(wtf8.AppendSeparated(block[:0], s))
+	}
+	m.reset(subject{re: re, text: s, separated: separated})
+}
+
+func (m *Matcher) reset(s subject) {
+	if n := 2 * len(s.re.numbers); n != len(m.machine.spans) {
+		m.machine.spans = make([]int, n)
+		m.current.spans = m.machine.spans
+	}
+	m.current.subject, m.machine.text, m.from = s, s.text, 0
+	if s.re.Options&RightToLeft != 0 {
+		m.from = len(s.text)
+	}
+}
+
+// StartAt makes searching start at an index, and reports whether there is one.
+func (m *Matcher) StartAt(index int) bool {
+	m.from, _ = wtf8.Offset(m.current.text, index)
+	return m.from >= 0
+}
+
+// Confine hides all but length units from index on, and reports whether the
+// text has them. Matches keep their indexes in the whole text.
+func (m *Matcher) Confine(index, length int) bool {
+	s, ok := m.current.subject, false
+	s.text, ok = wtf8.Slice(s.text, index, index+length)
+	s.base = index
+	m.reset(s)
+	return ok
+}
+
+// cut returns n fresh elements from a block, which it replaces once used up.
+func cut[T any](block *[]T, n, blockSize int) []T {
+	if len(*block) < n {
+		*block = make([]T, max(n, blockSize))
+	}
+	part := (*block)[:n:n]
+	*block = (*block)[n:]
+	return part
+}
+
+// Keep returns a copy of a match that stays valid as long as the searched text.
+func (m *Matcher) Keep(match *Match) *Match {
+	kept := &cut(&m.matches, 1, 128)[0]
+	kept.subject, kept.spans = match.subject, cut(&m.spans, len(match.spans), 1024)
+	copy(kept.spans, match.spans)
+	return kept
+}
+
+// Each calls yield with each match in turn until it returns false. The match
+// is valid during the call.
+func (m *Matcher) Each(yield func(*Match) bool) error {
+	from, p := m.from, m.current.re.program
+	for p != nil && from <= len(m.current.text) {
+		found := m.machine.search(p, from)
+		if m.machine.budget < 0 {
+			break
+		}
+		if !found || !yield(&m.current) {
+			return nil
+		}
+		if from = m.current.spans[1]; from == m.current.spans[0] {
+			from = following(m.current.text, from)
+		}
+	}
+	if from > len(m.current.text) {
+		return nil
+	}
+	return m.eachByLibrary(from, yield)
+}
+
+func (m *Matcher) eachByLibrary(from int, yield func(*Match) bool) error {
+	re, spans := m.current.re, m.current.spans
+	err := re.library.FindRunesMatches(m.decode(), m.index(from), func(view regexp2.MatchView) bool {
+		for slot, number := range re.numbers {
+			spans[2*slot], spans[2*slot+1] = -1, -1
+			if index, length, ok := view.GroupRange(number); ok {
+				spans[2*slot], spans[2*slot+1] = m.offset(index), m.offset(index+length)
+			}
+		}
+		return yield(&m.current)
+	})
+	return re.explain(err)
+}
+
+// decode returns the text as the library takes it.
+func (m *Matcher) decode() []rune {
+	text := m.current.text
+	m.units, m.offsets = wtf8.AppendUnits(m.units[:0], text), m.offsets[:0]
+	for at := 0; len(m.units) != len(text) && at < len(text); {
+		m.offsets = append(m.offsets, at)
+		_, size := wtf8.Decode(text[at:])
+		at += size
+	}
+	return m.units
+}
+
+// offset and index convert between bytes and units of the decoded text.
+func (m *Matcher) offset(index int) int {
+	if index < len(m.offsets) {
+		return m.offsets[index]
+	}
+	return len(m.current.text) - (len(m.units) - index)
+}
+
+func (m *Matcher) index(offset int) int {
+	if len(m.offsets) == 0 {
+		return offset
+	}
+	index, _ := slices.BinarySearch(m.offsets, offset)
+	return index
+}
+
+// explain rewords the library's errors, which quote the whole text.
+func (re *Regex) explain(err error) error {
+	const advice = "; avoid repeating what itself repeats, as (a+)+ does"
+	switch {
+	case errors.Is(err, regexp2.ErrMatchTimeout):
+		return fmt.Errorf("matching took longer than %v"+advice, re.library.MatchTimeout)
+	case errors.Is(err, regexp2.ErrBacktrackingStackLimit):
+		return errors.New("matching needs too much memory" + advice)
+	}
+	return err
+}
+
+// IsMatch reports whether there is a match.
+func (m *Matcher) IsMatch() (found bool, err error) {
+	err = m.Each(func(*Match) bool {
+		found = true
+		return false
+	})
+	return found, err
+}
+
+// First returns the first match, or one without success.
+func (m *Matcher) First() (*Match, error) { return m.after(0) }
+
+// Next returns the match after the given one, in that one's text.
+func (m *Matcher) Next(match *Match) (*Match, error) {
+	if !match.Success(0) {
+		return NoMatch, nil
+	}
+	m.reset(match.subject)
+	start, end := match.spans[0], match.spans[1]
+	if m.from = end; match.re.Options&RightToLeft != 0 {
+		m.from = start
+	}
+	if start == end {
+		return m.after(1) // the search finds this match again
+	}
+	return m.after(0)
+}
+
+func (m *Matcher) after(skipped int) (*Match, error) {
+	found := NoMatch
+	err := m.Each(func(match *Match) bool {
+		if skipped--; skipped < 0 {
+			found = m.Keep(match)
+		}
+		return skipped >= 0
+	})
+	return found, err
+}
+
+// Captures returns all that a group captured, in order, each as a match of
+// its own. Only the library keeps that history, so it matches again.
+func (m *Matcher) Captures(match *Match, slot int) ([]*Match, error) {
+	if !match.Success(slot) {
+		return nil, nil
+	}
+	m.reset(match.subject)
+	start := match.spans[0]
+	if match.re.Options&RightToLeft != 0 {
+		start = match.spans[1]
+	}
+	again, err := match.re.library.FindRunesMatchStartingAt(m.decode(), m.index(start))
+	if err != nil || again == nil {
+		return nil, match.re.explain(err)
+	}
+	var captures []*Match
+	for _, c := range again.GroupByNumber(match.re.numbers[slot]).Captures {
+		span := []int{m.offset(c.RuneIndex), m.offset(c.RuneIndex + c.RuneLength)}
+		captures = append(captures, m.Keep(&Match{match.subject, span}))
+	}
+	return captures, nil
+}
