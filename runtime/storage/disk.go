@@ -1,0 +1,234 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"syscall"
+)
+
+// disk is a store in a local folder. It follows links itself, to see where
+// they lead; os.Root then keeps it inside even if one changes meanwhile.
+type disk struct {
+	location string // absolute, with no link in it
+	root     *os.Root
+	top      *os.File // the same folder, for openDirect
+	change   changer  // root again, for every call that writes
+}
+
+// changer is the calls that change a folder, so that tests can break each one.
+type changer interface {
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	Mkdir(name string, perm fs.FileMode) error
+	Link(oldname, newname string) error
+	Rename(oldname, newname string) error
+	Remove(name string) error
+	RemoveAll(name string) error
+}
+
+func openDisk(ctx context.Context, location string) (*disk, error) {
+	d, err := newDisk(location)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the data root %s: %w", location, cause(err))
+	}
+	if err := d.tidy(ctx); err != nil {
+		return nil, errors.Join(err, d.close())
+	}
+	return d, nil
+}
+
+func newDisk(location string) (d *disk, err error) {
+	if location, err = filepath.Abs(location); err != nil {
+		return nil, err
+	}
+	d = &disk{}
+	if d.location, err = filepath.EvalSymlinks(location); err != nil {
+		return nil, err
+	}
+	if d.root, err = os.OpenRoot(d.location); err != nil {
+		return nil, err
+	}
+	if d.top, err = d.root.Open("."); err != nil {
+		return nil, errors.Join(err, d.root.Close())
+	}
+	d.change = d.root
+	return d, nil
+}
+
+func (d *disk) close() error { return errors.Join(d.top.Close(), d.root.Close()) }
+
+func (d *disk) absolute(name string) string {
+	return filepath.Join(d.location, filepath.FromSlash(name))
+}
+
+func (d *disk) uri(name string) string {
+	address := url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(d.absolute(name)))}
+	return address.String()
+}
+
+// follow returns where a path leads, relative to the root. Its end need not exist.
+func (d *disk) follow(name string) (string, error) {
+	for known, rest := name, ""; ; {
+		target, err := filepath.EvalSymlinks(d.absolute(known))
+		if missing(err) && known != "." {
+			known, rest = path.Dir(known), path.Join(path.Base(known), rest)
+			continue
+		}
+		if err != nil {
+			return "", fmt.Errorf("cannot reach %s: %w", name, cause(err))
+		}
+		if target, err = filepath.Rel(d.location, target); err != nil {
+			target = ".." // on another drive
+		}
+		return path.Join(filepath.ToSlash(target), rest), nil
+	}
+}
+
+// resolve is follow for a path that a script uses.
+func (d *disk) resolve(name string) (string, error) {
+	resolved, err := d.follow(name)
+	if err != nil {
+		return "", err
+	}
+	return resolved, validate(resolved, name)
+}
+
+// openAny opens a file or a folder for reading, without waiting on a pipe.
+func (d *disk) openAny(name string) (*os.File, error) {
+	if file := openDirect(d.top, name); file != nil {
+		return file, nil
+	}
+	resolved, err := d.resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := d.root.OpenFile(resolved, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return file, readError(name, err)
+}
+
+func (d *disk) stat(_ context.Context, name string) (Info, error) {
+	resolved, err := d.resolve(name)
+	if err != nil {
+		return Info{}, err
+	}
+	found, err := statIn(d.top, resolved)
+	found.Name = path.Base(name)
+	return found.Info, readError(name, err)
+}
+
+func (d *disk) list(ctx context.Context, name string) ([]Info, error) {
+	folder, err := d.openAny(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	names, err := folder.Readdirnames(-1)
+	if err != nil {
+		return nil, readError(name, err)
+	}
+	entries := make([]Info, 0, len(names))
+	for _, child := range names {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		found, err := statIn(folder, child)
+		if err == nil && found.mode&fs.ModeSymlink != 0 {
+			found, err = d.statLink(path.Join(name, child))
+		}
+		if err != nil && !missing(err) {
+			return nil, readError(path.Join(name, child), err)
+		}
+		if err == nil && (found.Folder || found.mode.IsRegular()) {
+			found.Name = child
+			entries = append(entries, found.Info)
+		}
+	}
+	return entries, nil
+}
+
+// statLink describes the target of a listed link. A link that leaves the root
+// stays in the list, so that a file set which needs it fails rather than lose rows.
+func (d *disk) statLink(name string) (entry, error) {
+	target, err := os.Stat(d.absolute(name))
+	if missing(err) || errors.Is(err, syscall.ELOOP) {
+		return entry{}, fs.ErrNotExist
+	}
+	resolved, followErr := d.follow(name)
+	switch {
+	case err != nil || followErr != nil || !filepath.IsLocal(resolved):
+		return entry{Info: Info{Folder: err == nil && target.IsDir()}}, nil
+	case validate(resolved, name) != nil:
+		return entry{}, fs.ErrNotExist
+	}
+	return statIn(d.top, resolved)
+}
+
+func (d *disk) open(_ context.Context, name string) (File, error) {
+	file, err := d.openAny(name)
+	if err != nil {
+		return nil, err
+	}
+	found, err := statOpen(file)
+	switch {
+	case err != nil:
+		err = readError(name, err)
+	case found.Folder:
+		err = refuse(name, "is a folder").WithFix("name a file, or use a pattern such as %s", path.Join("/", name, "{*}.csv"))
+	case !found.mode.IsRegular():
+		err = refuse(name, "is a pipe or a device").WithFix("save its data in a file")
+	default:
+		found.Name = path.Base(name)
+		return &diskFile{file, found.Info}, nil
+	}
+	_ = file.Close()
+	return nil, err
+}
+
+type diskFile struct {
+	*os.File
+	info Info
+}
+
+func (f *diskFile) Info() Info { return f.info }
+
+// entry is what the system says of a file, a folder or a link.
+type entry struct {
+	Info
+	mode        fs.FileMode
+	user, group int
+	mount       uint64 // a file can be renamed only within one
+}
+
+func missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func readError(name string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case missing(err):
+		return absent{name}
+	}
+	return fmt.Errorf("cannot read %s: %w", name, cause(err))
+}
+
+func writeError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", name, cause(err))
+}
+
+// cause strips the system call and the inner path from an error.
+func cause(err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno
+	}
+	return err
+}

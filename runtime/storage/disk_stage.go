@@ -1,0 +1,252 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// mostOpen staged files stay open. Any others are opened for each write.
+	mostOpen = 64
+	// writeBackEvery so many bytes go to the disk, so that the sync finds little to do.
+	writeBackEvery = 4 << 20
+)
+
+// diskStaging keeps a transaction's files in a private folder until the commit.
+type diskStaging struct {
+	*disk
+	run     run
+	alive   *flock.Flock
+	files   []*stagedFile
+	open    atomic.Int32
+	stages  map[uint64]string // the staging folder on each mount
+	aliases map[string]string // where each folder leads
+	homes   map[string]home
+}
+
+// home is the nearest folder that exists, at or above the folder of a target.
+type home struct {
+	path  string
+	mount uint64
+}
+
+func (d *disk) begin(ctx context.Context) (staging, error) {
+	s := &diskStaging{
+		disk: d, run: newRun(),
+		stages: map[uint64]string{}, aliases: map[string]string{}, homes: map[string]home{},
+	}
+	s.alive = d.newLock(s.run.lock())
+	err := d.locked(ctx, func() error { return writeError(s.run.lock(), s.alive.Lock()) })
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *diskStaging) end() error {
+	for _, file := range s.files {
+		_ = file.Close() // it is being thrown away
+	}
+	// The bulk goes without the root's lock, which others are waiting for.
+	removed := s.removeStages(s.run)
+	err := s.locked(context.Background(), func() error { return s.discard(s.run, s.alive) })
+	return errors.Join(removed, err, s.alive.Close())
+}
+
+func (s *diskStaging) resolve(name string) (string, error) {
+	if found, err := statIn(s.top, name); err == nil && found.mode&fs.ModeSymlink != 0 {
+		return s.disk.resolve(name)
+	}
+	folder, known := s.aliases[path.Dir(name)]
+	if !known {
+		var err error
+		if folder, err = s.follow(path.Dir(name)); err != nil {
+			return "", err
+		}
+		s.aliases[path.Dir(name)] = folder
+	}
+	resolved := path.Join(folder, path.Base(name))
+	return resolved, validate(resolved, name)
+}
+
+func (s *diskStaging) create(_ context.Context, target string) (io.WriteCloser, error) {
+	file := &stagedFile{staging: s, move: move{To: target}}
+	home, err := s.inspect(file)
+	if err != nil {
+		return nil, err
+	}
+	stage, err := s.stageFor(home)
+	if err != nil {
+		return nil, writeError(target, err)
+	}
+	file.From = path.Join(stage, strconv.Itoa(len(s.files)))
+	s.files = append(s.files, file)
+	return file, nil
+}
+
+// inspect checks that a file can go to its target, and notes what it replaces.
+func (s *diskStaging) inspect(file *stagedFile) (home, error) {
+	found, err := s.homeOf(path.Dir(file.To), file.To)
+	if file.replaces = nil; err != nil || found.path != path.Dir(file.To) {
+		return found, err
+	}
+	old, err := statIn(s.top, file.To)
+	switch {
+	case missing(err):
+	case err != nil:
+		return found, writeError(file.To, err)
+	case old.Folder:
+		return found, refuse(file.To, "is a folder").WithFix("name a file, such as %s", path.Join("/", file.To, "result.csv"))
+	case !old.mode.IsRegular():
+		return found, refuse(file.To, "is a pipe, a device or a broken link").WithFix("remove it, or name another file")
+	default:
+		file.replaces = &old
+	}
+	return found, nil
+}
+
+func (s *diskStaging) homeOf(folder, target string) (home, error) {
+	if known, ok := s.homes[folder]; ok {
+		return known, nil
+	}
+	stat, err := statIn(s.top, folder)
+	found := home{folder, stat.mount}
+	switch {
+	case missing(err) && folder != ".":
+		if found, err = s.homeOf(path.Dir(folder), target); err != nil {
+			return found, err
+		}
+	case err != nil:
+		return found, writeError(target, err)
+	case !stat.Folder:
+		return found, refuse(target, "is under "+folder+", which is not a folder").
+			WithFix("remove %s, or name another folder", folder)
+	}
+	s.homes[folder] = found
+	return found, nil
+}
+
+// stageFor returns the run's private folder on the same mount as a home.
+func (s *diskStaging) stageFor(h home) (string, error) {
+	if stage, ok := s.stages[h.mount]; ok {
+		return stage, nil
+	}
+	top := h.path
+	for ; top != "."; top = path.Dir(top) {
+		if above, err := statIn(s.top, path.Dir(top)); err != nil || above.mount != h.mount {
+			break
+		}
+	}
+	stage := s.run.stage(top)
+	if top != "." {
+		if err := s.appendTo(s.run.mounts(), []byte(top+"\x00")); err != nil {
+			return "", err
+		}
+		if err := s.mkdir(path.Dir(stage), 0o777); err != nil {
+			return "", err
+		}
+	}
+	if err := s.change.Mkdir(stage, 0o700); err != nil {
+		return "", err
+	}
+	s.stages[h.mount] = stage
+	return stage, nil
+}
+
+// stagedFile is an output on its way.
+type stagedFile struct {
+	move
+	staging  *diskStaging
+	replaces *entry
+
+	file    *os.File // nil while it is not open
+	size    int64
+	started int64         // the bytes whose write-back has begun
+	writing chan struct{} // closed when the last write-back call returned
+	closed  bool
+	err     error // the first failure, which forbids a commit
+}
+
+func (f *stagedFile) Write(p []byte) (n int, err error) {
+	if f.closed {
+		return 0, writeError(f.To, fs.ErrClosed)
+	}
+	if err := f.fail(f.ensureOpen()); err != nil {
+		return 0, err
+	}
+	n, err = f.file.WriteAt(p, f.size)
+	f.size += int64(n)
+	if f.staging.open.Load() > mostOpen {
+		err = errors.Join(err, f.putAway())
+	} else if f.size-f.started >= writeBackEvery {
+		f.writeBack()
+	}
+	return n, f.fail(err)
+}
+
+// writeBack hands the new bytes to the disk on another goroutine, since the
+// call itself takes time. It leaves the last page, which is still growing.
+func (f *stagedFile) writeBack() {
+	if f.writing != nil {
+		select {
+		case <-f.writing:
+		default:
+			return
+		}
+	}
+	file, from, to, done := f.file, f.started, f.size&^(writeBackEvery-1), make(chan struct{})
+	f.started, f.writing = to, done
+	go func() {
+		startWriteBack(file, from, to-from)
+		close(done)
+	}()
+}
+
+func (f *stagedFile) Close() error {
+	if f.closed {
+		return f.err
+	}
+	f.closed = true
+	if f.size == 0 && f.err == nil {
+		_ = f.fail(f.ensureOpen()) // an empty file is made here
+	}
+	return f.fail(f.putAway())
+}
+
+func (f *stagedFile) ensureOpen() (err error) {
+	if f.file == nil && f.err == nil {
+		if f.file, err = f.staging.change.OpenFile(f.From, os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
+			f.staging.open.Add(1)
+		}
+	}
+	return err
+}
+
+func (f *stagedFile) putAway() error {
+	if f.file == nil {
+		return nil
+	}
+	if f.writing != nil {
+		<-f.writing
+	}
+	file := f.file
+	f.file = nil
+	f.staging.open.Add(-1)
+	return file.Close()
+}
+
+// fail records err if it is the first, and returns the first.
+func (f *stagedFile) fail(err error) error {
+	if f.err == nil {
+		f.err = writeError(f.To, err)
+	}
+	return f.err
+}

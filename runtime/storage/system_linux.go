@@ -1,0 +1,72 @@
+package storage
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// openDirect opens a path that has no link in it, in one system call instead
+// of several for each folder. It returns nil if it cannot, for any reason.
+func openDirect(top *os.File, name string) *os.File {
+	fd, err := unix.Openat2(int(top.Fd()), name, &unix.OpenHow{
+		Flags:   unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY,
+		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
+	})
+	if err != nil {
+		return nil
+	}
+	return os.NewFile(uintptr(fd), path.Join(top.Name(), name))
+}
+
+// statOpen describes an open file.
+func statOpen(file *os.File) (entry, error) { return statIn(file, "") }
+
+// statIn describes what a folder has under a name, without following a last link.
+func statIn(folder *os.File, name string) (entry, error) {
+	var stat unix.Statx_t
+	var err error = unix.EINTR
+	for err == unix.EINTR {
+		err = unix.Statx(int(folder.Fd()), name, unix.AT_SYMLINK_NOFOLLOW|unix.AT_EMPTY_PATH,
+			unix.STATX_BASIC_STATS|unix.STATX_BTIME|unix.STATX_MNT_ID, &stat)
+	}
+	if err != nil {
+		return entry{}, err
+	}
+	if stat.Mask&unix.STATX_BTIME == 0 {
+		stat.Btime = stat.Mtime
+	}
+	if stat.Mask&unix.STATX_MNT_ID == 0 {
+		stat.Mnt_id = 0
+	}
+	mode := fileMode(stat.Mode)
+	return entry{
+		Info: Info{Folder: mode.IsDir(), Size: int64(stat.Size), Created: utc(stat.Btime), Modified: utc(stat.Mtime)},
+		mode: mode, user: int(stat.Uid), group: int(stat.Gid),
+		// Bind mounts share a device, and Btrfs subvolumes share a mount.
+		mount: stat.Mnt_id<<44 ^ unix.Mkdev(stat.Dev_major, stat.Dev_minor),
+	}, nil
+}
+
+func utc(t unix.StatxTimestamp) time.Time { return time.Unix(t.Sec, int64(t.Nsec)).UTC() }
+
+func fileMode(mode uint16) fs.FileMode {
+	perm := fs.FileMode(mode).Perm()
+	switch mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		return perm
+	case unix.S_IFDIR:
+		return perm | fs.ModeDir
+	case unix.S_IFLNK:
+		return perm | fs.ModeSymlink
+	}
+	return perm | fs.ModeIrregular
+}
+
+// startWriteBack asks for a range to be written to the disk, without waiting.
+func startWriteBack(file *os.File, offset, length int64) {
+	_ = unix.SyncFileRange(int(file.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE) // the sync reports failures
+}
