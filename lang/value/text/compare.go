@@ -53,6 +53,11 @@ func (c Comparison) AppendKey(dst []byte, s string) []byte {
 
 func compareOrdinal(a, b string) int {
 	i, n := 0, min(len(a), len(b))
+	if n == 0 { // .NET compares the first units before the lengths, and 0 ends a string
+		x, _ := wtf8.At(a, 0)
+		y, _ := wtf8.At(b, 0)
+		return cmp.Or(int(x)-int(y), wtf8.Len(a)-wtf8.Len(b))
+	}
 	for i < n && a[i] == b[i] {
 		i++
 	}
