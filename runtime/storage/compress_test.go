@@ -1,0 +1,79 @@
+package storage
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"testing/iotest"
+)
+
+func sampleText(size int) []byte {
+	random := rand.New(rand.NewPCG(1, 2))
+	var text []byte
+	for len(text) < size {
+		text = fmt.Appendf(text, "%d,row\n", random.IntN(1000))
+	}
+	return text[:size]
+}
+
+func pack(text []byte) []byte {
+	var packed bytes.Buffer
+	w, _ := Compress("a.GZ", &packed)
+	must(w.Write(text))
+	check(w.Close())
+	return packed.Bytes()
+}
+
+func unpack(r io.Reader) ([]byte, error) {
+	stream, _ := Decompress("In/a.gz", r)
+	defer stream.Close()
+	return io.ReadAll(stream)
+}
+
+func TestGzipRoundTrip(t *testing.T) {
+	for _, size := range []int{0, 1, blockSize, 3*blockSize + 7} {
+		text := sampleText(size)
+		packed := pack(text)
+		if got := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))); !bytes.Equal(got, text) {
+			t.Errorf("%d bytes: the standard library reads something else", size)
+		}
+		if got := must(unpack(bytes.NewReader(slices.Concat(packed, packed)))); !bytes.Equal(got, slices.Concat(text, text)) {
+			t.Errorf("%d bytes: two members do not read as one file", size)
+		}
+	}
+	if _, ok := Decompress("a.gz/b.csv", nil); ok {
+		t.Error("a plain file was unpacked")
+	}
+}
+
+func TestDamagedGzip(t *testing.T) {
+	packed := pack(sampleText(300))
+	for n := range packed {
+		_, err := unpack(bytes.NewReader(packed[:n]))
+		wantDiagnostic(t, err, "In/a.gz: error: the gzip file is truncated")
+	}
+	_, err := unpack(io.MultiReader(bytes.NewReader(packed[:50]), iotest.ErrReader(errBroken)))
+	if !errors.Is(err, errBroken) {
+		t.Errorf("a failed read became %v", err)
+	}
+	packed[len(packed)-5]++
+	for _, file := range [][]byte{packed, sampleText(300)} {
+		_, err := unpack(bytes.NewReader(file))
+		wantDiagnostic(t, err, "corrupt")
+	}
+}
+
+func TestClosingEarlyStopsTheGoroutine(t *testing.T) {
+	packed := bytes.NewReader(bytes.Repeat(pack(sampleText(blockSize)), 40))
+	stream, _ := Decompress("a.gz", packed)
+	must(stream.Read(make([]byte, 1)))
+	check(stream.Close())
+	if packed.Len() == 0 {
+		t.Error("the whole file was read")
+	}
+}
