@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // DateFormat is a compiled format for DateTime and DateTimeOffset, both to
@@ -17,7 +18,7 @@ type DateFormat struct {
 // CompileDateFormat compiles a standard or custom format; an empty one means G.
 func CompileDateFormat(format string, culture Culture) (*DateFormat, error) {
 	f, pattern := &DateFormat{}, format
-	if len(format) <= 1 {
+	if utf8.RuneCountInString(format) <= 1 {
 		f.standard = (format + "G")[0]
 		if pattern = culture.DatePattern(f.standard); pattern == "" {
 			return nil, fmt.Errorf("%q is not a standard date format; write %q for a custom format of one character", format, "%"+format)

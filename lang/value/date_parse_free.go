@@ -62,12 +62,12 @@ func (p *freeForm) number() bool {
 	case length > 2:
 		return p.item('Y', v)
 	case p.take(':'):
-		return p.endDate() && p.time(v)
+		return p.count == 0 && p.time(v)
 	case p.takeMeridiem():
 		p.parts[hourPart] = v
 		first := !p.hasTime
 		p.hasTime = true
-		return first && p.endDate()
+		return first && p.count == 0
 	}
 	return p.item('N', v)
 }
@@ -106,7 +106,7 @@ func (p *freeForm) word() bool {
 	if p.wholeWord("Z") || p.wholeWord("GMT") {
 		first := p.zone == Unspecified
 		p.zone = UTC
-		return first
+		return first && p.count == 0
 	}
 	if month := p.name(monthNames[:]); month >= 0 {
 		p.skipSpace()
@@ -205,6 +205,8 @@ func (p *freeForm) endDate() bool {
 		year, month, day = a, b, c
 	case "NNY", "MNY":
 		month, day, year = a, b, c
+	case "NYN", "MYN":
+		month, year, day = a, b, c
 	case "NMY":
 		day, month, year = a, b, c
 	case "YNM":

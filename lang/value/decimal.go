@@ -186,9 +186,7 @@ func (d Decimal) toWhole(awayFromZero bool) Decimal {
 // Append appends d's digits, with all of its scale and no exponent.
 func (d Decimal) Append(dst []byte) []byte {
 	m, scale := d.magnitude(), d.Scale()
-	if d.hi < 0 {
-		dst = append(dst, '-')
-	}
+	dst = appendMinus(dst, d.hi < 0)
 	if m.hi == 0 && m.lo < 1e8 && scale < 8 {
 		return appendShortFraction(dst, m.lo, scale)
 	}

@@ -110,6 +110,12 @@ func decimalFromFloat(f float64, digits int) (Decimal, error) {
 		m *= 10
 		scale++
 	}
-	d, err := fitAnyScale(f < 0, uint128{0, uint64(math.RoundToEven(m))}, scale, nothing)
-	return d.Normalize(), err
+	c := uint64(math.RoundToEven(m))
+	if c == 0 {
+		return Decimal{}, nil
+	}
+	for least := max(scale-digits+1, 0); scale > least && c%10 == 0; scale-- {
+		c /= 10
+	}
+	return fitAnyScale(f < 0, uint128{0, c}, scale, nothing)
 }

@@ -48,7 +48,7 @@ func splitDigits(v uint64) uint64 {
 // 10^19. fraction counts the digits after the point, and is -1 without one.
 func readPlain(s string) (digits uint64, fraction int, ok bool) {
 	n := len(s)
-	head := (n-1)&7 + 1 // the bytes of the first word, so that the rest are full
+	head := n & 7 // the bytes of the first word, so that the rest are full
 	var w uint64
 	switch {
 	case n >= 8:
@@ -62,7 +62,7 @@ func readPlain(s string) (digits uint64, fraction int, ok bool) {
 	default:
 		return 0, 0, false
 	}
-	w = (w ^ asciiZeros) << (8 * (8 - head) & 63)
+	w = (w ^ asciiZeros) << 8 << (8 * (7 - head))
 	fraction = -1
 	for next := head; ; next += 8 {
 		shift := uint64(1e8)
@@ -108,12 +108,18 @@ func AppendUint(dst []byte, v uint64) []byte {
 	return appendDigits(dst, w>>(zeros&63), 8-zeros>>3)
 }
 
+// appendMinus has no branch, since signs are often random.
+func appendMinus(dst []byte, negative bool) []byte {
+	length := len(dst)
+	if negative {
+		length++
+	}
+	return append(dst, '-')[:length]
+}
+
 // AppendInt appends the digits of v, after a minus sign if it is negative.
 func AppendInt(dst []byte, v int64) []byte {
-	if v < 0 {
-		dst = append(dst, '-')
-	}
-	return AppendUint(dst, magnitude(v))
+	return AppendUint(appendMinus(dst, v < 0), magnitude(v))
 }
 
 func appendUint128(dst []byte, m uint128) []byte {

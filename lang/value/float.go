@@ -101,14 +101,9 @@ func shortest(f float64, size int) (digits uint64, exponent int) {
 	shift := (q + log2Pow10(-k) + 1) & 63
 	// Four times f and its interval in units of 10^k; odd means inexact.
 	lower, v, upper := g.mulToOdd(below<<shift)+c&1, g.mulToOdd(4*c<<shift), g.mulToOdd((4*c+2)<<shift)-c&1
-	if tens := v / 40; 40*tens+40 <= upper {
-		return 10*tens + 10, k
-	} else if lower <= 40*tens {
-		return 10 * tens, k
-	}
-	digits = (v + 1 + v>>2&1) >> 2 // the nearest, ties to even
-	if 4*digits < lower {
-		digits++
+	digits = max((v+1+v>>2&1)>>2, (lower+3)>>2)   // the nearest inside, ties to even
+	if tens := upper / 40 * 10; lower <= 4*tens { // there is at most one with a digit less
+		digits = tens
 	}
 	return digits, k
 }
@@ -133,7 +128,18 @@ func roundedDigits(f float64, count, size int) (digits uint64, exponent int) {
 }
 
 // AppendFloat64 appends the shortest digits that read back as f.
-func AppendFloat64(dst []byte, f float64) []byte { return appendFloat(dst, f, 64, 15) }
+func AppendFloat64(dst []byte, f float64) []byte {
+	// Most data has few places, and no two numbers of 15 digits share a double.
+	m := math.Abs(f)
+	millionths := int64(m*1e6 + 0.5)
+	if float64(millionths)/1e6 != m || m >= 1e9 || m < 1e-4 {
+		return appendFloat(dst, f, 64, 15)
+	}
+	whole := uint64(millionths) / 1e6
+	fraction := splitDigits(uint64(millionths)-whole*1e6) >> 8
+	dst = AppendUint(appendMinus(dst, f < 0), whole)
+	return binary.LittleEndian.AppendUint64(dst, (fraction|asciiZeros)-('0'-'.'))[:len(dst)+(bits.Len64(fraction)+7)>>3]
+}
 
 // AppendFloat32 appends the shortest digits that read back as f.
 func AppendFloat32(dst []byte, f float32) []byte { return appendFloat(dst, float64(f), 32, 7) }
@@ -157,9 +163,8 @@ func appendFloat(dst []byte, f float64, size, precision int) []byte {
 		return append(dst, nonFinite(f)...)
 	case f == 0:
 		return append(dst, '0')
-	case f < 0:
-		dst, f = append(dst, '-'), -f
 	}
+	dst, f = appendMinus(dst, f < 0), math.Abs(f)
 	digits, exponent := shortest(f, size)
 	n := countDigits(digits)
 	whole := n + exponent

@@ -89,19 +89,26 @@ func (n *number) setFloat(f float64, count int) {
 	n.set(f < 0, uint128{0, digits}, -exponent)
 }
 
-// significant rounds f, which is positive and finite, to count digits.
+// significant rounds f, which is positive and finite, half up to count digits.
 func significant(f float64, count int) (digits uint64, exponent int) {
 	if count > 15 || f < 0x1p-1022 {
-		return roundedDigits(f, count, 64)
+		digits, exponent = roundedDigits(f, 18, 64)
+	} else {
+		digits, exponent = shortest(f, 64)
 	}
-	// The shortest digits round as f does, unless they end in a tie.
-	digits, exponent = shortest(f, 64)
+	// Those digits round as f does, unless they end in a tie.
 	extra := max(countDigits(digits)-count, 0)
 	m, left := uint128{0, digits}.dropDigits(extra, nothing)
 	if left == half {
-		return roundedDigits(f, count, 64)
+		var buffer [64]byte
+		if exact := strconv.AppendFloat(buffer[:0], f, 'e', 50, 64); exact[count+1] >= '5' {
+			left = aboveHalf
+		}
 	}
-	return m.roundToEven(left).lo, exponent + extra
+	if left == aboveHalf {
+		m.lo++
+	}
+	return m.lo, exponent + extra
 }
 
 // round keeps count digits, rounding half away from zero, and drops trailing

@@ -126,9 +126,6 @@ func (s *section) append(dst []byte, n *number) []byte {
 	if s.exponent {
 		exponent = n.rescale(s.whole)
 	}
-	if s.exponent && n.count == 0 {
-		n.point = 0
-	}
 	// The places from highest to lowest show; the first placeholder takes any extra.
 	highest, lowest := max(n.point, s.wholeZeros), min(n.point-n.count, -s.fractionZeros, 0)+1
 	place := max(n.point, s.whole)
@@ -143,7 +140,7 @@ func (s *section) append(dst []byte, n *number) []byte {
 			}
 			place--
 		case '.':
-			if lowest <= 0 {
+			if lowest <= 0 && s.fraction > 0 {
 				dst = append(dst, '.')
 			}
 		case 'E':

@@ -137,13 +137,6 @@ func (f *NumberFormat) precisionOr(usual int) int {
 	return f.precision
 }
 
-func appendMinus(dst []byte, negative bool) []byte {
-	if negative {
-		return append(dst, '-')
-	}
-	return dst
-}
-
 // appendNumber takes the number of digits that G shows by default.
 func (f *NumberFormat) appendNumber(dst []byte, n *number, digits int) []byte {
 	switch f.letter {
