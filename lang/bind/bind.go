@@ -17,6 +17,7 @@ import (
 type Environment struct {
 	// Evaluate computes an expression that uses no column, as a plan.Const holds it.
 	Evaluate   func(plan.Expr) (any, error)
+	Library    types.Library
 	Files      Files
 	Formats    Formats
 	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @

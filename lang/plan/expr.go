@@ -118,6 +118,13 @@ type IsNull struct {
 	Operand Expr
 }
 
+// IsType reports whether Operand, an object or an interface, holds a Test.
+type IsType struct {
+	Typed
+	Operand Expr
+	Test    *types.Type
+}
+
 // In reports whether Operand == one of the constants, which have its Plain type or are nil.
 type In struct {
 	Typed
@@ -126,7 +133,8 @@ type In struct {
 }
 
 // Convert is a built-in conversion: numeric, enum, to or from nullable, to or
-// from object, or between a sequence and an interface that it implements.
+// from object, between a type and its base class or an interface that it
+// implements, or between sequences of such references (string[] to object[]).
 type Convert struct {
 	Typed
 	Operand Expr

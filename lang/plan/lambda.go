@@ -43,6 +43,7 @@ type Sequence struct {
 type Lambda struct {
 	Typed
 	Params []*Local
+	Locals []*Local // the variables that Body declares
 	Body   []Stmt
 }
 

@@ -1,5 +1,7 @@
 package types
 
+import "slices"
+
 // MemberKind says how a script reaches a member.
 type MemberKind uint8
 
@@ -21,8 +23,15 @@ type Member struct {
 	Name      string
 	Kind      MemberKind
 	Static    bool
-	Params    []Param
-	Result    *Type
+	// Extension is set if the first parameter can be written as the receiver.
+	Extension bool
+	// Setter is set on the member that assigns to a property or an indexer.
+	// Its last parameter is the value, and its result is void.
+	Setter bool
+	// TypeParams are a generic method's own, until Instantiate fills them in.
+	TypeParams []*Type
+	Params     []Param
+	Result     *Type
 	// Throws is set if some arguments make it fail, a null receiver aside.
 	Throws bool
 	// Impure is set if it changes something, or gives different results for
@@ -37,4 +46,25 @@ type Param struct {
 	Type   *Type
 	Out    bool
 	Params bool // takes any number of arguments
+}
+
+// HasReceiver reports whether a call's first argument is the object it is made on.
+func (m *Member) HasReceiver() bool { return !m.Static && m.Kind != Constructor }
+
+// Instantiate returns m with each of the type parameters replaced by its argument.
+func (m *Member) Instantiate(params, args []*Type) *Member {
+	if len(params) == 0 {
+		return m
+	}
+	instance := *m
+	instance.Owner = m.Owner.Substitute(params, args)
+	instance.Result = m.Result.Substitute(params, args)
+	instance.Params = slices.Clone(m.Params)
+	for i, param := range m.Params {
+		instance.Params[i].Type = param.Type.Substitute(params, args)
+	}
+	if slices.Equal(m.TypeParams, params) {
+		instance.TypeParams = nil
+	}
+	return &instance
 }

@@ -5,9 +5,10 @@
 package types
 
 import (
-	"fmt"
+	"encoding/binary"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Kind is a family of types.
@@ -54,7 +55,11 @@ type Type struct {
 	// Args are the type arguments: an array's element, a map's key and value,
 	// a record's fields, or a Func's parameters and then its result.
 	Args []*Type
+	// Fields names the Args of an anonymous type.
+	Fields []string
 
+	id       uint64 // identifies it in the key of a type that it is an argument of
+	open     bool   // it is or has a type parameter
 	short    string // how a script spells it
 	nullable *Type  // T?, when this is a value type T
 	plain    *Type  // T, when this is T?
@@ -87,14 +92,23 @@ var (
 	Void           = ReferenceType(KindVoid, "System.Void", "void")
 )
 
-var interned sync.Map // from a type's name and arguments to the type
+var (
+	interned sync.Map // from a type's name and arguments to the type
+	lastID   atomic.Uint64
+)
 
 func intern(t *Type) *Type {
-	key := t.Name
+	key := append([]byte(t.Name), 0)
+	t.open = t.Kind == KindParameter
 	for _, arg := range t.Args {
-		key += fmt.Sprintf(" %p", arg)
+		t.open = t.open || arg.IsOpen()
+		key = binary.AppendUvarint(key, arg.id)
 	}
-	known, _ := interned.LoadOrStore(key, t)
+	t.id = lastID.Add(2)
+	if t.nullable != nil {
+		t.nullable.id = t.id + 1
+	}
+	known, _ := interned.LoadOrStore(string(key), t)
 	return known.(*Type)
 }
 
@@ -159,7 +173,16 @@ func spell(name string, args []*Type) string {
 	for i, arg := range args {
 		names[i] = arg.short
 	}
-	return name + "<" + strings.Join(names, ",") + ">"
+	return name + "<" + abridge(strings.Join(names, ",")) + ">"
+}
+
+// abridge bounds a spelling, which can double in length with each level of nesting.
+func abridge(spelling string) string {
+	const longest = 200
+	if len(spelling) > longest {
+		return strings.ToValidUTF8(spelling[:longest], "") + "..."
+	}
+	return spelling
 }
 
 // String returns the type as a script spells it.
