@@ -217,8 +217,12 @@ func (p *exactForm) zoneOffset(width int) bool {
 		p.take(':')
 		minutes = p.fixed(2)
 	}
-	return ok && hours >= 0 && minutes >= 0 && p.setOffset(sign, hours, minutes) &&
-		(earlier.zone == Unspecified || earlier.minutes == p.minutes)
+	ok = ok && hours >= 0 && minutes >= 0 && p.setOffset(sign, hours, minutes)
+	if earlier.zone == Unspecified {
+		return ok
+	}
+	p.zone = earlier.zone
+	return ok && earlier.minutes == p.minutes
 }
 
 // settleHour applies AM or PM to a 12-hour clock, and checks it on a 24-hour one.

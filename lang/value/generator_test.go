@@ -129,7 +129,7 @@ func (g generator) spanFormat() string {
 	if g.IntN(2) == 0 {
 		return g.one(`c|g|G|t|h|%h|hh\:mm|d\.hh\:mm\:ss\.fff`)
 	}
-	return g.some(5, `d|dd|h|hh|m|mm|s|ss|fff|FF|\:|\:|' '|:`)
+	return g.some(5, `d|dd|h|hh|m|mm|s|ss|fff|\.FF|\:|\:|' '|:`)
 }
 
 func (g generator) question() []string {

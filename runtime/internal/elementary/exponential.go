@@ -135,15 +135,15 @@ const tiny = 0x1p-27
 
 // hyperbolic returns sinh|x| and cosh x, both over 2^exponent.
 func hyperbolic(x float64) (sinh, cosh wide, exponent int) {
-	up, exponent := exp(wide{math.Abs(x), 0})
+	up, exponent := exp(wide{min(math.Abs(x), 999), 0})
 	down := wide{scale(1, -2*exponent), 0}.div(up)
 	return up.add(down.neg()), up.add(down), exponent - 1
 }
 
 // Sinh returns the hyperbolic sine.
 func Sinh(x float64) float64 {
-	if m := math.Abs(x); !(m > tiny && m < 1000) {
-		return math.Sinh(x)
+	if !(math.Abs(x) > tiny) {
+		return x
 	}
 	sinh, _, exponent := hyperbolic(x)
 	return math.Copysign(scale(sinh.hi, exponent), x)
@@ -151,8 +151,8 @@ func Sinh(x float64) float64 {
 
 // Cosh returns the hyperbolic cosine.
 func Cosh(x float64) float64 {
-	if !(math.Abs(x) < 1000) {
-		return math.Cosh(x)
+	if math.IsNaN(x) {
+		return x
 	}
 	_, cosh, exponent := hyperbolic(x)
 	return scale(cosh.hi, exponent)
@@ -160,8 +160,8 @@ func Cosh(x float64) float64 {
 
 // Tanh returns the hyperbolic tangent.
 func Tanh(x float64) float64 {
-	if m := math.Abs(x); !(m > tiny && m < 1000) {
-		return math.Tanh(x)
+	if !(math.Abs(x) > tiny) {
+		return x
 	}
 	sinh, cosh, _ := hyperbolic(x)
 	return math.Copysign(sinh.div(cosh).hi, x)
