@@ -113,3 +113,30 @@ func (v *Vector) NotNull(rows []int32, scratch *[]int32) []int32 {
 	}
 	return kept[:n]
 }
+
+// Weight returns the bytes that a copy of some rows would take.
+func (v *Vector) Weight(rows []int32) int64 {
+	weight := int64(len(rows) * v.width)
+	switch v.layout {
+	case Text:
+		spans := v.Spans()
+		for _, row := range rows {
+			if !v.IsNull(row) {
+				weight += int64(spans[row].Len)
+			}
+		}
+	case List:
+		for _, row := range rows {
+			if span := v.Spans()[row]; !v.IsNull(row) {
+				weight += v.Children[0].Weight(All(int(span.Offset + span.Len))[span.Offset:])
+			}
+		}
+	case Record:
+		var scratch []int32
+		rows = v.NotNull(rows, &scratch)
+		for _, child := range v.Children {
+			weight += child.Weight(rows)
+		}
+	}
+	return weight
+}

@@ -9,6 +9,18 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 	v.ASCII = ascii
 }
 
+// Reserve makes room for more rows and text, so that adding them allocates nothing.
+func (v *Vector) Reserve(rows, text int) {
+	if words := ((v.n+rows)*v.width + 7) / 8; words > len(v.data) {
+		data := make([]uint64, words)
+		copy(data, v.data)
+		v.data = data
+	}
+	if v.layout == Text {
+		v.Bytes = slices.Grow(v.Bytes, text+shortText)
+	}
+}
+
 // Copy sets row to[i] of v to a copy of row from[i] of src, for each i.
 func (v *Vector) Copy(to []int32, src *Vector, from []int32) {
 	v.copyRows(to, 0, src, from)
@@ -25,7 +37,7 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 	case Text:
 		v.ShareBytes(src.Bytes)
 		v.copyNulls(all, 0, src, rows)
-		copyValues[Span](v, all, 0, src, rows)
+		fixed[Span]{}.copy(v, all, 0, src, rows)
 	case List:
 		v.ShareChild(src.Children[0])
 		fallthrough
@@ -67,7 +79,7 @@ func (v *Vector) copyRows(to []int32, base int, src *Vector, from []int32) {
 	v.copyNulls(to, base, src, from)
 	switch v.layout {
 	case Fixed:
-		v.copyFixed(to, base, src, from)
+		byWidth(v.width).copy(v, to, base, src, from)
 	case Text:
 		v.copyText(to, base, src, from)
 	case List:
@@ -90,25 +102,6 @@ func (v *Vector) copyNulls(to []int32, base int, src *Vector, from []int32) {
 			v.Nulls[base+int(row)] = false
 		}
 	}
-}
-
-func (v *Vector) copyFixed(to []int32, base int, src *Vector, from []int32) {
-	switch v.width {
-	case 1:
-		copyValues[uint8](v, to, base, src, from)
-	case 2:
-		copyValues[uint16](v, to, base, src, from)
-	case 4:
-		copyValues[uint32](v, to, base, src, from)
-	case 8:
-		copyValues[uint64](v, to, base, src, from)
-	default:
-		copyValues[[2]uint64](v, to, base, src, from)
-	}
-}
-
-func copyValues[T any](v *Vector, to []int32, base int, src *Vector, from []int32) {
-	move(Values[T](v)[base:], to, Values[T](src), from)
 }
 
 func move[T any](dst []T, to []int32, src []T, from []int32) {
@@ -174,7 +167,7 @@ func grow(b []byte, n int) []byte {
 func (v *Vector) copyLists(to []int32, base int, src *Vector, from []int32) {
 	child := v.Children[0]
 	if child == src.Children[0] {
-		copyValues[Span](v, to, base, src, from)
+		fixed[Span]{}.copy(v, to, base, src, from)
 		return
 	}
 	var elements []int32

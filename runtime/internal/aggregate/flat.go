@@ -1,0 +1,90 @@
+package aggregate
+
+import (
+	"unsafe"
+
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// flat is an accumulator whose state S is a pointer-free struct, empty when
+// zero, and whose result is an R. A state is exported as its bytes.
+type flat[S, R any] struct {
+	states []S
+	update func(states []S, groups []int32, in Input) error
+	merge  func(to, from *S) error
+	finish func(*S) (result R, notNull bool, err error)
+}
+
+func (f *flat[S, R]) Resize(n int) { f.states = resized(f.states, n) }
+
+// resized returns s with n items, of which new ones are zero. It grows by doubling.
+func resized[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+	}
+	if n > len(s) {
+		clear(s[len(s):n])
+	}
+	return s[:n]
+}
+
+func (f *flat[S, R]) Update(groups []int32, in Input) error {
+	return f.update(f.states, groups[:len(in.Rows)], in)
+}
+
+func (f *flat[S, R]) StateType() *types.Type { return types.Bytes }
+
+func bytesOf[S any](state *S) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(state)), unsafe.Sizeof(*state))
+}
+
+func (f *flat[S, R]) Export(out *vector.Vector, groups []int32) {
+	out.Reset(len(groups))
+	spans := out.Spans()
+	for i, group := range groups {
+		state := bytesOf(&f.states[group])
+		spans[i] = vector.Span{Offset: uint32(len(out.Bytes)), Len: uint32(len(state))}
+		out.Bytes = append(out.Bytes, state...)
+	}
+}
+
+func (f *flat[S, R]) Merge(groups []int32, states *vector.Vector, rows []int32) error {
+	var state S
+	for i, row := range rows {
+		copy(bytesOf(&state), states.Str(row))
+		if err := f.merge(&f.states[groups[i]], &state); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *flat[S, R]) Carry(to, from []int32) error {
+	for i, group := range from {
+		if err := f.merge(&f.states[to[i]], &f.states[group]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *flat[S, R]) Finish(out *vector.Vector, groups []int32) error {
+	out.Reset(len(groups))
+	results := vector.Values[R](out)
+	for i, group := range groups {
+		result, notNull, err := f.finish(&f.states[group])
+		if err != nil {
+			return err
+		}
+		if results[i] = result; !notNull {
+			out.SetNull(int32(i))
+		}
+	}
+	return nil
+}
+
+func (f *flat[S, R]) Memory() int64 {
+	var state S
+	return int64(cap(f.states)) * int64(unsafe.Sizeof(state))
+}

@@ -1,0 +1,180 @@
+package aggregate
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// pick keeps one row's value for each group: the best, and of equals the
+// first. It is ANY_VALUE, and MIN and MAX of what is not a machine number.
+//
+// Offered values compete by reference, and only a batch's winners are copied.
+type pick struct {
+	values *vector.Vector // null in an empty group
+	picks  []picked
+	// compare is negative if a's value is better. It is nil for ANY_VALUE.
+	compare func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int
+
+	changed, winners []int32
+	compacted        int64 // the memory of values when it last held no replaced text
+}
+
+type picked struct {
+	position int64
+	set      bool
+	rival    int32 // during offer, 1 + the offered row that leads so far
+}
+
+func newPick(call plan.Aggregation) *pick {
+	p := &pick{values: vector.New(call.Args[0].Type.OrNull())}
+	if call.Function == plan.AnyValue {
+		return p
+	}
+	least := comparison(call.Args[0].Type)
+	if p.compare = least; call.Function == plan.Max {
+		p.compare = func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int { return least(b, bRow, a, aRow) }
+	}
+	return p
+}
+
+func comparison(t *types.Type) func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int {
+	switch t.Kind {
+	case types.KindDecimal:
+		return func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int {
+			return vector.Values[value.Decimal](a)[aRow].Cmp(vector.Values[value.Decimal](b)[bRow])
+		}
+	case types.KindGuid:
+		return func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int {
+			return bytes.Compare(vector.Values[value.Guid](a)[aRow][:], vector.Values[value.Guid](b)[bRow][:])
+		}
+	default:
+		return func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int {
+			return strings.Compare(a.Str(aRow), b.Str(bRow))
+		}
+	}
+}
+
+func (p *pick) Resize(n int) {
+	if n < len(p.picks) {
+		p.keep(n)
+	}
+	first := p.values.Grow(n - p.values.Len())
+	for nulls := p.values.EnsureNulls(); first < n; first++ {
+		nulls[first] = true
+	}
+	p.picks = resized(p.picks, n)
+}
+
+// keep copies the first n values, which leaves replaced text behind.
+func (p *pick) keep(n int) {
+	if n == 0 {
+		p.values.Reset(0)
+		return
+	}
+	values := vector.New(p.values.Type)
+	values.Append(p.values, vector.All(n))
+	p.values, p.compacted = values, values.Memory()
+}
+
+func (p *pick) Update(groups []int32, in Input) error {
+	p.offer(groups, in.Args[0], in.Rows, in.Positions, nil)
+	return nil
+}
+
+// offer lets rows of v compete, but for those marked empty.
+func (p *pick) offer(groups []int32, v *vector.Vector, rows []int32, positions []int64, empty []bool) {
+	for i, row := range rows {
+		if empty != nil && empty[row] || p.compare != nil && v.IsNull(row) {
+			continue
+		}
+		var position int64
+		if positions != nil {
+			position = positions[row]
+		}
+		p.challenge(groups[i], v, row, position)
+	}
+	p.settle(v)
+}
+
+func (p *pick) challenge(group int32, v *vector.Vector, row int32, position int64) {
+	best := &p.picks[group]
+	if best.set {
+		order := 0
+		if p.compare != nil && best.rival > 0 {
+			order = p.compare(v, row, v, best.rival-1)
+		} else if p.compare != nil {
+			order = p.compare(v, row, p.values, group)
+		}
+		if order > 0 || order == 0 && position >= best.position {
+			return
+		}
+	}
+	if best.rival == 0 {
+		p.changed = append(p.changed, group)
+	}
+	*best = picked{position, true, row + 1}
+}
+
+// settle copies the rows of v that won.
+func (p *pick) settle(v *vector.Vector) {
+	if len(p.changed) == 0 {
+		return
+	}
+	p.winners = p.winners[:0]
+	for _, group := range p.changed {
+		p.winners = append(p.winners, p.picks[group].rival-1)
+		p.picks[group].rival = 0
+	}
+	p.values.Copy(p.changed, v, p.winners)
+	p.changed = p.changed[:0]
+	const slack = 1 << 16
+	if p.values.Layout() != vector.Fixed && p.values.Memory() > 4*p.compacted+slack {
+		p.keep(len(p.picks))
+	}
+}
+
+func (p *pick) Carry(to, from []int32) error {
+	before := vector.New(p.values.Type)
+	before.Append(p.values, from)
+	for i, group := range from {
+		if source := p.picks[group]; source.rival > 0 {
+			p.challenge(to[i], before, source.rival-1, source.position)
+		} else if source.set {
+			p.challenge(to[i], before, int32(i), source.position)
+		}
+	}
+	p.settle(before)
+	return nil
+}
+
+// StateType is the value and its position, or null for an empty group.
+func (p *pick) StateType() *types.Type { return types.Tuple(p.values.Type, types.Long) }
+
+func (p *pick) Export(out *vector.Vector, groups []int32) {
+	out.Reset(len(groups))
+	out.Children[0].Copy(vector.All(len(groups)), p.values, groups)
+	positions := vector.Values[int64](out.Children[1])
+	for i, group := range groups {
+		if positions[i] = p.picks[group].position; !p.picks[group].set {
+			out.SetNull(int32(i))
+		}
+	}
+}
+
+func (p *pick) Merge(groups []int32, states *vector.Vector, rows []int32) error {
+	p.offer(groups, states.Children[0], rows, vector.Values[int64](states.Children[1]), states.Nulls)
+	return nil
+}
+
+func (p *pick) Finish(out *vector.Vector, groups []int32) error {
+	out.Reset(0)
+	out.Append(p.values, groups)
+	return nil
+}
+
+func (p *pick) Memory() int64 { return p.values.Memory() + 16*int64(cap(p.picks)) }

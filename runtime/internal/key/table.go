@@ -1,0 +1,151 @@
+package key
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// Table numbers distinct keys from 0, in the order in which it first sees them.
+type Table struct {
+	// Keys has each distinct key, at the row of its number.
+	Keys *vector.Batch
+	// slots is open-addressed: the hash's low 32 bits, then the number plus one.
+	slots []uint64
+}
+
+// Scratch is one thread's working memory for any number of tables.
+type Scratch struct {
+	groups, fresh []int32
+	same          []bool
+	touched       uint64
+}
+
+// NewTable returns an empty table.
+func NewTable(columns []*types.Type) *Table { return &Table{Keys: vector.NewBatch(columns)} }
+
+// Len returns the number of distinct keys.
+func (t *Table) Len() int { return t.Keys.Size }
+
+// Memory returns the bytes that t keeps allocated.
+func (t *Table) Memory() int64 { return t.Keys.Memory() + 8*int64(len(t.slots)) }
+
+// Reset empties the table, and keeps its memory.
+func (t *Table) Reset() {
+	t.Keys.Reset(0)
+	clear(t.slots)
+}
+
+// Insert returns the number of each of rows, whose hashes are given, adding
+// the keys that are new. The result is valid until s is used again.
+//
+// It first trusts the hashes, then compares the keys a column at a time, and
+// probes on for the rare row that only looked like another.
+func (t *Table) Insert(columns []*vector.Vector, rows []int32, hashes []uint64, s *Scratch) []int32 {
+	t.reserve(t.Len() + len(rows))
+	s.groups = slices.Grow(s.groups[:0], len(rows))[:len(rows)]
+	s.touched += Touch(t.slots, hashes)
+	slots, mask, groups, fresh, count := t.slots, uint32(len(t.slots)-1), s.groups, s.fresh[:0], t.Len()
+	for i, hash := range hashes[:len(groups)] {
+		tag := uint32(hash)
+		at := tag & mask
+		for slots[at] != 0 && uint32(slots[at]>>32) != tag {
+			at = (at + 1) & mask
+		}
+		if slots[at] == 0 {
+			count++
+			slots[at] = uint64(tag)<<32 | uint64(count)
+			fresh = append(fresh, rows[i])
+		}
+		groups[i] = int32(slots[at]) - 1
+	}
+	if s.fresh = fresh; len(fresh) > 0 {
+		t.Keys.Append(columns, fresh)
+	}
+	var all bool
+	if s.same, all = Match(s.same, columns, rows, t.Keys.Columns, groups); !all {
+		for i, same := range s.same {
+			if !same {
+				groups[i] = t.insertOne(columns, rows[i:i+1], uint32(hashes[i]))
+			}
+		}
+	}
+	return groups
+}
+
+func (t *Table) insertOne(columns []*vector.Vector, row []int32, tag uint32) int32 {
+	mask := uint32(len(t.slots) - 1)
+	at := tag & mask
+	for ; t.slots[at] != 0; at = (at + 1) & mask {
+		if group := int32(t.slots[at]) - 1; uint32(t.slots[at]>>32) == tag {
+			if _, same := Match(nil, columns, row, t.Keys.Columns, []int32{group}); same {
+				return group
+			}
+		}
+	}
+	t.Keys.Append(columns, row)
+	t.slots[at] = uint64(tag)<<32 | uint64(t.Len())
+	return int32(t.Len() - 1)
+}
+
+// reserve keeps the table at most half full with n keys.
+func (t *Table) reserve(n int) {
+	if 2*n < len(t.slots) {
+		return
+	}
+	old := t.slots
+	t.slots = make([]uint64, 1<<bits.Len(uint(2*n)))
+	mask := uint32(len(t.slots) - 1)
+	for _, slot := range old {
+		if slot != 0 {
+			at := uint32(slot>>32) & mask
+			for t.slots[at] != 0 {
+				at = (at + 1) & mask
+			}
+			t.slots[at] = slot
+		}
+	}
+}
+
+// Touch loads the slots of a batch of hashes, if there are too many slots to
+// stay in cache. The loads do not depend on each other, so their misses
+// overlap. The caller keeps the result only so that they are not optimized away.
+func Touch(slots, hashes []uint64) (sum uint64) {
+	const cachedSlots = 1 << 14
+	if len(slots) > cachedSlots {
+		mask := uint64(len(slots) - 1)
+		for _, hash := range hashes {
+			sum += slots[hash&mask]
+		}
+	}
+	return sum
+}
+
+// InHashOrder returns the numbers of the keys by rising hash, an order that
+// does not depend on which rows came first. The hashes share their top `shared` bits.
+func (t *Table) InHashOrder(shared int) []int32 {
+	hashes := Hash(nil, t.Keys.Columns, t.Keys.Rows)
+	shift := 64 - bits.Len(uint(len(hashes)))
+	starts := make([]int32, 1<<(64-shift)+1)
+	for _, hash := range hashes {
+		starts[hash<<shared>>shift+1]++
+	}
+	for i := 1; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	order := make([]int32, len(hashes))
+	for group, hash := range hashes {
+		start := &starts[hash<<shared>>shift]
+		order[*start] = int32(group)
+		*start++
+	}
+	for i, group := range order { // a bucket has about one key, so this is linear
+		for ; i > 0 && hashes[order[i-1]] > hashes[group]; i-- {
+			order[i] = order[i-1]
+		}
+		order[i] = group
+	}
+	return order
+}
