@@ -1,0 +1,216 @@
+package builtin
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/text"
+	"github.com/usql/usql/lang/value/wtf8"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// appendIdentity appends bytes that are the same only for rows that nothing can tell apart.
+func appendIdentity(dst []byte, v *vector.Vector, row int32) []byte {
+	return appendKey(dst, v, row, true)
+}
+
+// AppendEquality appends bytes that are the same exactly for rows that are Equal.
+// Arrays, which are values here, are equal if their elements are.
+func AppendEquality(dst []byte, v *vector.Vector, row int32) []byte {
+	return appendKey(dst, v, row, false)
+}
+
+func appendKey(dst []byte, v *vector.Vector, row int32, exact bool) []byte {
+	if v.IsNull(row) {
+		return append(dst, 0)
+	}
+	dst = append(dst, 1)
+	switch v.Layout() {
+	case vector.Fixed:
+		return appendFixedKey(dst, v, row, exact)
+	case vector.Text:
+		s := v.Str(row)
+		return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
+	case vector.List:
+		span := v.Spans()[row]
+		dst = binary.AppendUvarint(dst, uint64(span.Len))
+		for i := range span.Len {
+			dst = appendKey(dst, v.Children[0], int32(span.Offset+i), exact)
+		}
+	case vector.Record:
+		for _, field := range v.Children {
+			dst = appendKey(dst, field, row, exact)
+		}
+	case vector.Boxed:
+		return appendObjectKey(dst, v.Objects[row], exact)
+	}
+	return dst
+}
+
+func appendObjectKey(dst []byte, x any, exact bool) []byte {
+	if o, ok := x.(*Object); ok {
+		return appendKey(append(append(dst, o.Type().String()...), 0), o.Vector, o.Row, exact)
+	}
+	switch r := reflect.ValueOf(x); {
+	case r.Kind() == reflect.Pointer:
+		return binary.LittleEndian.AppendUint64(dst, uint64(r.Pointer()))
+	case r.CanInt():
+		return binary.AppendVarint(dst, r.Int())
+	}
+	return append(fmt.Appendf(dst, "%#v", x), 0)
+}
+
+func appendFixedKey(dst []byte, v *vector.Vector, row int32, exact bool) []byte {
+	word := binary.LittleEndian.AppendUint64
+	switch kind := v.Type.Kind; {
+	case exact:
+	case kind == types.KindFloat:
+		return word(dst, floatKey(float64(vector.Values[float32](v)[row])))
+	case kind == types.KindDouble:
+		return word(dst, floatKey(vector.Values[float64](v)[row]))
+	case kind == types.KindDecimal:
+		return vector.Values[value.Decimal](v)[row].AppendSortKey(dst)
+	case kind == types.KindDateTime:
+		return word(dst, uint64(vector.Values[value.DateTime](v)[row].Ticks()))
+	case kind == types.KindDateTimeOffset:
+		return word(dst, uint64(vector.Values[value.DateTimeOffset](v)[row].UTC))
+	}
+	switch _, width := vector.LayoutOf(v.Type); width {
+	case 1:
+		return append(dst, vector.Values[byte](v)[row])
+	case 2:
+		return append(dst, vector.Values[[2]byte](v)[row][:]...)
+	case 4:
+		return append(dst, vector.Values[[4]byte](v)[row][:]...)
+	case 8:
+		return append(dst, vector.Values[[8]byte](v)[row][:]...)
+	}
+	return append(dst, vector.Values[[16]byte](v)[row][:]...)
+}
+
+// floatKey makes the two zeros one value, and all NaNs another.
+func floatKey(f float64) uint64 {
+	switch {
+	case f == 0:
+		return 0
+	case math.IsNaN(f):
+		return 1
+	}
+	return math.Float64bits(f) + 2
+}
+
+// keySet numbers distinct keys from 0, with no allocation for each.
+type keySet struct {
+	numbers map[string]int32
+	text    []byte // what the keys of numbers are views of
+	key     []byte // room to build a key in
+}
+
+func (s *keySet) reset() {
+	// A cleared map keeps its size, and clearing costs as much each time.
+	if s.numbers == nil || len(s.numbers) < 64 {
+		s.numbers = map[string]int32{}
+	}
+	clear(s.numbers)
+	s.text = s.text[:0]
+}
+
+// add returns the number of s.key, and whether it is new.
+func (s *keySet) add() (number int32, added bool) {
+	if number, known := s.numbers[string(s.key)]; known {
+		return number, false
+	}
+	start := len(s.text)
+	s.text = append(s.text, s.key...)
+	number = int32(len(s.numbers))
+	s.numbers[wtf8.View(s.text[start:])] = number
+	return number, true
+}
+
+// order compares row i of a with row j of b as Comparer.Default does: null first.
+type order func(a *vector.Vector, i int32, b *vector.Vector, j int32) int
+
+// orderOf returns the order of a type, or an error if it has none.
+func orderOf(t *types.Type, comparison text.Comparison) (order, error) {
+	present, err := orderOfPresent(t.Plain(), comparison)
+	if err != nil || !t.CanBeNull() {
+		return present, err
+	}
+	return func(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
+		if x, y := a.IsNull(i), b.IsNull(j); x || y {
+			return Bit(y) - Bit(x)
+		}
+		return present(a, i, b, j)
+	}, nil
+}
+
+func orderBy[T any](compare func(T, T) int) (order, error) {
+	return func(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
+		return compare(vector.Values[T](a)[i], vector.Values[T](b)[j])
+	}, nil
+}
+
+func orderOfPresent(t *types.Type, comparison text.Comparison) (order, error) {
+	switch t.Kind {
+	case types.KindSByte:
+		return orderBy(cmp.Compare[int8])
+	case types.KindBool, types.KindByte:
+		return orderBy(cmp.Compare[uint8])
+	case types.KindShort:
+		return orderBy(cmp.Compare[int16])
+	case types.KindUShort, types.KindChar:
+		return orderBy(cmp.Compare[uint16])
+	case types.KindInt, types.KindEnum:
+		return orderBy(cmp.Compare[int32])
+	case types.KindUInt:
+		return orderBy(cmp.Compare[uint32])
+	case types.KindLong, types.KindTimeSpan:
+		return orderBy(cmp.Compare[int64])
+	case types.KindULong:
+		return orderBy(cmp.Compare[uint64])
+	case types.KindFloat:
+		return orderBy(cmp.Compare[float32])
+	case types.KindDouble:
+		return orderBy(cmp.Compare[float64])
+	case types.KindDecimal:
+		return orderBy(value.Decimal.Cmp)
+	case types.KindGuid:
+		return orderBy(value.Guid.Cmp)
+	case types.KindDateTime:
+		return orderBy(func(a, b value.DateTime) int { return cmp.Compare(a.Ticks(), b.Ticks()) })
+	case types.KindDateTimeOffset:
+		return orderBy(func(a, b value.DateTimeOffset) int { return cmp.Compare(a.UTC, b.UTC) })
+	case types.KindString:
+		return func(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
+			return comparison.Compare(a.Str(i), b.Str(j))
+		}, nil
+	}
+	if strings.HasSuffix(t.Name, ".Tuple") {
+		return orderOfTuple(t)
+	}
+	return nil, throw("InvalidOperationException", "order by a number, string, date or Tuple of them",
+		"values of type %s have no order", t)
+}
+
+func orderOfTuple(t *types.Type) (_ order, err error) {
+	fields := make([]order, len(t.Args))
+	for n, field := range t.Args {
+		if fields[n], err = orderOf(field, text.CurrentCulture); err != nil {
+			return nil, err
+		}
+	}
+	return func(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
+		for n, compare := range fields {
+			if c := compare(a.Children[n], i, b.Children[n], j); c != 0 {
+				return c
+			}
+		}
+		return 0
+	}, nil
+}

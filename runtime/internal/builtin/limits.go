@@ -1,0 +1,49 @@
+package builtin
+
+import (
+	"github.com/usql/usql/lang/value/text"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// What one step of an expression may hold for a batch. Spans are 32-bit, and
+// no script may exhaust memory.
+const (
+	maxBatchText = 1 << 30
+	maxElements  = 1 << 25
+)
+
+// CheckText fails a row whose string has size bytes, if that or the total for
+// its vector is past the limit.
+func CheckText(row int32, size, total int) error {
+	switch {
+	case size > text.MaxBytes:
+		return fail(row, throw("OutOfMemoryException", "build a shorter string", "%v", text.ErrTooLong))
+	case total > maxBatchText:
+		return fail(row, throw("OutOfMemoryException", "build shorter strings",
+			"the expression builds more than 1 GiB of text for one batch of up to %d rows", vector.MaxRows))
+	}
+	return nil
+}
+
+// CheckCount fails a row that would bring a vector or a collection to count
+// elements, if that is past the limit.
+func CheckCount(row int32, count int) error {
+	if count <= maxElements {
+		return nil
+	}
+	return fail(row, throw("OutOfMemoryException", "build shorter arrays, or use CROSS APPLY EXPLODE to make rows",
+		"the expression holds more than %d elements for one batch of up to %d rows", maxElements, vector.MaxRows))
+}
+
+// CheckSize fails a row if v has grown past the limits.
+func CheckSize(v *vector.Vector, row int32) error {
+	for _, child := range v.Children {
+		if err := CheckSize(child, row); err != nil {
+			return err
+		}
+	}
+	if err := CheckCount(row, v.Len()); err != nil {
+		return err
+	}
+	return CheckText(row, 0, len(v.Bytes))
+}
