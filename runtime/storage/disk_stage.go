@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
@@ -167,7 +168,8 @@ type stagedFile struct {
 	staging  *diskStaging
 	replaces *entry
 
-	file    *os.File // nil while it is not open
+	mutex   sync.Mutex // Abort may come while a stuck thread still has the writer
+	file    *os.File   // nil while it is not open
 	size    int64
 	started int64         // the bytes whose write-back has begun
 	writing chan struct{} // closed when the last write-back call returned
@@ -176,6 +178,8 @@ type stagedFile struct {
 }
 
 func (f *stagedFile) Write(p []byte) (n int, err error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	if f.closed {
 		return 0, writeError(f.To, fs.ErrClosed)
 	}
@@ -211,6 +215,8 @@ func (f *stagedFile) writeBack() {
 }
 
 func (f *stagedFile) Close() error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	if f.closed {
 		return f.err
 	}
