@@ -1,0 +1,60 @@
+package optimize
+
+import (
+	"cmp"
+
+	"github.com/usql/usql/lang/plan"
+)
+
+// removeAliases replaces each column that only renames another by that other,
+// so that the later rules can follow a value through many statements.
+func removeAliases(o *optimizer) {
+	sources := map[*plan.Column]*plan.Column{}
+	source := func(column *plan.Column) *plan.Column { return cmp.Or(sources[column], column) }
+	o.rewriteUp(func(n plan.Node) plan.Node {
+		for _, operand := range plan.Operands(n) {
+			*operand = source(*operand)
+		}
+		for _, e := range plan.Expressions(n) {
+			*e = renameIn(*e, source)
+		}
+		switch n := n.(type) {
+		case *plan.Use:
+			n.From = mapped(n.From, source)
+		case *plan.Project:
+			n.Columns = mapped(n.Columns, source)
+			findAliases(n, sources)
+		}
+		return n
+	})
+	for _, output := range o.script.Outputs {
+		output.Columns, output.Path = mapped(output.Columns, source), renamePath(output.Path, source)
+	}
+}
+
+// findAliases leaves a second name for one column alone, so that no schema has a column twice.
+func findAliases(n *plan.Project, sources map[*plan.Column]*plan.Column) {
+	given := setOf(n.Columns)
+	for i, column := range n.Columns {
+		if ref, ok := n.Exprs[i].(*plan.ColumnRef); ok && !given[ref.Column] && ref.Column.Type == column.Type {
+			sources[column], n.Columns[i], given[ref.Column] = ref.Column, ref.Column, true
+		}
+	}
+}
+
+func renameIn(e plan.Expr, rename func(*plan.Column) *plan.Column) plan.Expr {
+	return plan.Rewrite(e, func(part plan.Expr) plan.Expr {
+		if ref, ok := part.(*plan.ColumnRef); ok && rename(ref.Column) != ref.Column {
+			return rename(ref.Column).Ref(ref.At)
+		}
+		return part
+	})
+}
+
+func renamePath(path plan.Path, rename func(*plan.Column) *plan.Column) plan.Path {
+	path.Parts = mapped(path.Parts, func(part plan.PathPart) plan.PathPart {
+		part.Column = rename(part.Column)
+		return part
+	})
+	return path
+}

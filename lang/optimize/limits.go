@@ -1,0 +1,51 @@
+package optimize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+)
+
+// pushLimits moves OFFSET and FETCH below the Projects whose results they would
+// throw away, and into a Sort that they follow.
+func pushLimits(o *optimizer) {
+	replaceEach(o, func(n *plan.Sort) plan.Node {
+		if !isLimited(n) {
+			return n
+		}
+		return pushLimit(n)
+	})
+}
+
+func pushLimit(n *plan.Sort) plan.Node {
+	switch input := n.Input.(type) {
+	case *plan.Project:
+		made := setOf(plan.Made(input))
+		sortsByMade := slices.ContainsFunc(n.Keys, func(key plan.SortKey) bool { return made[key.Column] })
+		if !sortsByMade && !slices.ContainsFunc(input.Exprs, plan.Impure) {
+			n.Input = input.Input
+			input.Input = pushLimit(n)
+			return input
+		}
+	case *plan.Sort:
+		sorted := len(n.Keys) <= len(input.Keys) && slices.Equal(n.Keys, input.Keys[:len(n.Keys)])
+		if sorted && n.Offset <= math.MaxInt64-input.Offset {
+			input.Offset, input.Fetch = input.Offset+n.Offset, fetchOfBoth(input, n)
+			return input
+		}
+	}
+	return n
+}
+
+func fetchOfBoth(first, second *plan.Sort) int64 {
+	left := max(first.Fetch-second.Offset, 0)
+	switch {
+	case first.Fetch == plan.NoLimit:
+		return second.Fetch
+	case second.Fetch == plan.NoLimit:
+		return left
+	default:
+		return min(left, second.Fetch)
+	}
+}

@@ -1,0 +1,120 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+)
+
+// shareSubexpressions computes what a Project has more than once, such as the
+// Split in s.Split(',')[0] and s.Split(',')[1], in a Project below it. That sees
+// every row, so at least one of the occurrences must have no guard.
+func shareSubexpressions(o *optimizer) {
+	each(o, func(n *plan.Project) {
+		if every(n.Exprs, isFree) || slices.ContainsFunc(n.Exprs, plan.Impure) {
+			return
+		}
+		s := &sharer{script: o.script, numbers: newNumbering(), parts: map[int]*part{}}
+		for _, e := range n.Exprs {
+			s.count(e)
+			s.markUnguarded(e)
+		}
+		n.Exprs = mapped(n.Exprs, func(e plan.Expr) plan.Expr {
+			e, _ = s.replace(e)
+			return e
+		})
+		for _, layer := range s.layers {
+			below := passing(n.Input, n.Input.Schema())
+			for _, shared := range layer {
+				addColumn(below, shared.column, shared.expr)
+			}
+			n.Input = below
+		}
+	})
+}
+
+type sharer struct {
+	script  *plan.Script
+	numbers *numbering
+	parts   map[int]*part
+	// layers are the shared parts, each of which reads only those of earlier layers.
+	layers [][]*part
+}
+
+// part is the occurrences of one subexpression.
+type part struct {
+	uses      int
+	unguarded bool
+	// Once it is shared, column holds it, computed by expr in the layer before depth.
+	column *plan.Column
+	expr   plan.Expr
+	depth  int
+}
+
+func (s *sharer) part(e plan.Expr) *part {
+	number := s.numbers.of(e)
+	if s.parts[number] == nil {
+		s.parts[number] = &part{}
+	}
+	return s.parts[number]
+}
+
+// count does not look again within a repeated part, whose operands are computed only with it.
+func (s *sharer) count(e plan.Expr) {
+	plan.Walk(e, func(e plan.Expr) bool {
+		p := s.part(e)
+		p.uses++
+		return p.uses == 1
+	})
+}
+
+// markUnguarded marks the parts of e that are evaluated whenever e is.
+func (s *sharer) markUnguarded(e plan.Expr) {
+	s.part(e).unguarded = true
+	operands := plan.Children(e)
+	switch e.(type) {
+	case *plan.Lambda:
+		return
+	case *plan.And, *plan.Or, *plan.Case, *plan.Coalesce:
+		operands = operands[:1]
+	}
+	for _, operand := range operands {
+		s.markUnguarded(operand)
+	}
+}
+
+// replace returns e reading its shared parts from columns, and the number of layers that those need.
+func (s *sharer) replace(e plan.Expr) (plan.Expr, int) {
+	p, depth := s.part(e), 0
+	if p.column == nil {
+		shared := p.uses > 1 && p.unguarded && !isFree(e) && fitsColumn(e.Type()) && plan.Closed(withoutColumns(e))
+		e = plan.MapChildren(e, func(operand plan.Expr) plan.Expr {
+			operand, needs := s.replace(operand)
+			depth = max(depth, needs)
+			return operand
+		})
+		if !shared {
+			return e, depth
+		}
+		if depth == len(s.layers) {
+			s.layers = append(s.layers, nil)
+		}
+		p.column, p.expr, p.depth = s.script.NewColumn("shared", e.Type()), e, depth+1
+		s.layers[depth] = append(s.layers[depth], p)
+	}
+	return p.column.Ref(e.Span()), p.depth
+}
+
+// withoutColumns puts constants for e's columns, so that only its locals can leave it open.
+func withoutColumns(e plan.Expr) plan.Expr {
+	return plan.Rewrite(e, func(part plan.Expr) plan.Expr {
+		if ref, ok := part.(*plan.ColumnRef); ok {
+			return &plan.Const{Typed: ref.Typed}
+		}
+		return part
+	})
+}
+
+// fitsColumn reports whether a column can hold values of a type.
+func fitsColumn(t *types.Type) bool { return t.Kind <= types.KindRecord && every(t.Args, fitsColumn) }
