@@ -1,0 +1,174 @@
+package window
+
+import (
+	"errors"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/aggregate"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// framed is an aggregate over each row's frame.
+//
+// It never takes a row out of a state, which MIN cannot do and which makes a
+// sum of doubles drift. Frames only move forward, so those of many rows in turn
+// contain one pivot. Such a frame is a head, up to the pivot, and a tail after
+// it. Tails are running totals from the pivot forward, and heads from the pivot
+// backward. When the frames have passed the pivot, the next one's end is the
+// new pivot, so a row is in at most one run of heads and one of tails.
+//
+// The heads of a chunk stop short of a distant pivot. Checkpoints supply the
+// rest: number k, from 0, is the state of the k+1 chunks before the pivot.
+type framed struct {
+	chunk  *chunk
+	frame  plan.Frame
+	states aggregate.Windowed // the checkpoints, then a tail for each of frames, then a head for each
+
+	// What the last chunk left.
+	pivot       int64
+	tailEnd     int64
+	tail        *vector.Vector // the state of the rows [pivot, tailEnd)
+	checkpoints int
+
+	frames       []pivoted
+	frameOf      []int32 // each row's index in frames
+	tails, heads *feed
+	far          *feed
+	groups       []int32
+	results      *vector.Vector
+}
+
+// pivoted is the frame of one row, or of several in turn.
+type pivoted struct {
+	span
+	pivot int64
+}
+
+func newFramed(call plan.WindowCall, c *chunk) *framed {
+	states := aggregate.New(call.Aggregation).(aggregate.Windowed)
+	return &framed{
+		chunk: c, frame: call.Frame, states: states,
+		tail: vector.New(states.StateType()), results: vector.New(call.Column.Type),
+		tails: newFeed(call, c, states), heads: newFeed(call, c, states), far: newFeed(call, c, states),
+	}
+}
+
+func (f *framed) compute(out *vector.Vector) error {
+	if f.chunk.from == 0 {
+		f.pivot = -1
+	}
+	f.findFrames()
+	last := f.frames[len(f.frames)-1]
+	if last.pivot != f.pivot {
+		if err := f.makeCheckpoints(last); err != nil {
+			return err
+		}
+	}
+	f.states.Resize(f.checkpoints)
+	f.states.Resize(f.checkpoints + 2*len(f.frames))
+	if err := f.makeTails(); err != nil {
+		return err
+	}
+	f.pivot, f.tailEnd = last.pivot, last.to
+	f.states.Export(f.tail, []int32{f.tailOf(len(f.frames) - 1)})
+	if err := f.addHeads(); err != nil {
+		return err
+	}
+	return f.finish(out)
+}
+
+func (f *framed) tailOf(frame int) int32 { return int32(f.checkpoints + frame) }
+
+func (f *framed) headOf(frame int) int32 { return int32(f.checkpoints + len(f.frames) + frame) }
+
+func (f *framed) findFrames() {
+	f.frames, f.frameOf = f.frames[:0], resize(f.frameOf, f.chunk.size)
+	clear(f.frameOf[f.chunk.len():])
+	pivot := f.pivot
+	for i := range f.chunk.len() {
+		rows := f.chunk.frame(i, f.frame)
+		if rows.from > pivot {
+			if pivot = rows.to; f.frame.Start == -plan.Unbounded {
+				pivot = rows.from // these frames never lose a row, so they need no head
+			}
+		}
+		if i == 0 || rows != f.frames[len(f.frames)-1].span {
+			f.frames = append(f.frames, pivoted{rows, pivot})
+		}
+		f.frameOf[i] = int32(len(f.frames) - 1)
+	}
+}
+
+// chunksBefore counts the checkpoints that lie within a frame's head.
+func (f *framed) chunksBefore(frame pivoted) int64 {
+	return max(frame.pivot-frame.from-1, 0) / f.chunk.most
+}
+
+func (f *framed) makeCheckpoints(frame pivoted) error {
+	f.checkpoints = int(f.chunksBefore(frame))
+	f.states.Resize(0)
+	f.states.Resize(f.checkpoints)
+	for k := int64(f.checkpoints) - 1; k >= 0; k-- {
+		f.far.add(int32(k), span{frame.pivot - (k+1)*f.chunk.most, frame.pivot - k*f.chunk.most})
+	}
+	for k := 1; k < f.checkpoints; k++ {
+		f.far.carry(int32(k), int32(k-1))
+	}
+	return f.far.flush()
+}
+
+func (f *framed) makeTails() error {
+	var err error
+	previous := pivoted{span{to: f.tailEnd}, f.pivot}
+	for i, frame := range f.frames {
+		from := previous.to
+		switch {
+		case frame.pivot != previous.pivot:
+			from = frame.pivot
+		case i == 0:
+			err = f.states.Merge([]int32{f.tailOf(0)}, f.tail, vector.All(1))
+		default:
+			f.tails.carry(f.tailOf(i), f.tailOf(i-1))
+		}
+		f.tails.add(f.tailOf(i), span{from, frame.to})
+		previous = frame
+	}
+	return errors.Join(err, f.tails.flush())
+}
+
+// addHeads makes the heads, and adds each to its tail.
+func (f *framed) addHeads() error {
+	followed := func(i int) bool { return i+1 < len(f.frames) && f.frames[i+1].pivot == f.frames[i].pivot }
+	for i, frame := range f.frames {
+		to := frame.pivot
+		if followed(i) {
+			to = f.frames[i+1].from
+		} else if chunks := f.chunksBefore(frame); chunks > 0 {
+			to -= chunks * f.chunk.most
+			f.heads.carry(f.headOf(i), int32(chunks-1))
+		}
+		f.heads.add(f.headOf(i), span{frame.from, to})
+	}
+	for i := len(f.frames) - 1; i >= 0; i-- {
+		if f.frames[i].from == f.frames[i].pivot {
+			continue
+		}
+		if followed(i) {
+			f.heads.carry(f.headOf(i), f.headOf(i+1))
+		}
+		f.heads.carry(f.tailOf(i), f.headOf(i))
+	}
+	return f.heads.flush()
+}
+
+func (f *framed) finish(out *vector.Vector) error {
+	f.groups = resize(f.groups, len(f.frames))
+	for i := range f.groups {
+		f.groups[i] = f.tailOf(i)
+	}
+	if err := f.states.Finish(f.results, f.groups); err != nil {
+		return err
+	}
+	out.Gather(f.results, f.frameOf)
+	return nil
+}
