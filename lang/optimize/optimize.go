@@ -8,7 +8,11 @@
 // Each rule visits a shared rowset once, however often it is used.
 package optimize
 
-import "github.com/usql/usql/lang/plan"
+import (
+	"fmt"
+
+	"github.com/usql/usql/lang/plan"
+)
 
 // Environment is what the optimizer asks of the runtime.
 type Environment struct {
@@ -19,11 +23,21 @@ type Environment struct {
 	// EssentialOnly runs only the rules that results depend on: those that keep
 	// files from being opened and columns from being converted.
 	EssentialOnly bool
+	// Validate checks the plan as it is given and after each rule. Tests set it.
+	Validate bool
 }
 
 // Optimize rewrites a script in place, and lists its input files.
 func Optimize(script *plan.Script, env Environment) error {
-	return run(script, env, func(string) {})
+	o := &optimizer{script: script, env: env, fileHints: map[*plan.Use][]plan.Expr{}}
+	o.validate("bind")
+	for _, rule := range rules() {
+		if o.err == nil && (rule.essential || !env.EssentialOnly) {
+			rule.apply(o)
+			o.validate(rule.name)
+		}
+	}
+	return o.err
 }
 
 type rule struct {
@@ -68,17 +82,10 @@ type optimizer struct {
 	err error
 }
 
-// run calls after with the name of each rule that has run.
-func run(script *plan.Script, env Environment, after func(rule string)) error {
-	o := &optimizer{script: script, env: env, fileHints: map[*plan.Use][]plan.Expr{}}
-	for _, rule := range rules() {
-		if env.EssentialOnly && !rule.essential {
-			continue
+func (o *optimizer) validate(step string) {
+	if o.err == nil && o.env.Validate {
+		if err := o.script.Validate(); err != nil {
+			o.err = fmt.Errorf("after the step %q: %w", step, err)
 		}
-		if rule.apply(o); o.err != nil {
-			return o.err
-		}
-		after(rule.name)
 	}
-	return nil
 }
