@@ -1,9 +1,6 @@
 package value
 
-import (
-	"fmt"
-	"strings"
-)
+import "strings"
 
 // Culture is one of the two cultures that we format and parse with. The zero
 // value is the one that scripts run under.
@@ -17,14 +14,14 @@ const (
 
 // LookupCulture finds a culture by name. Others are refused, since reading
 // their numbers and dates as en-US would give wrong values.
-func LookupCulture(name string) (Culture, error) {
+func LookupCulture(name string) (Culture, bool) {
 	switch strings.ToLower(name) {
 	case "":
-		return Invariant, nil
+		return Invariant, true
 	case "en-us", "en":
-		return EnUS, nil
+		return EnUS, true
 	}
-	return 0, fmt.Errorf(`the culture %q is not supported; use "en-US" or CultureInfo.InvariantCulture, with an explicit format`, name)
+	return 0, false
 }
 
 // pick returns the text for this culture.
@@ -37,6 +34,8 @@ func (c Culture) pick(enUS, invariant string) string {
 
 // Name returns the name that LookupCulture takes.
 func (c Culture) Name() string { return c.pick("en-US", "") }
+
+func (c Culture) String() string { return c.Name() }
 
 // CurrencySymbol returns the sign that the C format writes.
 func (c Culture) CurrencySymbol() string { return c.pick("$", "¤") }

@@ -1,0 +1,230 @@
+package builtin
+
+import (
+	"encoding/base64"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
+)
+
+// convertEntries leaves out the overloads that always throw, such as
+// ToDateTime(int).
+func convertEntries() []Entry {
+	return slices.Concat(
+		convertsInteger(sbytes), convertsInteger(octets), convertsInteger(shorts), convertsInteger(ushorts),
+		convertsInteger(ints), convertsInteger(uints), convertsInteger(longs), convertsInteger(ulongs),
+		convertsFloat(floats, floatParser(), value.DecimalFromFloat32),
+		convertsFloat(doubles, doubleParser(), value.DecimalFromFloat64),
+		convertsDecimal(), convertsOthers(), base64Entries(),
+		toBase(octets), toBase(shorts), toBase(ints), toBase(longs),
+	)
+}
+
+// conversion returns Convert.ToT(F), whose example converts from to result.
+func conversion[F, T any](from numeric[F], to numeric[T], k Prepare, x, result string) Entry {
+	return total("static "+to.keyword+" Convert.To"+to.name+"("+from.keyword+" value)", k,
+		"Convert.To"+to.name+"("+from.literal(x)+")", to.literal(result))
+}
+
+func throwing(e Entry) Entry {
+	e.Throws = true
+	return e
+}
+
+// convertsText returns a type's conversions with string and object, for an
+// example x that is written as text.
+func convertsText[T any](name string, p parser[T], x, text string) []Entry {
+	parse := p.kernel(throwUnlessNull)
+	if name == "Char" {
+		parse = p.kernel(throwAlways)
+	}
+	return expand([]Entry{
+		partial("static $t Convert.To$T(object value)", convertObject[T](name), "Convert.To$T((object)"+text+")", x),
+		partial("static $t Convert.To$T(object value, IFormatProvider provider)", convertObject[T](name), "Convert.To$T((object)"+x+", "+invariant+")", x),
+		partial("static $t Convert.To$T(string value)", parse, "Convert.To$T("+text+")", x),
+		partial("static $t Convert.To$T(string value, IFormatProvider provider)", parse, "Convert.To$T("+text+", "+invariant+")", x),
+		total("static string Convert.ToString($t value)", toString(""), "Convert.ToString("+x+")", text),
+		total("static string Convert.ToString($t value, IFormatProvider provider)", toString(""), "Convert.ToString("+x+", CultureInfo.CurrentCulture)", text),
+	}, "$T", name, "$t", p.keyword)
+}
+
+// convertsPrimitive returns what integers and floats both have.
+func convertsPrimitive[T anyInteger | anyFloat](n numeric[T], p parser[T]) []Entry {
+	return append(convertsText(n.name, p, n.literal("12"), `"12"`), n.expand(
+		conversion(n, floats, map1(func(v T) float32 { return float32(v) }), "7", "7"),
+		conversion(n, doubles, map1(func(v T) float64 { return float64(v) }), "7", "7"),
+		total("static bool Convert.ToBoolean($t value)", map1(func(v T) bool { return v != 0 }), "Convert.ToBoolean([[7]])", "true"),
+		total("static $t Convert.To$T(bool value)", map1(func(b bool) T { return T(boolNumber(b)) }), "Convert.To$T(true)", "[[1]]"),
+	)...)
+}
+
+func convertsInteger[T anyInteger](n numeric[T]) []Entry {
+	return append(convertsPrimitive(n, integerParser(n)), n.expand(
+		betweenIntegers(sbytes, n), betweenIntegers(octets, n), betweenIntegers(shorts, n), betweenIntegers(ushorts, n),
+		betweenIntegers(ints, n), betweenIntegers(uints, n), betweenIntegers(longs, n), betweenIntegers(ulongs, n),
+		roundFloat(floats, n), roundFloat(doubles, n),
+		throwing(conversion(decimals, n, try1(func(d value.Decimal) (T, error) { return decimalToInteger(n, d, roundToWhole(d)) }), "2.5", "2")),
+		conversion(n, decimals, map1(integerToDecimal[T]), "7", "7"),
+		partial("static $t Convert.To$T(char value)", narrowInteger[uint16, T](n.keyword), "Convert.To$T('A')", "[[65]]"),
+		partial("static char Convert.ToChar($t value)", narrowInteger[T, uint16]("char"), "Convert.ToChar([[65]])", "'A'"),
+		partial("static $t Convert.To$T(string value, int fromBase)",
+			try2(func(s nullable[string], base int32) (T, error) { return fromBase(n, s, base) }), `Convert.To$T("7f", 16)`, "[[127]]"),
+	)...)
+}
+
+func betweenIntegers[F, T anyInteger](from numeric[F], to numeric[T]) Entry {
+	e := conversion(from, to, narrowInteger[F, T](to.keyword), "7", "7")
+	least, greatest := integerRange[F]()
+	e.Throws = !fitsInteger[T](least) || !fitsInteger[T](greatest)
+	return e
+}
+
+func fitsInteger[T, F anyInteger](v F) bool { return F(T(v)) == v && T(v) < 0 == (v < 0) }
+
+func narrowInteger[F, T anyInteger](keyword string) Prepare {
+	return try1(func(v F) (T, error) {
+		if !fitsInteger[T](v) {
+			return 0, outOfRange(v, keyword)
+		}
+		return T(v), nil
+	})
+}
+
+func roundFloat[F anyFloat, T anyInteger](from numeric[F], to numeric[T]) Entry {
+	least, greatest := integerRange[T]()
+	return throwing(conversion(from, to, try1(func(v F) (T, error) {
+		whole := math.RoundToEven(float64(v))
+		if !(whole >= float64(least) && whole < float64(greatest)+1) {
+			return 0, outOfRange(v, to.keyword)
+		}
+		return T(whole), nil
+	}), "2.5", "2"))
+}
+
+func convertsFloat[T anyFloat](n numeric[T], p parser[T], toDecimal func(T) (value.Decimal, error)) []Entry {
+	return append(convertsPrimitive(n, p),
+		conversion(decimals, n, map1(decimalToFloat[T]), "1.5", "1.5"),
+		throwing(conversion(n, decimals, floatToDecimal(toDecimal), "0.1", "0.1")))
+}
+
+func convertsDecimal() []Entry {
+	return append(convertsText("Decimal", decimalParser(), "1.50m", `"1.50"`),
+		conversion(decimals, decimals, identity[value.Decimal](), "1.50", "1.50"),
+		total("static bool Convert.ToBoolean(decimal value)", map1(func(d value.Decimal) bool { return d.Sign() != 0 }), "Convert.ToBoolean(0.0m)", "false"),
+		total("static decimal Convert.ToDecimal(bool value)", map1(func(b bool) value.Decimal { return value.NewDecimal(int64(boolNumber(b)), 0) }), "Convert.ToDecimal(true)", "1m"),
+	)
+}
+
+func convertsOthers() []Entry {
+	char := plainParser("char", func(s string) (uint16, bool) {
+		unit, _ := wtf8.At(s, 0)
+		return unit, wtf8.Len(s) == 1
+	})
+	return slices.Concat(
+		convertsText("Boolean", boolParser(), "true", `"True"`),
+		convertsText("Char", char, "'A'", `"A"`),
+		convertsText("DateTime", dateTimeParser(), "new DateTime(2021, 3, 4)", `"3/4/2021 12:00:00 AM"`),
+		[]Entry{
+			total("static bool Convert.ToBoolean(bool value)", identity[bool](), "Convert.ToBoolean(true)", "true"),
+			total("static char Convert.ToChar(char value)", identity[uint16](), "Convert.ToChar('A')", "'A'"),
+			total("static DateTime Convert.ToDateTime(DateTime value)", identity[value.DateTime](), "Convert.ToDateTime("+someDate+")", someDate),
+			total("static string Convert.ToString(object value)", toString(""), "Convert.ToString((int?)null)", `""`),
+			total("static string Convert.ToString(object value, IFormatProvider provider)", kernel(objectToString), "Convert.ToString((object)"+someDate+", "+invariant+")", `"03/04/2021 00:00:00"`),
+			total("static string Convert.ToString(string value)", identity[nullable[string]](), `Convert.ToString("a")`, `"a"`),
+			total("static string Convert.ToString(string value, IFormatProvider provider)", identity[nullable[string]](), `Convert.ToString("a", `+invariant+")", `"a"`),
+		})
+}
+
+func checkBase(base int32) error {
+	if base != 2 && base != 8 && base != 10 && base != 16 {
+		return throw("ArgumentException", "use 2, 8, 10 or 16", "%d is not a supported base", base)
+	}
+	return nil
+}
+
+// fromBase reads two's complement, except in base 10.
+func fromBase[T anyInteger](n numeric[T], s nullable[string], base int32) (T, error) {
+	if err := checkBase(base); err != nil || s.Null {
+		return 0, err
+	}
+	var v uint64
+	var err error
+	if digits := strings.TrimPrefix(s.Value, "+"); base == 10 && isSigned[T]() {
+		var signed int64
+		signed, err = strconv.ParseInt(s.Value, 10, bitSize[T]())
+		v = uint64(signed)
+	} else {
+		if base == 16 && len(digits) > 2 && strings.EqualFold(digits[:2], "0x") {
+			digits = digits[2:]
+		}
+		v, err = strconv.ParseUint(digits, int(base), bitSize[T]())
+	}
+	switch {
+	case err == nil:
+		return T(v), nil
+	case errors.Is(err, strconv.ErrRange):
+		return 0, outOfRange(diag.Quote(s.Value), n.keyword)
+	}
+	return 0, throw("FormatException", "filter such rows out first", "%s is not a valid %s in base %d", diag.Quote(s.Value), n.keyword, base)
+}
+
+func toBase[T anyInteger](n numeric[T]) []Entry {
+	return n.expand(partial("static string Convert.ToString($t value, int toBase)", text2(func(dst []byte, v T, base int32) ([]byte, error) {
+		if err := checkBase(base); err != nil || base == 10 {
+			return value.AppendInt(dst, int64(v)), err
+		}
+		unused := 64 - bitSize[T]()
+		return strconv.AppendUint(dst, uint64(v)<<unused>>unused, int(base)), nil
+	}), "Convert.ToString([[10]], 2)", `"1010"`))
+}
+
+func base64Entries() []Entry {
+	const bytes, encoded = "new byte[] { 72, 105, 33 }", `"SGkh"`
+	part := func(c *call) error {
+		data, offset, length := read[[]byte](c, 0), read[int32](c, 1), read[int32](c, 2)
+		return eachText(c, func(dst []byte, row int32) ([]byte, error) {
+			from, count := int(offset[row]), int(length[row])
+			if from < 0 || count < 0 || from+count > len(data[row]) {
+				return nil, argumentOutOfRange("%d bytes from offset %d are not within an array of %d", count, from, len(data[row]))
+			}
+			return base64.StdEncoding.AppendEncode(dst, data[row][from:from+count]), nil
+		})
+	}
+	return []Entry{
+		partial("static string Convert.ToBase64String(byte[] inArray)",
+			text1(func(dst, data []byte) ([]byte, error) { return base64.StdEncoding.AppendEncode(dst, data), nil }),
+			"Convert.ToBase64String("+bytes+")", encoded),
+		partial("static string Convert.ToBase64String(byte[] inArray, Base64FormattingOptions options)", text2(appendBase64Lines),
+			"Convert.ToBase64String(new byte[58], Base64FormattingOptions.InsertLineBreaks).Substring(74)", `"AA\r\nAA=="`),
+		partial("static string Convert.ToBase64String(byte[] inArray, int offset, int length)", kernel(part),
+			"Convert.ToBase64String("+bytes+", 0, 2)", `"SGk="`),
+		partial("static byte[] Convert.FromBase64String(string s)", text1(appendFromBase64), "Convert.FromBase64String("+encoded+")", bytes),
+	}
+}
+
+func appendBase64Lines(dst, data []byte, options int32) ([]byte, error) {
+	const bytesPerLine = 76 / 4 * 3
+	for ; options != 0 && len(data) > bytesPerLine; data = data[bytesPerLine:] {
+		dst = append(base64.StdEncoding.AppendEncode(dst, data[:bytesPerLine]), "\r\n"...)
+	}
+	return base64.StdEncoding.AppendEncode(dst, data), nil
+}
+
+func appendFromBase64(dst, encoded []byte) ([]byte, error) {
+	decoded, err := base64.StdEncoding.AppendDecode(dst, encoded)
+	if err != nil { // Go skips line ends, and .NET blanks too
+		packed := slices.DeleteFunc(slices.Clone(encoded), func(c byte) bool { return c == ' ' || c == '\t' })
+		decoded, err = base64.StdEncoding.AppendDecode(dst, packed)
+	}
+	if err != nil {
+		return nil, throw("FormatException", "Base64 has letters, digits, + and /, and is padded with = to a multiple of 4",
+			"%s is not valid Base64", diag.Quote(string(encoded)))
+	}
+	return decoded, nil
+}
