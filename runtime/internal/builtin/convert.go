@@ -11,6 +11,7 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/wtf8"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // convertEntries leaves out the overloads that always throw, such as
@@ -186,26 +187,33 @@ func toBase[T anyInteger](n numeric[T]) []Entry {
 
 func base64Entries() []Entry {
 	const bytes, encoded = "new byte[] { 72, 105, 33 }", `"SGkh"`
-	part := func(c *call) error {
-		data, offset, length := read[[]byte](c, 0), read[int32](c, 1), read[int32](c, 2)
-		return eachText(c, func(dst []byte, row int32) ([]byte, error) {
-			from, count := int(offset[row]), int(length[row])
-			if from < 0 || count < 0 || from+count > len(data[row]) {
-				return nil, argumentOutOfRange("%d bytes from offset %d are not within an array of %d", count, from, len(data[row]))
-			}
-			return base64.StdEncoding.AppendEncode(dst, data[row][from:from+count]), nil
-		})
-	}
 	return []Entry{
 		partial("static string Convert.ToBase64String(byte[] inArray)",
 			text1(func(dst, data []byte) ([]byte, error) { return base64.StdEncoding.AppendEncode(dst, data), nil }),
 			"Convert.ToBase64String("+bytes+")", encoded),
 		partial("static string Convert.ToBase64String(byte[] inArray, Base64FormattingOptions options)", text2(appendBase64Lines),
 			"Convert.ToBase64String(new byte[58], Base64FormattingOptions.InsertLineBreaks).Substring(74)", `"AA\r\nAA=="`),
-		partial("static string Convert.ToBase64String(byte[] inArray, int offset, int length)", kernel(part),
+		partial("static string Convert.ToBase64String(byte[] inArray, int offset, int length)", kernel(base64OfPart),
 			"Convert.ToBase64String("+bytes+", 0, 2)", `"SGk="`),
+		partial("static string Convert.ToBase64String(byte[] inArray, int offset, int length, Base64FormattingOptions options)", kernel(base64OfPart),
+			"Convert.ToBase64String("+bytes+", 0, 2, Base64FormattingOptions.None)", `"SGk="`),
 		partial("static byte[] Convert.FromBase64String(string s)", text1(appendFromBase64), "Convert.FromBase64String("+encoded+")", bytes),
 	}
+}
+
+func base64OfPart(c *call) error {
+	data, offset, length := read[[]byte](c, 0), read[int32](c, 1), read[int32](c, 2)
+	return eachText(c, func(dst []byte, row int32) ([]byte, error) {
+		from, count := int(offset[row]), int(length[row])
+		if from < 0 || count < 0 || from+count > len(data[row]) {
+			return nil, argumentOutOfRange("%d bytes from offset %d are not within an array of %d", count, from, len(data[row]))
+		}
+		var options int32
+		if len(c.args) > 3 {
+			options = vector.Values[int32](c.args[3])[row]
+		}
+		return appendBase64Lines(dst, data[row][from:from+count], options)
+	})
 }
 
 func appendBase64Lines(dst, data []byte, options int32) ([]byte, error) {

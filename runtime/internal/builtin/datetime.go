@@ -65,14 +65,18 @@ func dateTimeConstructors() []Entry {
 			return withKind(t, kind)
 		}), "new DateTime(0L, DateTimeKind.Utc).Kind", "DateTimeKind.Utc"),
 		partial("new DateTime($d)", try3(newDate), someDate+".Day", "4"),
-		partial("new DateTime($d, Calendar calendar)", try3(newDate), "new DateTime(2021, 3, 4, new GregorianCalendar())", someDate),
-		partial("new DateTime($d, $c)", fromParts(6, noKind), "new DateTime(2021, 3, 4, 17, 6, 7).Second", "7"),
-		partial("new DateTime($d, $c, int millisecond)", fromParts(7, noKind), someTime+".Millisecond", "890"),
+		partial("new DateTime($d, Calendar calendar)", try3(newDate), "new DateTime(2021, 3, 4, $g)", someDate),
+		partial("new DateTime($d, $c)", fromParts(6, timeOnly[int32]), "new DateTime(2021, 3, 4, 17, 6, 7).Second", "7"),
+		partial("new DateTime($d, $c, int millisecond)", fromParts(7, timeOnly[int32]), someTime+".Millisecond", "890"),
 		partial("new DateTime($d, $c, DateTimeKind kind)", fromParts(6, withKind),
 			`new DateTime(2021, 3, 4, 17, 6, 7, DateTimeKind.Utc).ToString("O")`, `"2021-03-04T17:06:07.0000000Z"`),
 		partial("new DateTime($d, $c, int millisecond, DateTimeKind kind)", fromParts(7, withKind),
 			`new DateTime(2021, 3, 4, 17, 6, 7, 890, DateTimeKind.Utc).ToString("O")`, `"2021-03-04T17:06:07.8900000Z"`),
-	}, "$d", "int year, int month, int day", "$c", "int hour, int minute, int second")
+		partial("new DateTime($d, $c, Calendar calendar)", fromParts(6, timeOnly[value.Culture]), "new DateTime(2021, 3, 4, 0, 0, 0, $g)", someDate),
+		partial("new DateTime($d, $c, int millisecond, Calendar calendar)", fromParts(7, timeOnly[value.Culture]), "new DateTime(2021, 3, 4, 0, 0, 0, 0, $g)", someDate),
+		partial("new DateTime($d, $c, int millisecond, Calendar calendar, DateTimeKind kind)", fromParts(7, withKind),
+			"new DateTime(2021, 3, 4, 0, 0, 0, 0, $g, DateTimeKind.Utc).Kind", "DateTimeKind.Utc"),
+	}, "$g", "new GregorianCalendar()", "$d", "int year, int month, int day", "$c", "int hour, int minute, int second")
 }
 
 func dateFromTicks(ticks int64) (value.DateTime, error) {
@@ -94,7 +98,7 @@ func orOutOfRange[T any](v T, err error) (T, error) {
 	return v, nil
 }
 
-func noKind(t value.DateTime, _ int32) (value.DateTime, error) { return t, nil }
+func timeOnly[L any](t value.DateTime, _ L) (value.DateTime, error) { return t, nil }
 
 func withKind(t value.DateTime, kind value.DateTimeKind) (value.DateTime, error) {
 	if uint32(kind) > uint32(value.Local) {

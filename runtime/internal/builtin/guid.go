@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/vector"
 )
 
 func guidEntries() []Entry {
@@ -14,6 +15,7 @@ func guidEntries() []Entry {
 		text  = `"0f8fad5b-d9cb-469f-a165-70867728950e"`
 		bare  = `"0f8fad5bd9cb469fa16570867728950e"`
 		x     = "new Guid(" + text + ")"
+		bytes = "byte d, byte e, byte f, byte g, byte h, byte i, byte j, byte k"
 		last8 = "0xa1, 0x65, 0x70, 0x86, 0x77, 0x28, 0x95, 0x0e"
 	)
 	format := toString("")
@@ -32,6 +34,8 @@ func guidEntries() []Entry {
 		partial("new Guid(string g)", free.kernel(throwAlways), "new Guid("+bare+")", x),
 		partial("new Guid(byte[] b)", try1(guidFromBytes), "new Guid("+x+".ToByteArray())", x),
 		partial("new Guid(int a, short b, short c, byte[] d)", try4(guidFromGroups), "new Guid(0x0f8fad5b, -9781, 0x469f, new byte[] { "+last8+" })", x),
+		total("new Guid(int a, short b, short c, "+bytes+")", kernel(guidFromNumbers), "new Guid(0x0f8fad5b, -9781, 0x469f, "+last8+")", x),
+		total("new Guid(uint a, ushort b, ushort c, "+bytes+")", kernel(guidFromNumbers), "new Guid(0x0f8fad5bU, 0xd9cb, 0x469f, "+last8+")", x),
 		free.parse("Guid", "Parse(string input)", bare, x),
 		free.tryParse("Guid", "TryParse(string input)", bare, x),
 		exact.parse("Guid", "ParseExact(string input, string format)", bare+`, "N"`, x),
@@ -60,4 +64,15 @@ func guidFromBytes(b []byte) (g value.Guid, _ error) {
 func guidFromGroups(a uint32, b, c uint16, d []byte) (value.Guid, error) {
 	order := binary.LittleEndian
 	return guidFromBytes(append(order.AppendUint16(order.AppendUint16(order.AppendUint32(make([]byte, 0, 16), a), b), c), d...))
+}
+
+func guidFromNumbers(c *call) error {
+	first, second, third := read[uint32](c, 0), read[uint16](c, 1), read[uint16](c, 2)
+	return eachResult(c, func(row int32) (value.Guid, error) {
+		var rest [8]byte
+		for i := range rest {
+			rest[i] = vector.Values[byte](c.args[3+i])[row]
+		}
+		return guidFromGroups(first[row], second[row], third[row], rest[:])
+	})
 }

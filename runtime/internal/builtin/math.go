@@ -21,7 +21,7 @@ func mathEntries() []Entry {
 			total("static long Math.BigMul(int a, int b)", map2(func(a, b int32) int64 { return int64(a) * int64(b) }), "Math.BigMul(100000, 100000)", "10000000000L"),
 			total("static double Math.IEEERemainder(double x, double y)", map2(math.Remainder), "Math.IEEERemainder(11, 4)", "-1.0"),
 			total("static double Math.Sqrt(double d)", map1(math.Sqrt), "Math.Sqrt(2.25)", "1.5"),
-			total("static double Math.Pow(double x, double y)", map2(power), "Math.Pow(2, 10)", "1024.0"),
+			total("static double Math.Pow(double x, double y)", map2(elementary.Pow), "Math.Pow(2, 10)", "1024.0"),
 			total("static double Math.Exp(double d)", map1(elementary.Exp), "Math.Exp(1)", "2.718281828459045"),
 			total("static double Math.Log(double d)", map1(elementary.Log), "Math.Log(Math.E)", "1.0"),
 			total("static double Math.Log(double a, double newBase)", map2(logarithm), "Math.Log(16, 2)", "4.0"),
@@ -139,14 +139,6 @@ func roundDouble(v float64, places int32, mode value.MidpointRounding) (float64,
 	default:
 		return math.RoundToEven(v*scale) / scale, nil
 	}
-}
-
-// power has the .NET Framework's NaN where C has 1.
-func power(x, y float64) float64 {
-	if math.IsNaN(x) || math.IsNaN(y) || x == -1 && math.IsInf(y, 0) {
-		return math.NaN()
-	}
-	return elementary.Pow(x, y)
 }
 
 func logarithm(x, base float64) float64 {

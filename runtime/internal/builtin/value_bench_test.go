@@ -1,0 +1,89 @@
+package builtin
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// BenchmarkValueKernels times members of the numeric and date types, per
+// row. An argument is a constant, or a function that gives each row's value.
+func BenchmarkValueKernels(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 0))
+	date := func() any { return value.DateTime(value.UnixEpochTicks + random.Int64N(2e9)*value.TicksPerSecond) }
+	dateText := func() any { return date().(value.DateTime).Time().Format("2006-01-02 15:04:05") }
+	count := func() any { return random.Int32N(100_000) }
+	countText := func() any { return strconv.Itoa(random.IntN(100_000)) }
+	double := func() any { return random.Float64() * 1000 }
+	price := func() any { return value.NewDecimal(random.Int64N(1e8), 4) }
+	zone, _ := findZone("Pacific Standard Time")
+	for _, c := range []struct {
+		owner, signature string
+		args             []any
+	}{
+		{"DateTime", "Year", []any{date}},
+		{"DateTime", "Month", []any{date}},
+		{"DateTime", "DayOfWeek", []any{date}},
+		{"DateTime", "Date", []any{date}},
+		{"DateTime", "AddDays(double value)", []any{date, 30.0}},
+		{"DateTime", "AddMonths(int months)", []any{date, int32(1)}},
+		{"DateTime", "Parse(string s)", []any{dateText}},
+		{"DateTime", "ParseExact(string s, string format, IFormatProvider provider)", []any{dateText, "yyyy-MM-dd HH:mm:ss", value.Invariant}},
+		{"DateTime", "ToString(string format)", []any{date, "yyyy-MM-dd"}},
+		{"TimeSpan", "Days", []any{func() any { return value.TimeSpan(random.Int64N(1e15)) }}},
+		{"TimeZoneInfo", "ConvertTimeFromUtc(DateTime dateTime, TimeZoneInfo destinationTimeZone)", []any{date, zone}},
+		{"Int32", "Parse(string s)", []any{countText}},
+		{"Int32", "ToString()", []any{count}},
+		{"Double", "Parse(string s)", []any{countText}},
+		{"Double", "ToString(string format)", []any{double, "F2"}},
+		{"Decimal", "ToString(string format)", []any{price, "#,##0.00"}},
+		{"Convert", "ToInt32(double value)", []any{double}},
+		{"Math", "Round(double value, int digits)", []any{double, int32(2)}},
+		{"Math", "Round(decimal d, int decimals)", []any{price, int32(2)}},
+		{"Math", "Sqrt(double d)", []any{double}},
+		{"Math", "Log(double d)", []any{double}},
+	} {
+		name, _, _ := strings.Cut(c.signature, "(")
+		overloads := Library().Members("System."+c.owner, name)
+		m := overloads[slices.IndexFunc(overloads, func(m *types.Member) bool { return strings.HasSuffix(m.Signature, c.signature) })]
+		b.Run(c.owner+"."+name, func(b *testing.B) { timeMember(b, m, c.args) })
+	}
+}
+
+func timeMember(b *testing.B, m *types.Member, sources []any) {
+	const n = vector.MaxRows
+	site := &Site{Run: &Run{Context: b.Context()}, Result: m.Result}
+	if m.HasReceiver() {
+		site.Args = append(site.Args, m.Owner)
+	}
+	for _, p := range m.Params {
+		site.Args = append(site.Args, p.Type)
+	}
+	args := make([]*vector.Vector, len(sources))
+	for i, source := range sources {
+		args[i] = vector.New(site.Args[i])
+		next, varies := source.(func() any)
+		if !varies {
+			args[i].SetConstant(n, source)
+			continue
+		}
+		args[i].Reset(n)
+		for _, row := range vector.All(n) {
+			args[i].Set(row, next())
+		}
+	}
+	k, out := Library().Entry(m).Kernel(site), vector.New(m.Result)
+	b.ResetTimer()
+	for done := 0; done < b.N; done += n {
+		out.Reset(n)
+		if err := k(out, args, vector.All(min(n, b.N-done))); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
