@@ -44,7 +44,6 @@ const (
 	maxPatternBytes = 1 << 20
 	maxNesting      = 1000
 	maxStackSlots   = 16 << 20
-	maxCached       = 256
 )
 
 // Regex is a compiled pattern. It is safe for concurrent use.
@@ -135,32 +134,3 @@ func (re *Regex) Slot(number int) int {
 
 // NamedSlot returns the place of a group name in GroupNames, or -1.
 func (re *Regex) NamedSlot(name string) int { return slices.Index(re.names, name) }
-
-// Cache holds the patterns last compiled, so that one which is constant or
-// repeats is compiled once. It is not safe for concurrent use.
-type Cache struct {
-	last     *Regex
-	compiled map[Source]*Regex
-	bytes    int
-}
-
-// Compile is the package's Compile, through the cache.
-func (c *Cache) Compile(source Source) (*Regex, error) {
-	if c.last != nil && c.last.Source == source {
-		return c.last, nil
-	}
-	re := c.compiled[source]
-	if re == nil {
-		var err error
-		if re, err = Compile(source); err != nil {
-			return nil, err
-		}
-		if c.compiled == nil || len(c.compiled) == maxCached || c.bytes > maxPatternBytes {
-			c.compiled, c.bytes = map[Source]*Regex{}, 0
-		}
-		c.compiled[re.Source] = re
-		c.bytes += len(re.Pattern)
-	}
-	c.last = re
-	return re, nil
-}

@@ -36,6 +36,14 @@ func (c *CharSet) ResetOrSpaces(units []uint16) {
 	}
 }
 
+// Byte returns the set's member, and whether that is all of it and ASCII.
+func (c *CharSet) Byte() (byte, bool) {
+	if len(c.units) != 1 {
+		return 0, false
+	}
+	return byte(c.units[0]), c.units[0] < utf8.RuneSelf
+}
+
 func (c *CharSet) has(r rune) bool {
 	switch {
 	case r < utf8.RuneSelf:
@@ -87,8 +95,8 @@ func (c *CharSet) Trim(s string) string { return c.TrimEnd(c.TrimStart(s)) }
 
 // find returns the offset and size of the first member in s, or -1.
 func (c *CharSet) find(s string) (offset, size int) {
-	if len(c.units) == 1 && c.units[0] < utf8.RuneSelf {
-		return strings.IndexByte(s, byte(c.units[0])), 1
+	if b, ok := c.Byte(); ok {
+		return strings.IndexByte(s, b), 1
 	}
 	for ; offset < len(s); offset += size {
 		var r rune
