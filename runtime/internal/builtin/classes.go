@@ -54,8 +54,23 @@ func classes() []class {
 			"Float = 167, AllowCurrencySymbol = 256, Currency = 383, Any = 511, AllowHexSpecifier = 512, HexNumber = 515 }", nil},
 
 		// Text.
-		{"System.Char", nil},
-		{"System.String : IEnumerable<char>", nil},
+		{"System.Char", charEntries},
+		{"System.String : IEnumerable<char>", stringEntries},
+		{"System.StringComparer", stringComparerEntries},
+		{"System.Text.StringBuilder", stringBuilderEntries},
+		{"System.Globalization.TextInfo", textInfoEntries},
+		{"static System.Globalization.CharUnicodeInfo", charUnicodeInfoEntries},
+		{"static Microsoft.Analytics.Operators.Patterns", likeEntries},
+		{"enum System.StringComparison { CurrentCulture, CurrentCultureIgnoreCase, InvariantCulture, InvariantCultureIgnoreCase, Ordinal, OrdinalIgnoreCase }", nil},
+		{"flags enum System.StringSplitOptions { None, RemoveEmptyEntries }", nil},
+		{"enum System.Text.NormalizationForm { FormC = 1, FormD, FormKC = 5, FormKD }", nil},
+		{"flags enum System.Globalization.CompareOptions { None, IgnoreCase, IgnoreNonSpace, IgnoreSymbols = 4, IgnoreKanaType = 8, IgnoreWidth = 16, " +
+			"OrdinalIgnoreCase = 268435456, StringSort = 536870912, Ordinal = 1073741824 }", nil},
+		{"enum System.Globalization.UnicodeCategory { UppercaseLetter, LowercaseLetter, TitlecaseLetter, ModifierLetter, OtherLetter, " +
+			"NonSpacingMark, SpacingCombiningMark, EnclosingMark, DecimalDigitNumber, LetterNumber, OtherNumber, " +
+			"SpaceSeparator, LineSeparator, ParagraphSeparator, Control, Format, Surrogate, PrivateUse, " +
+			"ConnectorPunctuation, DashPunctuation, OpenPunctuation, ClosePunctuation, InitialQuotePunctuation, FinalQuotePunctuation, OtherPunctuation, " +
+			"MathSymbol, CurrencySymbol, ModifierSymbol, OtherSymbol, OtherNotAssigned }", nil},
 		{"System.Text.Encoding", nil},
 	}
 }

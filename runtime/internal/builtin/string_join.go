@@ -1,0 +1,183 @@
+package builtin
+
+import (
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/text"
+	"github.com/usql/usql/lang/value/wtf8"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// stringJoinEntries are the members that make one string of several values.
+func stringJoinEntries() []Entry {
+	return []Entry{
+		{Signature: "static string String.Concat(string str0, string str1)", Kernel: kernel(concatArguments),
+			Example: Example{`String.Concat("a", "b")`, `"ab"`}},
+		{Signature: "static string String.Concat(string str0, string str1, string str2)", Kernel: kernel(concatArguments),
+			Example: Example{`String.Concat("a", null, "c")`, `"ac"`}},
+		{Signature: "static string String.Concat(string str0, string str1, string str2, string str3)", Kernel: kernel(concatArguments),
+			Example: Example{`String.Concat("a", "b", "c", "d")`, `"abcd"`}},
+		{Signature: "static string String.Concat(params string[] values)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Concat("a b".Split(' '))`, `"ab"`}},
+		{Signature: "static string String.Concat(params object[] args)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Concat("a", 1, true)`, `"a1True"`}},
+		{Signature: "static string String.Concat(IEnumerable<string> values)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Concat("a b".Split(' ').Reverse())`, `"ba"`}},
+		{Signature: "static string String.Concat<T>(IEnumerable<T> values)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Concat(new[] { 1, 2 })`, `"12"`}},
+		{Signature: "static string String.Join(string separator, params string[] value)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Join("-", "a", null, "c")`, `"a--c"`}},
+		{Signature: "static string String.Join(string separator, params object[] values)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Join(";", "a", 1, 2.50m)`, `"a;1;2.50"`}},
+		{Signature: "static string String.Join(string separator, string[] value, int startIndex, int count)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Join("-", "a b c".Split(' '), 1, 2)`, `"b-c"`}},
+		{Signature: "static string String.Join(string separator, IEnumerable<string> values)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Join("-", "a b c".Split(' ').Skip(1))`, `"b-c"`}},
+		{Signature: "static string String.Join<T>(string separator, IEnumerable<T> values)", Throws: true, Kernel: kernel(joinElements),
+			Example: Example{`String.Join(", ", new[] { 1, 2 })`, `"1, 2"`}},
+		{Signature: "static string String.Format(string format, params object[] args)", Throws: true, Kernel: kernel(formatString),
+			Example: Example{`String.Format("{1,-4}|{0:F2}", 2.5, "é")`, `"é   |2.50"`}},
+		{Signature: "static string String.Format(IFormatProvider provider, string format, params object[] args)", Throws: true, Kernel: kernel(formatString),
+			Example: Example{`String.Format(CultureInfo.InvariantCulture, "{0:d}", new DateTime(2021, 3, 4))`, `"03/04/2021"`}},
+	}
+}
+
+// rowText appends some text for a row to dst, which holds only that row's.
+type rowText func(dst []byte, row int32) ([]byte, error)
+
+// appendJoined is appendValue that joins a pair that meets at the seam.
+func appendJoined(dst []byte, v *vector.Vector, row int32) []byte {
+	if v.Type.Kind == types.KindString && !v.IsNull(row) {
+		return wtf8.Append(dst, v.Str(row))
+	}
+	seam := len(dst)
+	return mendSeam(appendValue(dst, v, row), seam)
+}
+
+func mendSeam(s []byte, seam int) []byte {
+	if wtf8.StartsWithLow(wtf8.View(s[seam:])) {
+		return wtf8.Append(s[:seam], string(s[seam:]))
+	}
+	return s
+}
+
+func concatArguments(c *call) error {
+	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
+		for _, arg := range c.args {
+			dst = appendJoined(dst, arg, row)
+		}
+		return dst, nil
+	})
+}
+
+// joinElements is Join, and with one argument Concat.
+func joinElements(c *call) error {
+	var separators optional[nullable[string]]
+	position := min(1, len(c.args)-1)
+	if position == 1 {
+		separators = read[nullable[string]](c, 0)
+	}
+	c.require(position)
+	lists := c.list(position)
+	starts, counts := readRange(c, 2)
+	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
+		span, separator := lists.Spans()[row], separators.or(row, nullable[string]{}).Value
+		from, to, err := bounds(int(span.Len), starts, counts, row)
+		for i := from; i < to; i++ {
+			if i > from {
+				dst = wtf8.Append(dst, separator)
+			}
+			if dst = appendJoined(dst, lists.Children[0], int32(span.Offset)+int32(i)); len(dst) > text.MaxBytes {
+				return nil, text.ErrTooLong
+			}
+		}
+		return dst, err
+	})
+}
+
+// compositeFormat is a parsed format, and how each item last wrote its argument.
+type compositeFormat struct {
+	source string
+	items  []value.CompositeItem
+	last   []itemFormat
+}
+
+type itemFormat struct {
+	of      *types.Type
+	culture value.Culture
+	write   formatter
+}
+
+func compileComposite(args []any) (*compositeFormat, error) {
+	source, ok := args[0].(string)
+	if !ok {
+		return nil, nullArgument("format")
+	}
+	items, err := value.ParseComposite(source)
+	if err != nil {
+		return nil, throw("FormatException", "", "%s is not a valid format: %v", diag.Quote(source), err)
+	}
+	return &compositeFormat{source, items, make([]itemFormat, len(items))}, nil
+}
+
+func formatString(c *call) error { return eachString(c, readComposite(c, 0)) }
+
+// readComposite reads "[provider,] format, args" from a position on.
+func readComposite(c *call, from int) rowText {
+	last := len(c.args) - 1
+	var cultures optional[nullable[value.Culture]]
+	if last-from == 2 {
+		cultures = read[nullable[value.Culture]](c, from)
+	}
+	formats, args := prepared(c, compileComposite, last-1), read[list[nullable[*Object]]](c, last)
+	return func(dst []byte, row int32) (_ []byte, err error) {
+		format, culture := formats[row], cultures.or(row, nullable[value.Culture]{}).Value
+		for i := 0; i < len(format.items) && err == nil; i++ {
+			dst, err = format.appendItem(dst, i, args[row], culture)
+		}
+		return dst, err
+	}
+}
+
+func (f *compositeFormat) appendItem(dst []byte, i int, args []nullable[*Object], culture value.Culture) (_ []byte, err error) {
+	item := &f.items[i]
+	dst = wtf8.Append(dst, item.Literal)
+	start := len(dst)
+	switch {
+	case item.Argument < 0:
+		return dst, nil
+	case start > text.MaxBytes:
+		return nil, text.ErrTooLong
+	case item.Argument >= len(args):
+		return nil, throw("FormatException", "arguments are numbered from 0",
+			"the format %s uses {%d}, but is given %d to format", diag.Quote(f.source), item.Argument, len(args))
+	case !args[item.Argument].Null:
+		arg, last := args[item.Argument].Value, &f.last[i]
+		if last.of != arg.Vector.Type || last.culture != culture {
+			if last.write, err = compileFormat(arg.Type(), item.Format, culture); err != nil {
+				last.of = nil
+				return nil, throw("FormatException", "", "%s is not a valid format: %v", diag.Quote(f.source), err)
+			}
+			last.of, last.culture = arg.Vector.Type, culture
+		}
+		dst = last.write(dst, arg.Vector, arg.Row)
+	}
+	return mendSeam(align(dst, start, item.Width), start), nil
+}
+
+// align pads s[start:] with spaces: on the left, or if width is negative on the right.
+func align(s []byte, start, width int) []byte {
+	if width == 0 {
+		return s
+	}
+	end, missing := len(s), max(width, -width)-wtf8.Len(wtf8.View(s[start:]))
+	for range missing {
+		s = append(s, ' ')
+	}
+	if width > 0 && missing > 0 {
+		copy(s[start+missing:], s[start:end])
+		fill(s[start:start+missing], ' ')
+	}
+	return s
+}
