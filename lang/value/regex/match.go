@@ -1,12 +1,18 @@
 package regex
 
-import "github.com/usql/usql/lang/value/wtf8"
+import (
+	"slices"
+	"strings"
+
+	"github.com/usql/usql/lang/value/wtf8"
+)
 
 // subject is a text being searched.
 type subject struct {
 	re        *Regex
 	text      string
 	separated bool // text had pairs, which are now stored as halves
+	detached  bool // text is no view of a buffer
 	base      int  // the index of text in the string that it was cut from
 }
 
@@ -19,6 +25,21 @@ type Match struct {
 
 // NoMatch is the result of a search that found nothing.
 var NoMatch = &Match{subject: subject{re: &Regex{numbers: []int{0}, names: []string{"0"}}}}
+
+// Detach returns matches of one text in a form that outlives its buffer.
+func Detach(matches ...*Match) []*Match {
+	detached := slices.Clone(matches)
+	if len(matches) == 0 || matches[0].detached {
+		return detached
+	}
+	s, copies := matches[0].subject, make([]Match, len(matches))
+	s.text, s.detached = strings.Clone(s.text), true
+	for i, m := range matches {
+		copies[i] = Match{s, m.spans}
+		detached[i] = &copies[i]
+	}
+	return detached
+}
 
 // Regex returns the pattern that matched.
 func (m *Match) Regex() *Regex { return m.re }

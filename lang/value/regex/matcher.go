@@ -146,14 +146,16 @@ func (m *Matcher) index(offset int) int {
 	return index
 }
 
+// ErrTooCostly is wrapped by the error of a search that was given up.
+var ErrTooCostly = errors.New("the match was given up")
+
 // explain rewords the library's errors, which quote the whole text.
 func (re *Regex) explain(err error) error {
-	const advice = "; avoid repeating what itself repeats, as (a+)+ does"
 	switch {
 	case errors.Is(err, regexp2.ErrMatchTimeout):
-		return fmt.Errorf("matching took longer than %v"+advice, re.library.MatchTimeout)
+		return fmt.Errorf("%w, taking longer than %v", ErrTooCostly, re.library.MatchTimeout)
 	case errors.Is(err, regexp2.ErrBacktrackingStackLimit):
-		return errors.New("matching needs too much memory" + advice)
+		return fmt.Errorf("%w, needing too much memory", ErrTooCostly)
 	}
 	return err
 }

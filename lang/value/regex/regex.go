@@ -118,6 +118,17 @@ func withoutPattern(err error) error {
 	return fmt.Errorf(string(cause.Code), cause.Args...)
 }
 
+// String returns the pattern.
+func (re *Regex) String() string { return re.Pattern }
+
+// Name returns the name of the group in a slot, or "".
+func (re *Regex) Name(slot int) string {
+	if slot < 0 {
+		return ""
+	}
+	return re.names[slot]
+}
+
 // GroupNumbers returns the numbers of the groups, from 0. Do not change it.
 func (re *Regex) GroupNumbers() []int { return re.numbers }
 

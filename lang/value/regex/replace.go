@@ -131,8 +131,8 @@ func (m *Matcher) Replace(dst []byte, count int, replacement func([]byte, *Match
 }
 
 // Split appends the pieces between matches, and what their groups captured.
-// A count above zero is the most pieces to cut.
-func (m *Matcher) Split(dst []string, count int) ([]string, error) {
+// A count above zero is the most pieces to cut. It gives up once dst is past limit.
+func (m *Matcher) Split(dst []string, count, limit int) ([]string, error) {
 	copied := 0
 	err := m.leftToRight(count-1, func(match *Match) bool {
 		dst = append(dst, match.between(copied, match.spans[0]))
@@ -145,7 +145,7 @@ func (m *Matcher) Split(dst []string, count int) ([]string, error) {
 		if copied = match.spans[1]; match.re.Options&RightToLeft != 0 {
 			slices.Reverse(dst[groups:])
 		}
-		return true
+		return len(dst) <= limit
 	})
 	return append(dst, m.current.between(copied, len(m.current.text))), err
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/wtf8"
 )
 
@@ -126,18 +127,22 @@ func appendUnescaped(dst []byte, s string, keep asciiSet) []byte {
 	return append(dst, s...)
 }
 
-// AppendFormDecoded is UrlDecode: a + is a space, and decode appends the text
-// of each run of bytes. HttpUtility, unlike WebUtility, also reads %uXXXX.
-func AppendFormDecoded(dst []byte, s string, readsUnits bool, decode func(dst, bytes []byte) []byte) []byte {
-	var scratch [64]byte
-	run := scratch[:0]
+// FormDecoder is UrlDecode. It is not safe for concurrent use.
+type FormDecoder struct {
+	ReadsUnits bool // %uXXXX is a char, for HttpUtility but not WebUtility
+	run        []byte
+}
+
+// Append appends s with each + as a space, and its escapes read in an encoding.
+func (d *FormDecoder) Append(dst []byte, s string, encoding *value.Encoding) []byte {
+	run, decode := d.run[:0], encoding.Decode
 	for s != "" {
 		b, isByte := escaped(s, "%", 2)
 		unit, isUnit := escaped(s, "%u", 4)
 		switch {
 		case isByte:
 			run, s = append(run, byte(b)), s[3:]
-		case isUnit && readsUnits:
+		case isUnit && d.ReadsUnits:
 			dst, run, s = wtf8.AppendUnit(decode(dst, run), uint16(unit)), run[:0], s[6:]
 		case s[0] == '+':
 			run, s = append(run, ' '), s[1:]
@@ -148,5 +153,6 @@ func AppendFormDecoded(dst []byte, s string, readsUnits bool, decode func(dst, b
 			dst, run, s = wtf8.AppendRune(decode(dst, run), r), run[:0], s[size:]
 		}
 	}
+	d.run = run
 	return decode(dst, run)
 }

@@ -3,7 +3,7 @@ package builtin
 // classes lists the library's types, one a line. Signatures refer to them by
 // their simple names, which therefore differ.
 func classes() []class {
-	return []class{
+	return append(hashClasses(), []class{
 		// Objects, arrays and collections.
 		{"System.Object", nil},
 		{"System.Array<T> : IList<T>", nil},
@@ -71,6 +71,30 @@ func classes() []class {
 			"SpaceSeparator, LineSeparator, ParagraphSeparator, Control, Format, Surrogate, PrivateUse, " +
 			"ConnectorPunctuation, DashPunctuation, OpenPunctuation, ClosePunctuation, InitialQuotePunctuation, FinalQuotePunctuation, OtherPunctuation, " +
 			"MathSymbol, CurrencySymbol, ModifierSymbol, OtherSymbol, OtherNotAssigned }", nil},
-		{"System.Text.Encoding", nil},
-	}
+		{"System.Text.Encoding", encodingEntries},
+		{"System.Text.UTF8Encoding : Encoding", utf8EncodingEntries},
+		{"System.Text.ASCIIEncoding : Encoding", asciiEncodingEntries},
+		{"System.Text.UnicodeEncoding : Encoding", unicodeEncodingEntries},
+		{"static System.BitConverter", bitConverterEntries},
+
+		// Regular expressions.
+		{"System.Text.RegularExpressions.Regex", regexEntries},
+		{"System.Text.RegularExpressions.Capture", captureEntries},
+		{"System.Text.RegularExpressions.Group : Capture", groupEntries},
+		{"System.Text.RegularExpressions.Match : Group", matchEntries},
+		{"System.Text.RegularExpressions.CaptureCollection : IEnumerable<Capture>", captureCollectionEntries},
+		{"System.Text.RegularExpressions.GroupCollection : IEnumerable<Group>", groupCollectionEntries},
+		{"System.Text.RegularExpressions.MatchCollection : IEnumerable<Match>", matchCollectionEntries},
+		{"flags enum System.Text.RegularExpressions.RegexOptions { None, IgnoreCase, Multiline, ExplicitCapture = 4, Compiled = 8, " +
+			"Singleline = 16, IgnorePatternWhitespace = 32, RightToLeft = 64, ECMAScript = 256, CultureInvariant = 512 }", nil},
+
+		// Paths and the web.
+		{"static System.IO.Path", pathEntries},
+		{"System.Uri", uriEntries},
+		{"enum System.UriKind { RelativeOrAbsolute, Absolute, Relative }", nil},
+		{"enum System.UriPartial { Scheme, Authority, Path, Query }", nil},
+		{"enum System.UriHostNameType { Unknown, Basic, Dns, IPv4, IPv6 }", nil},
+		{"static System.Net.WebUtility", webUtilityEntries},
+		{"static System.Web.HttpUtility", httpUtilityEntries},
+	}...)
 }
