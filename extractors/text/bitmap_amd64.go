@@ -1,0 +1,31 @@
+//go:build !purego
+
+package text
+
+import "golang.org/x/sys/cpu"
+
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+
+func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
+	if !hasAVX2 || first >= end {
+		return classifyPortable(maps, text, wanted, first, end)
+	}
+	_, _ = text[end*block-1], maps[len(maps)-1][end-1]
+	return classifyAVX2(maps, &text[0], wanted, first, end)
+}
+
+// listPositions needs room in list for all bits and a block more. Writing the
+// expected number for each word, needed or not, keeps its loop predictable.
+func listPositions(list []uint32, words []uint64, base uint32, expected int) int {
+	if !hasAVX2 {
+		return listPositionsPortable(list, words, base)
+	}
+	_ = list[(len(words)+1)*block-1]
+	return listPositionsBMI(&list[0], &words[0], len(words), base, expected)
+}
+
+//go:noescape
+func classifyAVX2(maps *classes, text *byte, wanted *[4]byte, first, end int) int
+
+//go:noescape
+func listPositionsBMI(list *uint32, words *uint64, count int, base uint32, expected int) int

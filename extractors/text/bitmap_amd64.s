@@ -1,0 +1,102 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// TOPBITS stores the top bits of the 64 bytes in lo and hi as word CX of a bitmap.
+#define TOPBITS(lo, hi, bitmap) \
+	VPMOVMSKB lo, AX; \
+	VPMOVMSKB hi, BX; \
+	SHLQ      $32, BX; \
+	ORQ       BX, AX; \
+	MOVQ      AX, (bitmap)(CX*8)
+
+#define MATCH(wanted, bitmap) \
+	VPCMPEQB Y0, wanted, Y2; \
+	VPCMPEQB Y1, wanted, Y3; \
+	TOPBITS(Y2, Y3, bitmap)
+
+// func classifyAVX2(maps *classes, text *byte, wanted *[4]byte, first, end int) int
+TEXT ·classifyAVX2(SB), NOSPLIT, $0-48
+	MOVQ         maps+0(FP), AX
+	MOVQ         0(AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), R10
+	MOVQ         72(AX), R11
+	MOVQ         96(AX), R12
+	MOVQ         wanted+16(FP), AX
+	VPBROADCASTB 0(AX), Y4
+	VPBROADCASTB 1(AX), Y5
+	VPBROADCASTB 2(AX), Y6
+	VPBROADCASTB 3(AX), Y7
+	MOVQ         first+24(FP), CX
+	MOVQ         CX, SI
+	SHLQ         $6, SI
+	ADDQ         text+8(FP), SI
+	XORL         DX, DX // every match of the last wanted byte
+	XORL         DI, DI // every high byte
+
+block:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	MATCH(Y4, R8)
+	MATCH(Y5, R9)
+	MATCH(Y6, R10)
+	MATCH(Y7, R11)
+	ORQ     AX, DX
+	TOPBITS(Y0, Y1, R12)
+	ORQ     AX, DI
+	ADDQ    $64, SI
+	INCQ    CX
+	CMPQ    CX, end+32(FP)
+	JLT     block
+
+	XORL AX, AX
+	NEGQ DI // sets the carry unless it is 0
+	ADCQ AX, AX
+	NEGQ DX
+	ADCQ AX, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// TAKE stores the position of the lowest bit of AX, and clears the bit.
+#define TAKE(offset) \
+	TZCNTQ AX, BX; \
+	BLSRQ  AX, AX; \
+	ADDL   DX, BX; \
+	MOVL   BX, offset(R8)
+
+// func listPositionsBMI(list *uint32, words *uint64, count int, base uint32, expected int) int
+TEXT ·listPositionsBMI(SB), NOSPLIT, $0-48
+	MOVQ list+0(FP), DI
+	MOVQ words+8(FP), SI
+	MOVQ count+16(FP), CX
+	MOVL base+24(FP), DX
+	MOVQ expected+32(FP), R10
+
+word:
+	MOVQ    (SI), AX
+	MOVQ    DI, R8
+	POPCNTQ AX, R9
+	LEAQ    (DI)(R9*4), DI
+	CMPQ    R9, R10
+	CMOVQLT R10, R9
+
+four:
+	TAKE(0)
+	TAKE(4)
+	TAKE(8)
+	TAKE(12)
+	ADDQ $16, R8
+	SUBQ $4, R9
+	JGT  four
+
+	ADDQ $8, SI
+	ADDL $64, DX
+	DECQ CX
+	JNZ  word
+
+	SUBQ list+0(FP), DI
+	SHRQ $2, DI
+	MOVQ DI, ret+40(FP)
+	RET

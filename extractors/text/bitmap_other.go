@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package text
+
+func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
+	return classifyPortable(maps, text, wanted, first, end)
+}
+
+func listPositions(list []uint32, words []uint64, base uint32, _ int) int {
+	return listPositionsPortable(list, words, base)
+}

@@ -1,0 +1,115 @@
+package text
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// losses count what silent has let pass.
+type losses struct {
+	rows, lines int64 // dropped, and the lines that they took up
+	values      int64 // made null
+	firstLine   int64
+	firstStart  uint32 // of that row in a part's text
+}
+
+func (p *part) noteLoss(rowStart uint32) {
+	if p.lost.firstLine == 0 || rowStart < p.lost.firstStart {
+		p.lost.firstLine, p.lost.firstStart = p.place(int(rowStart)).Line, rowStart
+	}
+}
+
+func (l *losses) add(more losses) {
+	l.rows, l.lines, l.values = l.rows+more.rows, l.lines+more.lines, l.values+more.values
+	if l.firstLine == 0 || more.firstLine != 0 && more.firstLine < l.firstLine {
+		l.firstLine = more.firstLine
+	}
+}
+
+func (l *losses) warning(path string) *diag.Diagnostic {
+	dropped := count(l.rows, "row")
+	if l.lines > l.rows {
+		dropped += " (" + count(l.lines, "line") + ")"
+	}
+	return diag.DataErrorf(diag.Place{File: path}, "silent dropped %s and made %s null, starting on line %d",
+		dropped, count(l.values, "value"), l.firstLine).WithFix("remove silent: true to see what is wrong").AsWarning()
+}
+
+func count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// excerpt quotes the start of a text that may be very long.
+func excerpt(text []byte) string { return diag.Quote(string(text[:min(len(text), 512)])) }
+
+func (p *part) encodingError(at int, invalid byte) error {
+	err := diag.DataErrorf(p.place(at), "byte 0x%02X is not valid in the encoding %s", invalid, p.encoding.Name())
+	switch {
+	case p.encoding == value.ASCII:
+		return err.WithFix(`the file is not ASCII; try encoding: Encoding.UTF8 or Encoding.GetEncoding("Windows-1252")`)
+	case p.encoding != value.UTF8:
+		return err.WithFix("check the encoding argument, and that the file is whole")
+	case bytes.HasPrefix(p.text[at-1:], []byte("\x1f\x8b")):
+		return err.WithFix("this looks like gzip; end the file's name in .gz")
+	case bytes.IndexByte(p.text[p.start:], 0) >= 0:
+		return err.WithFix("if this is a text file, it may be UTF-16; try encoding: Encoding.Unicode")
+	}
+	return err.WithFix(`name the file's encoding, as in encoding: Encoding.GetEncoding("Windows-1252"), or save it as UTF-8`)
+}
+
+func (p *part) longRowError(start int) error {
+	return diag.DataErrorf(p.place(start), "the row is longer than the limit of %d MiB: %s", p.rowLimit>>20, excerpt(p.text[start:])).
+		WithFix("look for a quote that is never closed, and check rowDelimiter")
+}
+
+// quoteError blames the field of a row that has bad quoting at a position.
+func (p *part) quoteError(r row, at uint32) error {
+	c, _ := slices.BinarySearch(p.fieldEnds[r.field:], at)
+	field := make([]vector.Span, 1)
+	p.locateFields(c, []row{r}, field)
+	text := p.text[field[0].Offset:][:field[0].Len]
+	name := fmt.Sprintf("field %d", c+1)
+	if c < len(p.columns) {
+		name = "column " + p.columns[c].Name
+	}
+	place := p.place(int(field[0].Offset))
+	const literal = "; if quotes are plain data in this file, use quoting: false"
+	if int(at) == len(p.text) {
+		return diag.DataErrorf(place, "%s: the quote is never closed: %s", name, excerpt(text)).WithFix("add the closing quote" + literal)
+	}
+	err := diag.DataErrorf(place, "%s: text follows the closing quote: %s", name, excerpt(text))
+	if other := string(p.text[at : at+1]); strings.Contains(commonDelimiters, other) {
+		return err.WithFix("%s", delimiterAdvice(other))
+	} else if closed := p.place(int(at)).Line; closed > place.Line {
+		return err.WithFix("the next quote is on line %d, so this one may lack its closing quote"+literal, closed)
+	}
+	return err.WithFix(`write a quote inside quotes as ""` + literal)
+}
+
+func (p *part) shapeError(r row, end uint32, fields int) error {
+	text := p.text[r.start:end]
+	place := p.place(int(r.start))
+	return diag.DataErrorf(place, "the row has %s, but the script extracts %s: %s",
+		count(fields, "field"), count(len(p.columns), "column"), excerpt(text)).
+		WithFix("%s", p.shapeAdvice(text, fields, place.Line, p.opensData && len(p.rows) == 0))
+}
+
+// valueError blames a field that does not convert.
+func (p *part) valueError(i, c int) error {
+	rows, column := p.rows[i:i+1], p.columns[c]
+	text, place := p.bareFields(c, rows)[0].In(p.store), p.place(int(rows[0].start))
+	problem, fix := explainValue(column.Column, text)
+	if p.opensData && i == 0 && looksLikeHeader(column.Column, text) {
+		fix = fmt.Sprintf("this looks like a header; use skipFirstNRows: %d", place.Line)
+	}
+	return diag.DataErrorf(place, "column %s: %s", column.Name, problem).WithFix("%s", fix)
+}

@@ -1,0 +1,227 @@
+package text
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// workspace is the memory of a part, which parts and files take in turn.
+type workspace struct {
+	scanner
+	buffer     []byte   // headroom, the part, padding, and room for unescaped text
+	fieldEnds  []uint32 // positions in the text
+	rowEndList []uint32
+	rows       []row
+	fields     []vector.Span // of one column
+	unparsed   []int32
+	vectors    []*vector.Vector
+	batch      vector.Batch
+}
+
+func (e *extractor) takeWorkspace() *workspace {
+	if w, ok := e.workspaces.Get().(*workspace); ok {
+		return w
+	}
+	w := &workspace{scanner: scanner{dialect: &e.Dialect}, buffer: make([]byte, 2*(e.headroom+e.part)+padding)}
+	for _, column := range e.columns {
+		w.vectors = append(w.vectors, vector.New(column.Type))
+	}
+	w.batch.Columns = make([]*vector.Vector, len(e.columns))
+	return w
+}
+
+// progress is what a part hands to the next.
+type progress struct {
+	// rest is a block of padding and then the text after the last row end.
+	rest []byte
+	line int64 // on which that text starts
+	// scanAt is the length at which a long rest is next searched for a row end.
+	// It doubles, so that a long row takes linear time.
+	scanAt  int
+	skip    int // rows that are still to be skipped
+	hasData bool
+}
+
+var errEarlierPart = errors.New("an earlier part of the file was not read")
+
+// part reads the rows that end in one stretch of a file.
+type part struct {
+	*file
+	*workspace
+	offset      int64
+	size        int
+	last        bool
+	undecodable *invalidByte // follows the part's text
+
+	before  chan *progress // nil for the first part
+	after   chan *progress // nil once it is served, or if no part follows
+	started bool
+
+	line       int64 // on which the text starts
+	opensData  bool  // rows[0] is the file's first data row
+	badText    bool  // it holds invalid UTF-8, which the script allows
+	from, to   int   // the rows of the current batch
+	store      []byte
+	lost       losses
+	afterwards error // follows the rows
+}
+
+// Next returns the next batch, which is a view of the part's text.
+func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
+	if !p.started {
+		p.started, p.afterwards, p.rows = true, io.EOF, p.rows[:0]
+		if err := p.index(ctx); err != nil {
+			p.afterwards = err
+		}
+		p.release()
+	}
+	if p.from = p.to; p.from == len(p.rows) {
+		return nil, p.afterwards
+	}
+	p.to = p.batchEnd()
+	if err := p.convert(); err != nil {
+		return nil, err
+	}
+	return &p.batch, nil
+}
+
+// index finds the part's rows. An error comes after those that it has found.
+func (p *part) index(ctx context.Context) error {
+	if p.stream == nil {
+		if err := p.readAt(); err != nil {
+			return err
+		}
+	}
+	p.load(p.buffer[:p.headroom+p.size], p.headroom)
+	progress, err := p.await(ctx)
+	if err != nil {
+		return err
+	}
+	p.line = progress.line
+	if !p.join(progress) {
+		p.pass(progress)
+		return nil
+	}
+	cut, lines := p.scan(p.last)
+	if err := p.keepRest(progress, cut, lines); err != nil {
+		return cmp.Or(p.findRows(progress, cut), err)
+	}
+	if progress.hasData {
+		own := *progress
+		p.pass(progress)
+		return p.findRows(&own, cut)
+	}
+	// The next part must know whether the rows to skip and the first data row are here.
+	if err := p.findRows(progress, cut); err != nil {
+		return err
+	}
+	p.pass(progress)
+	return nil
+}
+
+func (p *part) await(ctx context.Context) (*progress, error) {
+	if p.before == nil {
+		return &progress{rest: make([]byte, block), line: 1, skip: p.skip}, nil
+	}
+	select {
+	case progress, ok := <-p.before:
+		if !ok {
+			return nil, errEarlierPart
+		}
+		return progress, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (p *part) pass(progress *progress) {
+	if p.after != nil {
+		p.after <- progress
+		p.after = nil
+	}
+}
+
+// release wakes the next part if this one has nothing to pass on.
+func (p *part) release() {
+	if p.after != nil {
+		close(p.after)
+		p.after = nil
+	}
+}
+
+// join puts the unfinished row before the part's own text. It reports false
+// if the row is so long that the part only adds to it.
+func (p *part) join(progress *progress) bool {
+	if rest := progress.rest[block:]; len(rest) <= p.headroom-block {
+		p.prepend(rest)
+		return true
+	}
+	text := progress.rest
+	if need := len(text) + p.size + padding; need > cap(text) {
+		text = append(make([]byte, 0, max(need, min(2*need, p.rowLimit+2*p.part))), text...)
+	}
+	progress.rest = append(text, p.text[p.start:]...)
+	if len(progress.rest) < progress.scanAt && p.after != nil {
+		return false
+	}
+	p.load(progress.rest, block)
+	return true
+}
+
+// keepRest records the text after cut, which is some lines on, for the next part.
+func (p *part) keepRest(progress *progress, cut int, lines int64) error {
+	if inRest := &p.text[0] == &progress.rest[0]; !inRest {
+		progress.rest = append(progress.rest[:block], p.text[cut:]...)
+	} else if cut > p.start {
+		progress.rest = slices.Concat(make([]byte, block), p.text[cut:])
+	}
+	progress.line += lines
+	progress.scanAt = min(2*len(progress.rest), p.rowLimit+block+1)
+	switch {
+	case len(p.text)-cut > p.rowLimit+max(2, len(p.RowDelimiter)):
+		return p.longRowError(cut)
+	case p.undecodable != nil:
+		return p.encodingError(len(p.text), p.undecodable.value)
+	}
+	return nil
+}
+
+// batchEnd shares the rows that are left evenly among the fewest batches.
+func (p *part) batchEnd() int {
+	left := len(p.rows) - p.from
+	batches := (left + vector.MaxRows - 1) / vector.MaxRows
+	end := p.from + (left+batches-1)/batches
+	for p.rows[end-1].start-p.rows[p.from].start > vector.MaxBytes {
+		end = (p.from + end) / 2
+	}
+	return end
+}
+
+// Locate returns the line on which a row of the current batch starts.
+func (p *part) Locate(row int32) diag.Place { return p.place(int(p.rows[p.from+int(row)].start)) }
+
+func (p *part) place(at int) diag.Place {
+	return diag.Place{File: p.in.Path, Line: p.line + p.countLines(p.text[p.start:at])}
+}
+
+// Close gives the workspace back.
+func (p *part) Close() error {
+	p.release()
+	if p.workspace == nil {
+		return nil
+	}
+	p.lossLock.Lock()
+	p.losses.add(p.lost)
+	p.lossLock.Unlock()
+	if len(p.text) <= len(p.buffer) { // what a long row has grown is let go
+		p.workspaces.Put(p.workspace)
+	}
+	p.workspace = nil
+	return nil
+}

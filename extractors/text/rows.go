@@ -1,0 +1,137 @@
+package text
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/usql/usql/lang/value"
+)
+
+// row is a row that has a field for each column.
+type row struct {
+	start uint32 // in the text
+	field uint32 // its first entry in fieldEnds
+}
+
+// findRows lists the data rows before cut, up to the first that is an error.
+func (p *part) findRows(progress *progress, cut int) error {
+	if cut == p.start {
+		return nil
+	}
+	p.fieldEnds = p.ends.appendPositions(p.fieldEnds[:0], p.start/block)
+	p.rowEndList = p.rowEnds.appendPositions(p.rowEndList[:0], p.start/block)
+	p.rows = slices.Grow(p.rows, len(p.rowEndList))
+	p.opensData = !progress.hasData
+	invalid := p.firstInvalidByte(cut)
+	next := row{start: uint32(p.start)}
+	for ends := p.rowEndList; ; ends = ends[1:] {
+		if progress.skip == 0 {
+			trouble := invalid
+			if len(p.badQuotes) > 0 {
+				trouble = min(trouble, p.badQuotes[0])
+			}
+			ends, next = p.takePlainRows(ends, next, trouble)
+		}
+		if len(ends) == 0 || int(next.start) == len(p.text) {
+			break
+		} else if invalid < ends[0] {
+			return p.encodingError(int(invalid), p.text[invalid])
+		}
+		fields := slices.Index(p.fieldEnds[next.field:], ends[0]) + 1
+		if err := p.takeOddRow(progress, next, ends[0], fields); err != nil {
+			return err
+		}
+		next = row{p.nextRowStart(ends[0]), next.field + uint32(fields)}
+	}
+	progress.hasData = progress.hasData || len(p.rows) > 0
+	return nil
+}
+
+// takePlainRows lists rows while they have the right shape and end before
+// trouble. It returns the ends that are left, and the row that comes next.
+func (p *part) takePlainRows(ends []uint32, next row, trouble uint32) ([]uint32, row) {
+	fieldEnds, columns, limit := p.fieldEnds, uint32(len(p.columns)), uint32(p.rowLimit)
+	rows, n := p.rows[len(p.rows):][:len(ends)], 0
+	for ; n < len(ends); n++ {
+		end, last := ends[n], int(next.field+columns-1)
+		if last >= len(fieldEnds) || fieldEnds[last] != end || end >= trouble || end-next.start-1 >= limit {
+			break
+		}
+		rows[n], next = next, row{p.nextRowStart(end), next.field + columns}
+	}
+	p.rows = p.rows[:len(p.rows)+n]
+	return ends[n:], next
+}
+
+// takeOddRow deals with a row that is to be skipped, is blank, or is bad.
+func (p *part) takeOddRow(progress *progress, r row, end uint32, fields int) error {
+	text := p.text[r.start:end]
+	badQuotes, _ := slices.BinarySearch(p.badQuotes, end+1)
+	bad := p.badQuotes[:badQuotes]
+	p.badQuotes = p.badQuotes[badQuotes:]
+	switch {
+	case len(text) > p.rowLimit:
+		return p.longRowError(int(r.start))
+	case progress.skip > 0:
+		// A stray quote in a title must not take data rows with it.
+		if len(bad) > 0 && (p.countLines(text) > 0 || int(bad[0]) == len(p.text)) {
+			return p.quoteError(r, bad[0])
+		}
+		progress.skip--
+	case len(text) == 0:
+		if len(p.columns) == 1 && p.columns[0].Type.CanBeNull() {
+			p.rows = append(p.rows, r)
+		}
+	case p.silent:
+		p.noteLoss(r.start)
+		p.lost.rows++
+		p.lost.lines += p.countLines(bytes.TrimRight(text, "\r\n")) + 1
+	case len(bad) > 0:
+		return p.quoteError(r, bad[0])
+	default:
+		return p.shapeError(r, end, fields)
+	}
+	return nil
+}
+
+// firstInvalidByte returns the position of the first byte before cut that
+// stops the reading because the encoding forbids it, or one past any position.
+func (p *part) firstInvalidByte(cut int) uint32 {
+	at := cut
+	switch {
+	case !p.hasHigh:
+	case p.encoding == value.ASCII:
+		at = p.high.next(p.start)
+	case p.encoding == value.UTF8:
+		at = p.firstInvalidUTF8()
+		if p.laxUTF8 {
+			p.badText, at = at < cut, cut
+		}
+	}
+	if at >= cut {
+		return math.MaxUint32
+	}
+	return uint32(at)
+}
+
+// firstInvalidUTF8 looks only at the runs of bytes over 127.
+func (s *scanner) firstInvalidUTF8() int {
+	text, checked := s.text, 0
+	for i := s.start / block; i < len(s.high); i++ {
+		for starts := s.high[i] &^ (s.high[i] << 1); starts != 0; starts &= starts - 1 {
+			at := max(checked, i*block+bits.TrailingZeros64(starts))
+			for at < len(text) && text[at] >= utf8.RuneSelf {
+				r, size := utf8.DecodeRune(text[at:])
+				if r == utf8.RuneError && size == 1 {
+					return at
+				}
+				at += size
+			}
+			checked = at
+		}
+	}
+	return len(text)
+}
