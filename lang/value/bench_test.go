@@ -66,6 +66,8 @@ func BenchmarkAppend(b *testing.B) {
 	over(b, "long double by strconv", longDouble, func(f float64) int { return len(strconv.AppendFloat(dst, f, 'g', -1, 64)) })
 	over(b, "double N2", longDouble, func(f float64) int { return len(grouped.AppendFloat64(dst, f)) })
 	over(b, "round-trip time", generator.date, func(t value.DateTime) int { return len(t.AppendRoundTrip(dst)) })
+	over(b, "round-trip date", func(g generator) value.DateTime { return g.date().Date().WithKind(value.Unspecified) },
+		func(t value.DateTime) int { return len(t.AppendRoundTrip(dst)) })
 	over(b, "ISO time", generator.date, func(t value.DateTime) int { return len(iso.Append(dst, t)) })
 	over(b, "US time", generator.date, func(t value.DateTime) int { return len(usual.Append(dst, t)) })
 }

@@ -82,6 +82,11 @@ func (m moment) offset(styles DateTimeStyles) (DateTimeOffset, bool) {
 // ReadDateTime reads what en-US's DateTime.Parse does, but a year of two digits
 // is 20yy, and a time with a zone is converted to UTC.
 func ReadDateTime(s string) (DateTime, bool) {
+	if len(s) == 10 {
+		if ticks, ok := isoDate(s); ok {
+			return DateTime(ticks), true
+		}
+	}
 	return ParseDateTime(s, EnUS, AdjustToUniversal|thisCentury)
 }
 
@@ -109,26 +114,28 @@ func ParseDateTimeOffset(s string, culture Culture, styles DateTimeStyles) (Date
 	return o, ok && inRange
 }
 
+// usualLengths holds the days of the months, between two that do not exist.
+var usualLengths = [...]uint8{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 0}
+
+// isoDate reads the first 10 bytes as 2021-03-04.
+func isoDate(s string) (ticks int64, ok bool) {
+	w, last := load64(s)^isoDateWord, uint64(s[9]^'0')<<8|uint64(s[8]^'0')
+	wrong := nonDigits(w) | w&0xff0000ff00000000 | nonDigits(last)
+	w = w*10 + w>>8
+	year, month, day := int(byte(w))*100+int(byte(w>>16)), int(byte(w>>40)), int(byte(last*10+last>>8))
+	usual := uint(day-1) < uint(usualLengths[min(month, 13)])
+	return dateTicks(year, month, day), wrong == 0 && year != 0 && (usual || isDate(year, month, day))
+}
+
 // parseISO reads 2021-03-04, with an optional 05:06:07, fraction and zone.
 func parseISO(s string) (m moment, ok bool) {
 	if len(s) != 10 && len(s) < 19 {
 		return m, false
 	}
-	w := load64(s) ^ isoDateWord
-	tens, ones := s[8]-'0', s[9]-'0'
-	if nonDigits(w)|w&0xff0000ff00000000 != 0 || tens > 9 || ones > 9 {
-		return m, false
+	if m.ticks, ok = isoDate(s); !ok || len(s) < 19 {
+		return m, ok
 	}
-	w = w*10 + w>>8
-	year, month, day := int(byte(w))*100+int(byte(w>>16)), int(byte(w>>40)), int(tens*10+ones)
-	if (uint(day-1) >= 28 || uint(month-1) >= 12 || year == 0) && !isDate(year, month, day) {
-		return m, false
-	}
-	m.ticks = dateTicks(year, month, day)
-	if len(s) < 19 {
-		return m, true
-	}
-	w = load64(s[11:]) ^ isoTimeWord
+	w := load64(s[11:]) ^ isoTimeWord
 	if nonDigits(w)|w&0x0000ff0000ff0000 != 0 || s[10] != 'T' && s[10] != ' ' {
 		return m, false
 	}

@@ -116,7 +116,7 @@ func (t DateTime) YearMonthDay() (year, month, day int) {
 	y, d := t.marchYear()
 	early := (daysFromMarch - 1 - d) >> 31
 	n := 2141*d + 197913
-	return int(y + early), int(n>>16 - 12*early), int(n&0xffff/2141 + 1)
+	return int(y + early), int(n>>16 - 12*early), int(n&0xffff*31345>>26 + 1) // dividing by 2141
 }
 
 // Year returns 1 to 9999.
@@ -273,11 +273,20 @@ const (
 // the zone if t's kind has one.
 func (t DateTime) AppendRoundTrip(dst []byte) []byte {
 	year, month, day := t.YearMonthDay()
-	hour, minute, second := t.clock()
-	dst = binary.LittleEndian.AppendUint64(dst, isoDateWord|splitPairs(uint64(year/100|year%100<<16|month<<40), 1|1<<16|1<<40))
-	dst = append(appendPair(dst, day), 'T')
-	dst = binary.LittleEndian.AppendUint64(dst, isoTimeWord|splitPairs(uint64(hour|minute<<24|second<<48), 1|1<<24|1<<48))
-	dst = binary.LittleEndian.AppendUint64(dst, (splitDigits(uint64(t.Fraction()))|asciiZeros)-('0'-'.'))
+	start := len(dst)
+	dst = append(dst, "0000-00-00T00:00:00.0000000"...)
+	out := (*[27]byte)(dst[start:])
+	century := uint(year) / 100
+	binary.LittleEndian.PutUint64(out[:], isoDateWord|splitPairs(uint64(century|(uint(year)-100*century)<<16|uint(month)<<40), 1|1<<16|1<<40))
+	binary.LittleEndian.PutUint16(out[8:], uint16(splitPairs(uint64(day), 1))|0x3030)
+	if t.TimeOfDay() != 0 {
+		hour, minute, second := t.clock()
+		binary.LittleEndian.PutUint64(out[11:], isoTimeWord|splitPairs(uint64(hour|minute<<24|second<<48), 1|1<<24|1<<48))
+		appendPointAndDigits(out[:19], splitDigits(uint64(t.Fraction()))>>8, 7)
+	}
+	if t.Kind() == Unspecified {
+		return dst
+	}
 	return append(dst, kindSuffixes[t.Kind()]...)
 }
 

@@ -97,10 +97,9 @@ func (d Decimal) Cmp(e Decimal) int {
 			return compareWide(d, e)
 		}
 	}
-	if d.hi != e.hi {
-		return cmp.Compare(d.hi, e.hi)
-	}
-	return cmp.Compare(d.lo, e.lo)
+	lo, borrow := bits.Sub64(d.lo, e.lo, 0)
+	hi := d.hi - e.hi - int64(borrow)
+	return int(hi>>63) | int(min(lo|uint64(hi), 1))
 }
 
 func compareWide(d, e Decimal) int {
@@ -150,6 +149,15 @@ func (d Decimal) Round(places int, mode MidpointRounding) Decimal {
 	if d.Scale() <= places {
 		return d
 	}
+	if c, scale, ok := d.Small(); ok && scale-places < maxPow10 {
+		unit, sign := pow10[scale-places], c>>63
+		raised := magnitude(c) + unit/2
+		rounded := raised / unit
+		if mode == ToEven && raised%unit == 0 {
+			rounded &^= 1
+		}
+		return NewDecimal((int64(rounded)^sign)-sign, places)
+	}
 	m, left := d.magnitude().dropDigits(d.Scale()-places, nothing)
 	if left == half && mode == AwayFromZero {
 		left = aboveHalf
@@ -185,13 +193,21 @@ func (d Decimal) toWhole(awayFromZero bool) Decimal {
 
 // Append appends d's digits, with all of its scale and no exponent.
 func (d Decimal) Append(dst []byte) []byte {
-	m, scale := d.magnitude(), d.Scale()
+	c, scale, small := d.Small()
 	dst = appendMinus(dst, d.hi < 0)
-	if m.hi == 0 && m.lo < 1e8 && scale < 8 {
-		return appendShortFraction(dst, m.lo, scale)
+	if m := magnitude(c); small && scale < 8 {
+		// The last eight digits hold the point.
+		upper := m / 1e8
+		w, point := splitDigits(m-upper*1e8), 8*(8-scale)
+		zeros := bits.TrailingZeros64(w|1<<((point-8)&63)) &^ 7
+		if upper != 0 {
+			dst, zeros = AppendUint(dst, upper), 0
+		}
+		dst = appendDigits(dst, w>>(zeros&63), (point-zeros)>>3)
+		return appendPointAndDigits(dst, w>>(point&63), scale)
 	}
 	var buffer [40]byte
-	digits := appendUint128(buffer[:0], m)
+	digits := appendUint128(buffer[:0], d.magnitude())
 	return appendWithPoint(dst, digits, len(digits)-scale)
 }
 

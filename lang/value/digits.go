@@ -12,16 +12,20 @@ const (
 	asciiZeros = '0' * eachByte
 )
 
-func load32(s string) uint64 {
-	_ = s[3]
-	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
+func load32(s string) uint64 { return uint64(binary.LittleEndian.Uint32([]byte(s))) }
+func load64(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s)) }
+
+// gather returns 1 to 8 bytes as the start of a word, reading no others.
+func gather(s []byte) uint64 {
+	n := uint(len(s))
+	if n < 4 {
+		return uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
+	}
+	return uint64(binary.LittleEndian.Uint32(s)) | uint64(binary.LittleEndian.Uint32(s[n-4:]))<<((8*n-32)&63)
 }
 
-func load64(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
+// lastDigits makes the first n bytes of text, from 1 to 8, the last digits of a word.
+func lastDigits(text uint64, n int) uint64 { return (text ^ asciiZeros) << (-8 * n & 63) }
 
 // nonDigits sets the top bit of each byte of w that is over 9. One over 0x89
 // may mark its neighbour too.
@@ -44,39 +48,54 @@ func splitDigits(v uint64) uint64 {
 	return upper | (w-upper*10)<<8
 }
 
+// cutPoint closes up a word around its one byte that is no digit, which other
+// marks, and counts the digits after it. ok is false unless that is a point.
+func cutPoint(w, other uint64) (closed uint64, fraction int, ok bool) {
+	at := other >> 7
+	return w&-(at<<8) | w&(at-1)<<8, bits.LeadingZeros64(other) >> 3, other&(other-1) == 0 && w&(at*0xff) == at*('.'^'0')
+}
+
 // readPlain reads digits with at most one point, if their value is under
 // 10^19. fraction counts the digits after the point, and is -1 without one.
 func readPlain(s string) (digits uint64, fraction int, ok bool) {
 	n := len(s)
-	head := n & 7 // the bytes of the first word, so that the rest are full
-	var w uint64
+	var head, w uint64
 	switch {
-	case n >= 8:
-		w = load64(s)
-	case n >= 4:
-		w = load32(s) | load32(s[n-4:])<<(8*(n-4)&63)
-	case n > 1:
-		w = uint64(s[0]) | uint64(s[1])<<8 | uint64(s[n-1])<<16
-	case n == 1:
-		return uint64(s[0] - '0'), -1, s[0]-'0' <= 9
-	default:
+	case uint(n-8) < 8:
+		if head = (load64(s) ^ asciiZeros) << 8 << (8 * (15 - n) & 63); nonDigits(head) != 0 {
+			return readLong(s)
+		}
+		head, w = joinDigits(head), load64(s[n-8:])^asciiZeros
+	case n >= 16:
+		return readLong(s)
+	case n == 0 || s == ".":
 		return 0, 0, false
+	default:
+		w = lastDigits(gather([]byte(s)), n)
 	}
-	w = (w ^ asciiZeros) << 8 << (8 * (7 - head))
-	fraction = -1
-	for next := head; ; next += 8 {
+	other := nonDigits(w)
+	if other == 0 {
+		return head*1e8 + joinDigits(w), -1, true
+	}
+	w, fraction, ok = cutPoint(w, other)
+	return head*1e7 + joinDigits(w), fraction, ok
+}
+
+// readLong is readPlain for at least 8 bytes, with the point anywhere.
+func readLong(s string) (digits uint64, fraction int, ok bool) {
+	next := len(s) & 7 // the bytes of the first word, so that the rest are full
+	w := (load64(s) ^ asciiZeros) << 8 << (8 * (7 - next))
+	for fraction = -1; ; next += 8 {
 		shift := uint64(1e8)
 		if other := nonDigits(w); other != 0 {
-			at := bits.TrailingZeros64(other) &^ 7 & 63
-			if other&(other-1) != 0 || byte(w>>at) != '.'^'0' || fraction >= 0 {
+			earlier := fraction >= 0
+			if w, fraction, ok = cutPoint(w, other); !ok || earlier {
 				return 0, 0, false
 			}
-			before := uint64(1)<<at - 1
-			w = w&(^before<<8) | w&before<<8
-			fraction, shift = n-next+7-at>>3, 1e7
+			fraction, shift = fraction+len(s)-next, 1e7
 		}
 		digits = digits*shift + joinDigits(w)
-		if next >= n {
+		if next >= len(s) {
 			return digits, fraction, true
 		}
 		if digits >= 1e11 {
@@ -103,9 +122,14 @@ func AppendUint(dst []byte, v uint64) []byte {
 		upper := v / 1e8
 		return appendDigits(AppendUint(dst, upper), splitDigits(v-upper*1e8), 8)
 	}
-	w := splitDigits(v)
+	w, n := trimZeros(splitDigits(v))
+	return appendDigits(dst, w, n)
+}
+
+// trimZeros drops a word's leading zeros, and counts the digits that are left.
+func trimZeros(w uint64) (trimmed uint64, n int) {
 	zeros := bits.TrailingZeros64(w|1<<56) &^ 7
-	return appendDigits(dst, w>>(zeros&63), 8-zeros>>3)
+	return w >> (zeros & 63), 8 - zeros>>3
 }
 
 // appendMinus has no branch, since signs are often random.
@@ -119,6 +143,10 @@ func appendMinus(dst []byte, negative bool) []byte {
 
 // AppendInt appends the digits of v, after a minus sign if it is negative.
 func AppendInt(dst []byte, v int64) []byte {
+	if uint64(v) < 1e8 {
+		w, n := trimZeros(splitDigits(uint64(v)))
+		return appendDigits(dst, w, n)
+	}
 	return AppendUint(appendMinus(dst, v < 0), magnitude(v))
 }
 
@@ -130,16 +158,10 @@ func appendUint128(dst []byte, m uint128) []byte {
 	return appendFixed(appendFixed(AppendUint(dst, upper.lo), lower/1e8, 8), lower%1e8, 8)
 }
 
-// appendShortFraction appends v / 10^scale, for v under 10^8 and scale under 8.
-func appendShortFraction(dst []byte, v uint64, scale int) []byte {
-	w := splitDigits(v)
-	point := 8 * (8 - scale)
-	zeros := bits.TrailingZeros64(w|1<<((point-8)&63)) &^ 7
-	dst = appendDigits(dst, w>>(zeros&63), (point-zeros)>>3)
-	if scale == 0 {
-		return dst
-	}
-	return appendDigits(append(dst, '.'), w>>(point&63), scale)
+// appendPointAndDigits appends a point and the first n digits of a word, at
+// most 7, or nothing for none.
+func appendPointAndDigits(dst []byte, w uint64, n int) []byte {
+	return binary.LittleEndian.AppendUint64(dst, (w|asciiZeros)<<8|'.')[:len(dst)+n+min(n, 1)]
 }
 
 // appendWithPoint appends digits with a point after the first whole of them,

@@ -27,6 +27,11 @@ func ReadBool(s string) (bool, bool) {
 
 // ReadInt reads an optional sign and digits.
 func ReadInt(s string) (int64, bool) {
+	if uint(len(s)-1) < 8 {
+		if w := lastDigits(gather([]byte(s)), len(s)); nonDigits(w) == 0 {
+			return int64(joinDigits(w)), true
+		}
+	}
 	unsigned, sign := cutMinus(s)
 	if digits, fraction, ok := readPlain(unsigned); ok && fraction < 0 && int64(digits) >= 0 {
 		return (int64(digits) ^ sign) - sign, true
@@ -60,8 +65,9 @@ func ReadFloat32(s string) (float32, bool) {
 
 // ReadDecimal reads a number with an optional exponent, keeping its scale.
 func ReadDecimal(s string) (Decimal, bool) {
-	if d, ok := readPlainDecimal(s); ok {
-		return d, true
+	unsigned, sign := cutMinus(s)
+	if digits, fraction, ok := readPlain(unsigned); ok && fitsSmall(digits, fraction) {
+		return smallDecimal(digits, fraction, sign), true
 	}
 	d, err := parseAnyDecimal(s, FloatStyle, EnUS)
 	return d, err == nil

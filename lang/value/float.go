@@ -136,9 +136,8 @@ func AppendFloat64(dst []byte, f float64) []byte {
 		return appendFloat(dst, f, 64, 15)
 	}
 	whole := uint64(millionths) / 1e6
-	fraction := splitDigits(uint64(millionths)-whole*1e6) >> 8
-	dst = AppendUint(appendMinus(dst, f < 0), whole)
-	return binary.LittleEndian.AppendUint64(dst, (fraction|asciiZeros)-('0'-'.'))[:len(dst)+(bits.Len64(fraction)+7)>>3]
+	fraction := splitDigits(uint64(millionths)-whole*1e6) >> 16
+	return appendPointAndDigits(AppendUint(appendMinus(dst, f < 0), whole), fraction, (bits.Len64(fraction)+7)>>3)
 }
 
 // AppendFloat32 appends the shortest digits that read back as f.

@@ -74,7 +74,10 @@ func (g generator) date() value.DateTime {
 }
 
 func (g generator) numberFormat() string {
-	if g.IntN(2) == 0 {
+	switch g.IntN(5) {
+	case 0:
+		return g.one("F|F0|N2|0|0.00|0.0000|#,##0.00|0.0%|0,|0.##")
+	case 1, 2:
 		return g.one("C|D|E|F|G|N|P|R|X|c|d|e|f|g|n|p|r|x|Z") + g.one("||0|1|2|3|5|8|15|17|20|100")
 	}
 	return g.some(8, `0|0|00|#|#|##|.|.|,|#,##0|%|‰|;|E+0|e-00|E0|E| |-|'a#'|"%"|\0|é|x`)

@@ -2,6 +2,7 @@ package value
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 )
@@ -24,12 +25,14 @@ type NumberFormat struct {
 	precision int  // -1 if not given
 	culture   Culture
 	custom    *customFormat
+	places    int  // the fraction digits that it always rounds to, or -1
+	plain     bool // it shows just those and the whole part, as F2 and 0.00 do
 }
 
 // CompileNumberFormat compiles a standard or custom format; an empty one gives
 // the default text.
 func CompileNumberFormat(format string, culture Culture, kind NumberKind) (*NumberFormat, error) {
-	f := &NumberFormat{precision: -1, culture: culture}
+	f := &NumberFormat{precision: -1, places: -1, culture: culture}
 	if format == "" {
 		return f, nil
 	}
@@ -40,10 +43,17 @@ func CompileNumberFormat(format string, culture Culture, kind NumberKind) (*Numb
 	}
 	if !isLetter(format[0]) || rest != "" {
 		f.custom = compileCustom(format)
+		if s := f.custom.positive; f.custom.negative == s && !s.exponent {
+			f.places = s.fraction + s.shift
+			f.plain = format == strings.TrimSuffix("0."+strings.Repeat("0", s.fraction), ".")
+		}
 		return f, nil
 	}
 	if f.letter, f.lower = format[0]&^0x20, format[0]&0x20; count > 0 {
 		f.precision = precision
+	}
+	if f.letter == 'F' || f.letter == 'N' || f.letter == 'C' {
+		f.places, f.plain = f.precisionOr(2), f.letter == 'F'
 	}
 	letters := [...]string{Integers: "CDEFGNPX", Floats: "CEFGNPR", Decimals: "CEFGNP"}[kind]
 	if strings.IndexByte(letters, f.letter) < 0 {
@@ -95,6 +105,9 @@ func (f *NumberFormat) AppendDecimal(dst []byte, d Decimal) []byte {
 	if f.letter == 'G' && f.precision < 0 || f.isDefault() {
 		return d.Append(dst)
 	}
+	if f.plain && d.Scale() >= f.places {
+		return d.Round(f.places, AwayFromZero).Append(dst)
+	}
 	var n number
 	n.set(d.hi < 0, d.magnitude(), d.Scale())
 	return f.appendNumber(dst, &n, MaxDecimalScale+1)
@@ -103,6 +116,9 @@ func (f *NumberFormat) AppendDecimal(dst []byte, d Decimal) []byte {
 // AppendFloat64 appends v. As in the .NET Framework, a format first rounds to
 // 15 digits, or to 17 if it asks for more.
 func (f *NumberFormat) AppendFloat64(dst []byte, v float64) []byte {
+	if f.isDefault() {
+		return AppendFloat64(dst, v)
+	}
 	return f.appendFloat(dst, v, 64, 15)
 }
 
@@ -114,6 +130,13 @@ func (f *NumberFormat) AppendFloat32(dst []byte, v float32) []byte {
 func (f *NumberFormat) appendFloat(dst []byte, v float64, size, digits int) []byte {
 	if v-v != 0 || f.isDefault() {
 		return appendFloat(dst, v, size, digits)
+	}
+	if size == 64 && uint(f.places) < 15 {
+		// Away from a tie, rounding to 15 digits first changes nothing.
+		scaled := v * floatPow10[f.places]
+		if whole := math.RoundToEven(scaled); math.Abs(scaled-whole) < 0.5-math.Abs(scaled)*2e-14 {
+			return f.AppendDecimal(dst, NewDecimal(int64(whole), f.places))
+		}
 	}
 	if f.letter == 'E' && f.precision >= digits || f.letter == 'G' && f.precision > digits {
 		digits += 2

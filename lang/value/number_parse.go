@@ -291,16 +291,20 @@ func narrowFloat(f float64) (float32, bool) {
 // ParseDecimal parses a decimal, keeping its scale.
 func ParseDecimal(s string, styles NumberStyles, culture Culture) (Decimal, error) {
 	const plain = AllowLeadingSign | AllowDecimalPoint
-	if d, ok := readPlainDecimal(s); ok && styles&plain == plain {
-		return d, nil
+	unsigned, sign := cutMinus(s)
+	if digits, fraction, ok := readPlain(unsigned); ok && fitsSmall(digits, fraction) && styles&plain == plain {
+		return smallDecimal(digits, fraction, sign), nil
 	}
 	return parseAnyDecimal(s, styles, culture)
 }
 
-func readPlainDecimal(s string) (Decimal, bool) {
-	s, sign := cutMinus(s)
-	digits, fraction, ok := readPlain(s)
-	return NewDecimal((int64(digits)^sign)-sign, max(fraction, 0)), ok && int64(digits) >= 0 && fraction <= MaxDecimalScale
+func fitsSmall(digits uint64, fraction int) bool {
+	return int64(digits) >= 0 && fraction <= MaxDecimalScale
+}
+
+// smallDecimal takes the results of readPlain and cutMinus.
+func smallDecimal(digits uint64, fraction int, sign int64) Decimal {
+	return NewDecimal((int64(digits)^sign)-sign, max(fraction, 0))
 }
 
 func parseAnyDecimal(s string, styles NumberStyles, culture Culture) (Decimal, error) {
