@@ -85,10 +85,10 @@ func (c Casing) Append(dst []byte, s string) []byte {
 			i += 2
 		default:
 			r, size := wtf8.Decode(s[i:])
-			if 0x2D30 <= r && r < 0xA640 { // the scripts of East Asia have no case
+			if 0x2D30 <= r && r < 0xA640 || 0xAC00 <= r && r < 0xFB00 { // East Asian scripts and halves of pairs have no case
 				dst = append(dst, s[i:i+size]...)
 			} else {
-				dst = wtf8.AppendRune(dst, c.Rune(r))
+				dst = utf8.AppendRune(dst, c.Rune(r))
 			}
 			i += size
 		}

@@ -15,6 +15,7 @@ type CharSet struct {
 	ascii  [2]uint64
 	units  []uint16
 	spaces bool // it is white space rather than units
+	wide   bool // a member is not ASCII
 	halves bool // a member may be half of a pair
 }
 
@@ -25,6 +26,7 @@ func (c *CharSet) Reset(units []uint16) {
 		if unit < utf8.RuneSelf {
 			c.ascii[unit>>6] |= 1 << (unit & 63)
 		}
+		c.wide = c.wide || unit >= utf8.RuneSelf
 		c.halves = c.halves || utf16.IsSurrogate(rune(unit))
 	}
 }
@@ -32,16 +34,16 @@ func (c *CharSet) Reset(units []uint16) {
 // ResetOrSpaces is Reset, but no units mean white space, as in Trim and Split.
 func (c *CharSet) ResetOrSpaces(units []uint16) {
 	if c.Reset(units); len(units) == 0 {
-		c.spaces, c.ascii[0] = true, 1<<' '|1<<'\t'|1<<'\n'|1<<'\v'|1<<'\f'|1<<'\r'
+		c.spaces, c.wide, c.ascii[0] = true, true, 1<<' '|1<<'\t'|1<<'\n'|1<<'\v'|1<<'\f'|1<<'\r'
 	}
 }
 
-// Byte returns the set's member, and whether that is all of it and ASCII.
-func (c *CharSet) Byte() (byte, bool) {
-	if len(c.units) != 1 {
-		return 0, false
+// ASCIIMembers returns the members if all are ASCII, and otherwise nil.
+func (c *CharSet) ASCIIMembers() []uint16 {
+	if c.wide {
+		return nil
 	}
-	return byte(c.units[0]), c.units[0] < utf8.RuneSelf
+	return c.units
 }
 
 func (c *CharSet) has(r rune) bool {
@@ -95,8 +97,8 @@ func (c *CharSet) Trim(s string) string { return c.TrimEnd(c.TrimStart(s)) }
 
 // find returns the offset and size of the first member in s, or -1.
 func (c *CharSet) find(s string) (offset, size int) {
-	if b, ok := c.Byte(); ok {
-		return strings.IndexByte(s, b), 1
+	if len(c.units) == 1 && !c.wide {
+		return strings.IndexByte(s, byte(c.units[0])), 1
 	}
 	for ; offset < len(s); offset += size {
 		var r rune

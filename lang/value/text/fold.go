@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -43,11 +44,13 @@ func isMark(r rune) bool { return 0x300 <= r && r < 0x370 }
 
 // plain reports whether a culture reads each character of s as itself, so
 // that searching s by culture and by bytes come to the same.
-func plain(s string) bool {
-	if wtf8.IsASCII(s) {
-		return true
-	}
-	for i := range len(s) {
+func plain(s string) bool { return wtf8.IsASCII(s) || plainLetters(s) }
+
+func plainLetters(s string) bool {
+	for i := 0; i < len(s); i++ {
+		for i+8 < len(s) && wtf8.IsASCII(s[i:i+8]) {
+			i += 8
+		}
 		switch s[i] {
 		case 0xC3, 0xC5, 0xCC, 0xCD, 0xE2, 0xEF: // how the other characters start
 			if r, _ := wtf8.Decode(s[i:]); isMark(r) || ignorable(r) || ligature(r) != "" {
@@ -70,6 +73,10 @@ type folded struct {
 func (f *folded) fold(s string, ignoreCase bool) {
 	f.text, f.origins = f.text[:0], f.origins[:0]
 	for at := 0; at < len(s); {
+		if s[at] < utf8.RuneSelf && (at+1 == len(s) || s[at+1] < utf8.RuneSelf) && !ignoreCase {
+			f.text, f.origins, at = append(f.text, s[at]), append(f.origins, int32(at)), at+1
+			continue
+		}
 		letter, size := nextLetter(s[at:])
 		if ignoreCase {
 			f.text = UpperInvariant.Append(f.text, letter)
@@ -111,4 +118,32 @@ func (f *folded) holdsAt(at int, needle []byte) bool {
 	end := at + len(needle)
 	return at >= 0 && end <= len(f.text) && f.origins[at] >= 0 && f.origins[end] >= 0 &&
 		bytes.Equal(f.text[at:end], needle)
+}
+
+// index returns the offset in the source of the first needle, or -1.
+func (f *folded) index(needle []byte) int {
+	for at := 0; at <= len(f.text); at++ {
+		skip := bytes.Index(f.text[at:], needle)
+		if at += skip; skip < 0 {
+			break
+		}
+		if f.holdsAt(at, needle) {
+			return int(f.origins[at])
+		}
+	}
+	return -1
+}
+
+// lastIndex returns the offset in the source of the last needle, or -1.
+func (f *folded) lastIndex(needle []byte) int {
+	for end := len(f.text); ; {
+		at := bytes.LastIndex(f.text[:end], needle)
+		if at < 0 {
+			return -1
+		}
+		if f.holdsAt(at, needle) {
+			return int(f.origins[at])
+		}
+		end = at + len(needle) - 1
+	}
 }

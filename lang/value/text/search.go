@@ -2,6 +2,7 @@ package text
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/usql/usql/lang/value/wtf8"
 )
@@ -21,16 +22,14 @@ type Searcher struct {
 // Reset makes s look for needle, which must stay valid while it does.
 func (s *Searcher) Reset(needle string, how Comparison) {
 	ascii := wtf8.IsASCII(needle)
-	s.how, s.needle = how, needle
+	s.how, s.needle, s.foldedNeedle.origins = how, needle, s.foldedNeedle.origins[:0]
 	s.plain = ascii || plain(needle)
 	if s.halves = !ascii && wtf8.HasHalf(needle); s.halves {
 		s.needle = wtf8.Separate(needle)
 	}
 	if how.ignoresCase() {
-		s.capital = UpperInvariant.Append(s.capital[:0], needle)
-		if s.needle = wtf8.View(s.capital); s.halves {
-			s.needle = wtf8.Separate(s.needle)
-		}
+		s.capital = UpperInvariant.Append(s.capital[:0], s.needle)
+		s.needle = wtf8.View(s.capital)
 	}
 }
 
@@ -46,7 +45,9 @@ func (s *Searcher) needsFolding(text string) bool {
 	if !s.how.cultural() || s.halves || s.plain && plain(text) {
 		return false
 	}
-	s.foldedNeedle.fold(s.needle, s.how.ignoresCase())
+	if len(s.foldedNeedle.origins) == 0 {
+		s.foldedNeedle.fold(s.needle, s.how.ignoresCase())
+	}
 	s.foldedText.fold(text, s.how.ignoresCase())
 	return true
 }
@@ -66,7 +67,7 @@ func (s *Searcher) searchable(text string) string {
 // Index returns the index of the first match in text, or -1.
 func (s *Searcher) Index(text string) int {
 	if s.needsFolding(text) {
-		return s.scanFolded(text, 0, 1)
+		return UnitIndex(text, s.foldedText.index(s.foldedNeedle.text))
 	}
 	text = s.searchable(text)
 	return UnitIndex(text, strings.Index(text, s.needle))
@@ -75,25 +76,20 @@ func (s *Searcher) Index(text string) int {
 // LastIndex returns the index of the last match in text, or -1.
 func (s *Searcher) LastIndex(text string) int {
 	if s.needsFolding(text) {
-		return s.scanFolded(text, len(s.foldedText.text)-len(s.foldedNeedle.text), -1)
+		return UnitIndex(text, s.foldedText.lastIndex(s.foldedNeedle.text))
 	}
 	text = s.searchable(text)
 	return UnitIndex(text, strings.LastIndex(text, s.needle))
 }
 
-func (s *Searcher) scanFolded(text string, at, step int) int {
-	for ; 0 <= at && at <= len(s.foldedText.text); at += step {
-		if s.foldedText.holdsAt(at, s.foldedNeedle.text) {
-			return UnitIndex(text, int(s.foldedText.origins[at]))
-		}
-	}
-	return -1
-}
-
 // HasPrefix reports whether text starts with a match.
 func (s *Searcher) HasPrefix(text string) bool {
-	// An ASCII start decides, if the byte after it is no accent.
-	if head := text[:min(len(text), len(s.needle)+1)]; wtf8.IsASCII(head) {
+	// A plain start decides, if it goes on far enough to show that no accent follows.
+	end := min(len(text), len(s.needle)+1)
+	for end < len(text) && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	if head := text[:end]; wtf8.IsASCII(head) || !s.how.ignoresCase() && plainLetters(head) {
 		text = head
 	}
 	if s.needsFolding(text) {

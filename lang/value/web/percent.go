@@ -137,6 +137,10 @@ type FormDecoder struct {
 func (d *FormDecoder) Append(dst []byte, s string, encoding *value.Encoding) []byte {
 	run, decode := d.run[:0], encoding.Decode
 	for s != "" {
+		if s[0] < utf8.RuneSelf && s[0] != '%' && s[0] != '+' {
+			run, s = append(run, s[0]), s[1:]
+			continue
+		}
 		b, isByte := escaped(s, "%", 2)
 		unit, isUnit := escaped(s, "%u", 4)
 		switch {
@@ -146,8 +150,8 @@ func (d *FormDecoder) Append(dst []byte, s string, encoding *value.Encoding) []b
 			dst, run, s = wtf8.AppendUnit(decode(dst, run), uint16(unit)), run[:0], s[6:]
 		case s[0] == '+':
 			run, s = append(run, ' '), s[1:]
-		case s[0] < utf8.RuneSelf:
-			run, s = append(run, s[0]), s[1:]
+		case s[0] == '%':
+			run, s = append(run, '%'), s[1:]
 		default:
 			r, size := wtf8.Decode(s)
 			dst, run, s = wtf8.AppendRune(decode(dst, run), r), run[:0], s[size:]

@@ -99,8 +99,12 @@ func appendInCulture(casing text.Casing) func([]byte, string, value.Culture) ([]
 // changes reports whether a row may have other values than the row before it
 // in any argument from a position on. Kernels prepare those arguments only then.
 func changes(c *call, from int) func(row int32) bool {
-	constant := !slices.ContainsFunc(c.args[from:], func(v *vector.Vector) bool { return !v.Constant })
+	constant := constantFrom(c, from)
 	return func(row int32) bool { return !constant || row == c.rows[0] }
+}
+
+func constantFrom(c *call, from int) bool {
+	return !slices.ContainsFunc(c.args[from:], func(v *vector.Vector) bool { return !v.Constant })
 }
 
 func trim(cut func(*text.CharSet, string) string) Prepare {

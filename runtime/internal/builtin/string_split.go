@@ -3,7 +3,6 @@ package builtin
 import (
 	"encoding/binary"
 	"math/bits"
-	"strings"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value/text"
@@ -38,10 +37,8 @@ type splitting struct {
 func splitString(c *call) error {
 	p := state[splitting](c)
 	ready, changed := p.read(c), changes(c, 1)
-	if len(c.args) == 2 && c.args[1].Constant && ready(c.rows[0]) == nil {
-		if separator, ok := p.Chars.Byte(); ok {
-			return p.splitAtByte(c, separator)
-		}
+	if len(c.rows) > 0 && constantFrom(c, 1) && ready(c.rows[0]) == nil && p.Limit == text.NoLimit && p.splitAtBytes(c, p.Chars.ASCIIMembers()) {
+		return nil
 	}
 	s := read[string](c, 0)
 	p.pieces = p.pieces[:0]
@@ -85,18 +82,23 @@ func (p *splitting) read(c *call) func(row int32) error {
 	}
 }
 
-// splitAtByte is the usual Split, at one ASCII character. It makes only spans.
-func (p *splitting) splitAtByte(c *call, separator byte) error {
+// splitAtBytes is the usual Split, at a few ASCII characters. It makes only
+// spans, and reports whether it could.
+func (p *splitting) splitAtBytes(c *call, separators []uint16) bool {
 	s, lists, pieces := c.args[0], c.out.Spans(), p.spans[:0]
 	spans := s.Spans()
 	for _, row := range c.rows {
 		first := len(pieces)
-		if span := spans[row]; first+int(span.Len) >= maxElements {
-			if err := CheckCount(row, first+1+strings.Count(span.In(s.Bytes), string(separator))); err != nil {
-				return err
-			}
+		if len(separators) == 0 || first+int(spans[row].Len) >= maxElements {
+			return false
 		}
-		pieces = appendPieces(pieces, s.Bytes, spans[row], separator)
+		if pieces = appendPieces(pieces, s.Bytes, spans[row], separators); p.RemoveEmpty {
+			kept := first
+			for _, piece := range pieces[first:] {
+				pieces[kept], kept = piece, kept+Bit(piece.Len > 0)
+			}
+			pieces = pieces[:kept]
+		}
 		lists[row] = vector.Span{Offset: uint32(first), Len: uint32(len(pieces) - first)}
 	}
 	child := c.out.Children[0]
@@ -104,29 +106,37 @@ func (p *splitting) splitAtByte(c *call, separator byte) error {
 	copy(child.Spans(), pieces)
 	child.ShareBytes(s.Bytes)
 	child.ASCII, p.spans = s.ASCII, pieces
-	return nil
+	return true
 }
 
-// appendPieces finds the separators of up to 64 bytes at a time, as bits, since
+// appendPieces finds the separators of 64 bytes at a time, as bits, since
 // pieces are too short to repay a search each.
-func appendPieces(pieces []vector.Span, bytes []byte, span vector.Span, separator byte) []vector.Span {
-	const ones, low7, gather = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F, 0x0102040810204080
+func appendPieces(pieces []vector.Span, bytes []byte, span vector.Span, separators []uint16) []vector.Span {
 	start, end := span.Offset, span.Offset+span.Len
 	for block := start; block < end; block += 64 {
 		var found uint64
-		n, i := min(64, end-block), uint32(0)
-		for ; i < n && int(block+i)+8 <= len(bytes); i += 8 {
-			w := binary.LittleEndian.Uint64(bytes[block+i:]) ^ ones*uint64(separator)
-			zeros := ^((w&low7 + low7) | w | low7) // the top bit of each zero byte
-			found |= ((zeros >> 7) * gather >> 56) << i
+		for _, separator := range separators {
+			found |= equalBits(bytes[block:], int(min(64, end-block)), byte(separator))
 		}
-		for ; i < n; i++ {
-			found |= uint64(Bit(bytes[block+i] == separator)) << i
-		}
-		for found &= 1<<n - 1; found != 0; found &= found - 1 {
+		for ; found != 0; found &= found - 1 {
 			at := block + uint32(bits.TrailingZeros64(found))
 			pieces, start = append(pieces, vector.Span{Offset: start, Len: at - start}), at+1
 		}
 	}
 	return append(pieces, vector.Span{Offset: start, Len: end - start})
+}
+
+// equalBits sets bit i where bytes[i] is b, for i below n.
+func equalBits(bytes []byte, n int, b byte) (found uint64) {
+	const ones, low7, gather = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F, 0x0102040810204080
+	i := 0
+	for ; i < n && i+8 <= len(bytes); i += 8 {
+		w := binary.LittleEndian.Uint64(bytes[i:]) ^ ones*uint64(b)
+		zeros := ^((w&low7 + low7) | w | low7) // the top bit of each zero byte
+		found |= ((zeros >> 7) * gather >> 56) << (i & 63)
+	}
+	for ; i < n; i++ {
+		found |= uint64(Bit(bytes[i] == b)) << (i & 63)
+	}
+	return found & (1<<uint(n) - 1)
 }

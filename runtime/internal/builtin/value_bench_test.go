@@ -9,6 +9,7 @@ import (
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -49,22 +50,21 @@ func BenchmarkValueKernels(b *testing.B) {
 		{"Math", "Sqrt(double d)", []any{double}},
 		{"Math", "Log(double d)", []any{double}},
 	} {
-		name, _, _ := strings.Cut(c.signature, "(")
-		overloads := Library().Members("System."+c.owner, name)
-		m := overloads[slices.IndexFunc(overloads, func(m *types.Member) bool { return strings.HasSuffix(m.Signature, c.signature) })]
-		b.Run(c.owner+"."+name, func(b *testing.B) { timeMember(b, m, c.args) })
+		m := overload("System."+c.owner, c.signature)
+		b.Run(c.owner+"."+m.Name, func(b *testing.B) { timeMember(b, m, c.args) })
 	}
+}
+
+// overload returns the member of a type whose signature ends as given.
+func overload(owner, signature string) *types.Member {
+	name, _, _ := strings.Cut(signature, "(")
+	overloads := Library().Members(owner, name)
+	return overloads[slices.IndexFunc(overloads, func(m *types.Member) bool { return strings.HasSuffix(m.Signature, signature) })]
 }
 
 func timeMember(b *testing.B, m *types.Member, sources []any) {
 	const n = vector.MaxRows
-	site := &Site{Run: &Run{Context: b.Context()}, Result: m.Result}
-	if m.HasReceiver() {
-		site.Args = append(site.Args, m.Owner)
-	}
-	for _, p := range m.Params {
-		site.Args = append(site.Args, p.Type)
-	}
+	site := &Site{Run: &Run{Context: b.Context()}, Args: argumentTypes(m), Result: m.Result}
 	args := make([]*vector.Vector, len(sources))
 	for i, source := range sources {
 		args[i] = vector.New(site.Args[i])
@@ -77,6 +77,7 @@ func timeMember(b *testing.B, m *types.Member, sources []any) {
 		for _, row := range vector.All(n) {
 			args[i].Set(row, next())
 		}
+		args[i].ASCII = site.Args[i] == types.String && wtf8.IsASCII(args[i].Bytes)
 	}
 	k, out := Library().Entry(m).Kernel(site), vector.New(m.Result)
 	b.ResetTimer()
