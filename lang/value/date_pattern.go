@@ -37,9 +37,9 @@ func nextField(s, letters string) (f field, length int, err error) {
 	_, size := utf8.DecodeRuneInString(s[1:])
 	switch {
 	case strings.IndexByte(letters, c) >= 0:
-		width := len(s) - len(strings.TrimLeft(s, s[:1]))
-		if c == 'K' {
-			width = 1
+		width := 1
+		for c != 'K' && width < len(s) && s[width] == c { // each K is a zone of its own
+			width++
 		}
 		return field{letter: c, width: width}, width, nil
 	case c == '\'' || c == '"':

@@ -29,6 +29,7 @@ func cultureEntries() []Entry {
 		total("int CultureInfo.LCID", byCulture[int32](enUSNumber, invariantNumber), "$x.LCID", "1033"),
 		total("Calendar CultureInfo.Calendar", same, "$x.Calendar.GetDaysInYear(2020)", "366"),
 		total("DateTimeFormatInfo CultureInfo.DateTimeFormat", same, "$x.DateTimeFormat.GetMonthName(3)", `"March"`),
+		total("TextInfo CultureInfo.TextInfo", same, `$x.TextInfo.ToTitleCase("war and peace")`, `"War And Peace"`),
 		total("NumberFormatInfo CultureInfo.NumberFormat", same, "$x.NumberFormat.CurrencySymbol", `"$"`),
 	}, "$x", "CultureInfo.CurrentCulture")
 }
