@@ -58,13 +58,16 @@ func toString(usual string) Prepare {
 		formats := withSettings(c, len(c.args), func(s settings) (formatter, error) {
 			format, err := compileFormat(v.Type.Plain(), cmp.Or(s.format(), usual), s.culture)
 			if err != nil {
-				return nil, throw("FormatException", "", "%v", err)
+				return nil, badFormat(err)
 			}
 			return format, nil
 		})
 		return eachText(c, func(dst []byte, row int32) ([]byte, error) { return formats[row](dst, v, row), nil })
 	})
 }
+
+// badFormat takes an error that already says what to write instead.
+func badFormat(err error) error { return throw("FormatException", "", "%v", err) }
 
 // formatEntries returns the four ToString overloads. The example x gives plain
 // by default, and formatted in the given format.

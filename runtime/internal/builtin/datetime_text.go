@@ -19,6 +19,11 @@ func freeParser[T any](keyword string, parse func(string, value.Culture, value.D
 // exactParser is their ParseExact.
 func exactParser[T any](keyword string, parse func(*value.DateFormat, string, value.DateTimeStyles) (T, bool)) parser[T] {
 	return parser[T]{keyword, func(s settings) (func(string) (T, error), error) {
+		for _, format := range s.formats { // an unknown standard format fails even TryParseExact
+			if _, err := value.CompileDateFormat(format, s.culture); err != nil && len(format) == 1 {
+				return nil, badFormat(err)
+			}
+		}
 		styles := value.DateTimeStyles(s.styles)
 		return firstMatch(s.formats,
 			func(format string) (*value.DateFormat, error) { return value.CompileDateFormat(format, s.culture) },
