@@ -47,6 +47,9 @@ func codecOf(file string) *codec {
 	return nil
 }
 
+// Compressed reports whether the extension of path names a compressed format.
+func Compressed(path string) bool { return codecOf(path) != nil }
+
 // Compress packs what is written into w, on many threads, if the extension of
 // path names a compressed format. Close ends the stream and leaves w open.
 func Compress(path string, w io.Writer) (io.WriteCloser, bool) {

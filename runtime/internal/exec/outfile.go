@@ -1,0 +1,103 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/storage"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// piece is consecutive rows of a file: their bytes if the outputter encodes rows apart, else the rows.
+type piece struct {
+	bytes []byte
+	batch *vector.Batch
+	rows  int
+}
+
+func (p piece) memory() int64 {
+	if p.batch != nil {
+		return p.batch.Memory()
+	}
+	return int64(cap(p.bytes))
+}
+
+// outFile is a file that is being written, by one thread at a time.
+type outFile struct {
+	WrittenFile
+	job    *job
+	stored io.WriteCloser
+	to     io.Writer
+	writer format.Writer // nil for a RowOutputter
+	// closers are in the order in which they were opened.
+	closers []io.Closer
+}
+
+func (j *job) create(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (*outFile, error) {
+	stored, err := j.Transaction.Create(ctx, path)
+	if err != nil {
+		return nil, at(output.Path.At, err)
+	}
+	f := &outFile{WrittenFile: WrittenFile{Path: path, Output: output}, job: j, stored: stored, closers: []io.Closer{stored}}
+	f.to = f
+	if packed, ok := storage.Compress(path, f); ok {
+		f.to, f.closers = packed, append(f.closers, packed)
+	}
+	if rows, ok := outputter.(format.RowOutputter); ok {
+		err = f.add(ctx, piece{bytes: rows.Header()})
+	} else if f.writer, err = outputter.Create(ctx, path, f.to); err == nil {
+		f.closers = append(f.closers, f.writer)
+	}
+	if err != nil {
+		f.abandon()
+		return nil, err
+	}
+	return f, nil
+}
+
+// Write counts the bytes as they are stored.
+func (f *outFile) Write(p []byte) (int, error) {
+	n, err := f.stored.Write(p)
+	f.Bytes += int64(n)
+	f.job.Progress.BytesWritten.Add(int64(n))
+	return n, err
+}
+
+func (f *outFile) add(ctx context.Context, p piece) (err error) {
+	f.Rows += int64(p.rows)
+	f.job.Progress.RowsWritten.Add(int64(p.rows))
+	if p.batch != nil {
+		return f.writer.Write(ctx, p.batch)
+	}
+	if len(p.bytes) > 0 {
+		_, err = f.to.Write(p.bytes)
+	}
+	return err
+}
+
+func (f *outFile) closeAll() (err error) {
+	for ; len(f.closers) > 0; f.closers = f.closers[:len(f.closers)-1] {
+		err = cmp.Or(err, f.closers[len(f.closers)-1].Close())
+	}
+	return err
+}
+
+func (f *outFile) finish() error {
+	if err := f.closeAll(); err != nil {
+		return err
+	}
+	f.job.mutex.Lock()
+	defer f.job.mutex.Unlock()
+	f.job.written = append(f.job.written, f.WrittenFile)
+	return nil
+}
+
+// abandon closes a file that the failed run will throw away, if it is still open.
+func (f *outFile) abandon() {
+	if f != nil {
+		_ = f.closeAll()
+	}
+}

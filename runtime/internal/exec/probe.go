@@ -1,0 +1,318 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/eval"
+	"github.com/usql/usql/runtime/internal/key"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// prober joins batches of left rows with a table, on one thread.
+type prober struct {
+	node      *plan.Join
+	table     *joinTable
+	keys      picker
+	condition *eval.Predicate
+	tested    joiner // the columns that condition reads
+	joined    joiner
+
+	left *vector.Batch
+	// matched says which rows of left have had a match. If this table is not
+	// the last for them, those without one are not given yet.
+	matched []bool
+	last    bool
+	// rest are the left rows that have candidates to try, or are yet to be given, and links their next candidates.
+	rest  []int32
+	links []link
+
+	lefts, rights []int32 // pairs
+	origin        derived
+	scratch       proberScratch
+}
+
+type proberScratch struct {
+	hashes                  []uint64
+	links                   []link
+	same                    []bool
+	rows, lefts, rights, at []int32
+	touched                 uint64
+}
+
+func newProber(node *plan.Join, run *builtin.Run) (p *prober, err error) {
+	p = &prober{node: node, keys: pick(node.Left.Schema(), node.LeftKeys), joined: newJoiner(node, node.Columns)}
+	if node.Condition != nil {
+		columns := plan.ColumnsOf(node.Condition)
+		p.tested = newJoiner(node, columns)
+		p.condition, err = eval.CompilePredicate(node.Condition, columns, run)
+	}
+	return p, err
+}
+
+// start takes a batch, none of whose rows has matched yet.
+func (p *prober) start(table *joinTable, left *vector.Batch, last bool) {
+	s := &p.scratch
+	p.table, p.left, p.last, p.rest = table, left, last, left.Rows
+	p.matched = slices.Grow(p.matched[:0], left.Size)[:left.Size]
+	clear(p.matched)
+	keys := p.keys.of(left.Columns)
+	s.hashes = key.Hash(s.hashes, keys, left.Rows)
+	s.touched += key.Touch(table.slots, s.hashes)
+	s.links = table.heads(s.links, s.hashes)
+	if p.links = s.links; p.node.NaNMatches {
+		return
+	}
+	if numbers := key.WithoutNaN(keys, left.Rows, &s.rows); len(numbers) < left.Len() {
+		for i, row := range left.Rows {
+			if _, found := slices.BinarySearch(numbers, row); !found {
+				p.links[i] = 0
+			}
+		}
+	}
+}
+
+// next returns more joined rows, maybe none, or nil when the batch is finished.
+func (p *prober) next(ctx context.Context) (*vector.Batch, error) {
+	if len(p.rest) == 0 {
+		return nil, nil
+	}
+	if p.node.Kind >= plan.LeftSemiJoin {
+		return p.semijoin(ctx)
+	}
+	finished := p.pair()
+	if err := p.verify(); err != nil {
+		return nil, err
+	}
+	if p.table.matched != nil {
+		for _, row := range p.rights {
+			if matched := &p.table.matched[row]; !matched.Load() {
+				matched.Store(true)
+			}
+		}
+	}
+	if padsRight(p.node.Kind) {
+		p.pad(finished)
+	}
+	if rows := p.lefts; 2*len(rows) > p.left.Size && ascending(rows) {
+		return p.joined.beside(p.left, rows, p.table.rows, p.spread()), nil
+	}
+	out := p.joined.gather(p.left, p.lefts, p.table.rows, p.rights)
+	out.Origin = p.origin.from(p.left, p.lefts)
+	return out, nil
+}
+
+// pair lists up to a batch of candidates, and returns the left rows that have no more.
+func (p *prober) pair() (finished []int32) {
+	lefts, rights, room, i := p.lefts[:0], p.rights[:0], vector.MaxRows, 0
+	for ; i < len(p.rest) && room > 0; i++ {
+		l := p.links[i]
+		if l == 0 {
+			room-- // it may be padded
+		}
+		for ; l != 0 && room > 0; l = p.table.after(l) {
+			lefts, rights, room = append(lefts, p.rest[i]), append(rights, l.row()), room-1
+		}
+		if l != 0 {
+			p.links[i] = l
+			break
+		}
+	}
+	finished = p.rest[:i]
+	p.lefts, p.rights, p.rest, p.links = lefts, rights, p.rest[i:], p.links[i:]
+	return finished
+}
+
+// verify keeps the pairs whose keys are equal and whose condition holds.
+func (p *prober) verify() error {
+	s := &p.scratch
+	var all bool
+	if s.same, all = key.Match(s.same, p.keys.of(p.left.Columns), p.lefts, p.table.keys, p.rights); !all {
+		s.at = s.at[:0]
+		for i, same := range s.same {
+			if same {
+				s.at = append(s.at, int32(i))
+			}
+		}
+		p.keep(s.at)
+	}
+	if p.condition == nil || len(p.lefts) == 0 {
+		return nil
+	}
+	pairs := p.tested.gather(p.left, p.lefts, p.table.rows, p.rights)
+	pairs.Origin = p.origin.from(p.left, p.lefts)
+	kept, err := p.condition.Select(pairs)
+	if err == nil {
+		p.keep(kept)
+	}
+	return err
+}
+
+func (p *prober) keep(pairs []int32) {
+	for i, pair := range pairs {
+		p.lefts[i], p.rights[i] = p.lefts[pair], p.rights[pair]
+	}
+	p.lefts, p.rights = p.lefts[:len(pairs)], p.rights[:len(pairs)]
+}
+
+// pad pairs each finished row that had no match with the table's null row, in its place.
+func (p *prober) pad(finished []int32) {
+	for _, row := range p.lefts {
+		p.matched[row] = true
+	}
+	s, i := &p.scratch, 0
+	lefts, rights := s.lefts[:0], s.rights[:0]
+	for _, row := range finished {
+		for ; i < len(p.lefts) && p.lefts[i] == row; i++ {
+			lefts, rights = append(lefts, row), append(rights, p.rights[i])
+		}
+		if !p.matched[row] && p.last {
+			lefts, rights = append(lefts, row), append(rights, p.table.count)
+		}
+	}
+	s.lefts, s.rights, p.lefts, p.rights = p.lefts, p.rights, append(lefts, p.lefts[i:]...), append(rights, p.rights[i:]...)
+}
+
+func ascending(rows []int32) bool {
+	for i := 1; i < len(rows); i++ {
+		if rows[i] == rows[i-1] {
+			return false
+		}
+	}
+	return true
+}
+
+// spread returns a right row for every row of the left batch: its match, or any.
+func (p *prober) spread() []int32 {
+	if len(p.rights) == p.left.Size {
+		return p.rights
+	}
+	s := &p.scratch
+	s.at = slices.Grow(s.at[:0], p.left.Size)[:p.left.Size]
+	clear(s.at)
+	for i, row := range p.lefts {
+		s.at[row] = p.rights[i]
+	}
+	return s.at
+}
+
+// semijoin tries one candidate of each row at a time, so that it can stop at
+// the first match however many rows share a key.
+func (p *prober) semijoin(ctx context.Context) (*vector.Batch, error) {
+	s := &p.scratch
+	s.lefts = append(s.lefts[:0], p.rest...)
+	p.rest = nil
+	for open := s.lefts; len(open) > 0; {
+		p.lefts, p.rights = p.lefts[:0], p.rights[:0]
+		for i, row := range open {
+			if l := p.links[i]; l != 0 && !p.matched[row] {
+				p.links[len(p.lefts)] = p.table.after(l)
+				p.lefts, p.rights = append(p.lefts, row), append(p.rights, l.row())
+			}
+		}
+		open = append(open[:0], p.lefts...)
+		if err := p.verify(); err != nil {
+			return nil, err
+		}
+		for i, row := range p.lefts {
+			// Whoever marked a right row goes on to all with that key, unless a condition tells them apart.
+			p.matched[row] = p.table.matched == nil || p.table.matched[p.rights[i]].Swap(true) && p.condition == nil
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	if p.table.matched != nil || !p.last {
+		return nil, nil
+	}
+	for _, row := range p.left.Rows {
+		if p.matched[row] == (p.node.Kind == plan.LeftSemiJoin) {
+			p.lefts = append(p.lefts, row)
+		}
+	}
+	return p.joined.beside(p.left, p.lefts, nil, nil), nil
+}
+
+// emitRight gives the right rows that come only after all probing.
+func (p *prober) emitRight(table *joinTable, emit emit) error {
+	p.rights = p.rights[:0]
+	for row := range table.matched {
+		if table.matched[row].Load() == (p.node.Kind == plan.RightSemiJoin) {
+			p.rights = append(p.rights, int32(row))
+		}
+		if len(p.rights) == vector.MaxRows || row == len(table.matched)-1 && len(p.rights) > 0 {
+			if err := emit(p.joined.gather(nil, nil, table.rows, p.rights)); err != nil {
+				return err
+			}
+			p.rights = p.rights[:0]
+		}
+	}
+	return nil
+}
+
+// joiner makes batches of some columns of a join's two sides.
+type joiner struct {
+	left, right []int // each column's index in that side, or -1
+	own         *vector.Batch
+	out         vector.Batch
+}
+
+func newJoiner(node *plan.Join, columns []*plan.Column) joiner {
+	return joiner{
+		left: pick(node.Left.Schema(), columns).indexes, right: pick(node.Right.Schema(), columns).indexes,
+		own: newBatch(columns), out: vector.Batch{Columns: make([]*vector.Vector, len(columns))},
+	}
+}
+
+// gather pairs rows. With no left batch, its columns are null.
+func (j *joiner) gather(left *vector.Batch, lefts []int32, right *vector.Batch, rights []int32) *vector.Batch {
+	for i, column := range j.own.Columns {
+		switch {
+		case j.right[i] >= 0:
+			column.Gather(right.Columns[j.right[i]], rights)
+		case left != nil:
+			column.Gather(left.Columns[j.left[i]], lefts)
+		default:
+			column.SetConstant(len(rights), nil)
+		}
+	}
+	j.own.SelectAll(len(rights))
+	j.own.Origin = nil
+	return j.own
+}
+
+// beside leaves the left columns as they are, which serves when no left row repeats.
+func (j *joiner) beside(left *vector.Batch, rows []int32, right *vector.Batch, rights []int32) *vector.Batch {
+	for i, column := range j.own.Columns {
+		if j.right[i] >= 0 {
+			column.Gather(right.Columns[j.right[i]], rights)
+		} else {
+			column = left.Columns[j.left[i]]
+		}
+		j.out.Columns[i] = column
+	}
+	j.out.Size, j.out.Rows, j.out.Origin = left.Size, rows, left.Origin
+	return &j.out
+}
+
+// probe is the operator of a join whose table is in memory.
+type probe struct {
+	Operator
+	prober *prober
+	table  *joinTable
+}
+
+func (p *probe) Next(ctx context.Context) (*vector.Batch, error) {
+	for {
+		if out, err := p.prober.next(ctx); out != nil || err != nil {
+			return out, err
+		}
+		left, err := p.Operator.Next(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p.prober.start(p.table, left, true)
+	}
+}

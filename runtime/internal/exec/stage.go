@@ -1,0 +1,203 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/memory"
+	"github.com/usql/usql/runtime/internal/stage"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// source hands out the splits of some rows, in order.
+type source interface {
+	// next returns an operator for the next split, or io.EOF. Threads call it
+	// one at a time, so it leaves the work to the operator.
+	next(ctx context.Context, t *thread) (Operator, error)
+	close() error
+}
+
+// sink takes a stage's rows from many threads.
+type sink interface {
+	take(ctx context.Context, t *thread, b *vector.Batch) error
+	// endSplit follows the last batch of each split, even of one that had none.
+	endSplit(ctx context.Context, t *thread) error
+	finish(ctx context.Context) error
+	// release frees its memory and files, at any point.
+	release()
+}
+
+// exchange is a finished sink that later stages read.
+type exchange interface {
+	// rows returns nil if there are none.
+	rows(ctx context.Context) (source, error)
+}
+
+// errEnough is how a sink that needs no more rows stops its stage.
+var errEnough = errors.New("no more rows are needed")
+
+// running is a stage of a job.
+type running struct {
+	*stage.Stage
+	job     *job
+	account *memory.Account
+	sink    sink
+	readers int   // the stages that have yet to read it
+	splits  int64 // so far, over all inputs
+	serial  bool  // whether one thread must take the splits
+	meters  sync.Map
+}
+
+func (s *running) run(ctx context.Context) error {
+	if err := s.open(ctx); err != nil {
+		return err
+	}
+	return s.complete(ctx, s.Inputs)
+}
+
+func (s *running) open(ctx context.Context) (err error) {
+	switch s.Sink.Kind {
+	case stage.Group:
+		s.sink = newGrouping(s, s.Sink.Node.(*plan.Aggregate))
+	case stage.Order:
+		s.sink = newOrdering(s, s.Sink.Node.(*plan.Sort))
+	case stage.Window:
+		s.sink = newWindowing(s, s.Sink.Node.(*plan.Window))
+	case stage.Build:
+		s.sink = newJoining(s, s.Sink.Node.(*plan.Join))
+	case stage.Share:
+		share := newSharing(s)
+		s.sink, err = share, share.open(ctx)
+	case stage.Write:
+		s.sink, err = newWriting(ctx, s)
+	}
+	return err
+}
+
+// complete sends the remaining inputs into the sink, and finishes it.
+func (s *running) complete(ctx context.Context, inputs []stage.Input) error {
+	for i := range inputs {
+		if err := s.drive(ctx, &inputs[i]); errors.Is(err, errEnough) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return s.sink.finish(ctx)
+}
+
+func (s *running) release() {
+	if s.sink != nil {
+		s.sink.release()
+		s.sink = nil
+	}
+}
+
+func (s *running) drive(ctx context.Context, input *stage.Input) error {
+	from, err := s.source(ctx, input)
+	if from == nil {
+		return err
+	}
+	c := &crew{splits: s.splits, deal: func(ctx context.Context, t *thread) (task, error) {
+		split, err := from.next(ctx, t)
+		return func(ctx context.Context) error {
+			defer func() { _ = split.Close() }() // it was only read
+			if err := s.pump(ctx, t, input, split); err != nil {
+				return err
+			}
+			return s.sink.endSplit(ctx, t)
+		}, err
+	}}
+	threads := s.job.Threads
+	if s.serial {
+		threads = 1
+	}
+	err = c.run(ctx, threads)
+	s.splits = c.splits
+	if closeErr := from.close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
+// source returns nil for an input that has no rows.
+func (s *running) source(ctx context.Context, input *stage.Input) (source, error) {
+	switch table := input.Table.(type) {
+	case *plan.Extract:
+		return newScan(s.job, table)
+	case *plan.Values:
+		return values(s.job, table), nil
+	default:
+		return s.job.stages[input.From].sink.(exchange).rows(ctx)
+	}
+}
+
+// pipeline is one thread's operators for one input.
+type pipeline struct {
+	first *socket
+	last  Operator
+}
+
+// pump pulls the rows of an operator through an input's steps into the sink.
+func (s *running) pump(ctx context.Context, t *thread, input *stage.Input, rows Operator) error {
+	p := t.pipelines[s]
+	if p == nil {
+		var err error
+		if p, err = s.newPipeline(ctx, t, input); err != nil {
+			return err
+		}
+		t.pipelines[s] = p
+	}
+	p.first.Operator = rows
+	meter := s.meter(nil)
+	for {
+		batch, err := p.last.Next(ctx)
+		if ended(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		outer := t.clock.switchTo(meter)
+		meter.count(batch)
+		err = s.sink.take(ctx, t, batch)
+		if t.clock.switchTo(outer); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *running) newPipeline(ctx context.Context, t *thread, input *stage.Input) (*pipeline, error) {
+	p := &pipeline{first: &socket{}}
+	p.last = s.metered(t, input, s.sliced(p.first))
+	for _, step := range input.Steps {
+		operator, err := s.newOperator(ctx, t, step, p.last)
+		if err != nil {
+			return nil, err
+		}
+		p.last = s.metered(t, step.Node, operator)
+	}
+	return p, nil
+}
+
+func (s *running) newOperator(ctx context.Context, t *thread, step stage.Step, input Operator) (Operator, error) {
+	run := s.job.expressions(ctx)
+	switch node := step.Node.(type) {
+	case *plan.Filter:
+		return newFilter(input, node, run)
+	case *plan.Project:
+		return newProject(input, node, run)
+	case *plan.Draw:
+		return newDraw(input, node, t), nil
+	case *plan.Explode:
+		operator, err := newExplode(input, node, run)
+		return s.sliced(operator), err
+	case *plan.Join:
+		operator, err := s.job.stages[step.Build].sink.(*joining).probe(input, t, run)
+		return s.sliced(operator), err
+	default:
+		return nil, fmt.Errorf("a %T cannot be a step of a stage", node)
+	}
+}

@@ -1,0 +1,145 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+	"unsafe"
+
+	"github.com/usql/usql/runtime/internal/memory"
+	"github.com/usql/usql/runtime/internal/sorter"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// tape is rows that cursors can read from any place. What memory does not hold is in a file.
+type tape struct {
+	stage  *running
+	blocks []tapeBlock
+	rows   int64
+	memory memory.Reservation
+	file   *memory.File
+
+	// The pages and cursors are kept from one recording to the next; some are in use.
+	pages       []*page
+	cursors     []*tapeCursor
+	usedCursors int
+}
+
+// page is encoded rows and their batch, which is a view of them.
+type page struct {
+	encoded vector.Encoded
+	batch   *vector.Batch
+}
+
+type tapeBlock struct {
+	first int64
+	rows  int
+	page  *page // nil if it is in the file, as its Ends and then its Bytes
+	at    int64
+	bytes int
+}
+
+func newTape(s *running) *tape { return &tape{stage: s, memory: s.account.Reserve()} }
+
+func (t *tape) newPage() *page { return &page{batch: newBatch(t.stage.Sink.Columns)} }
+
+func (t *tape) erase() {
+	if t.file != nil {
+		t.file.Close()
+	}
+	t.blocks, t.rows, t.file, t.usedCursors = t.blocks[:0], 0, nil, 0
+	t.memory.Resize(0)
+}
+
+// record replaces the tape by the rest of a reader's rows.
+func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
+	const alwaysHeld = 16 << 20
+	t.erase()
+	for used := 0; r.Valid() && err == nil; err = cmp.Or(err, ctx.Err()) {
+		if used == len(t.pages) {
+			t.pages = append(t.pages, t.newPage())
+		}
+		p := t.pages[used]
+		r.Fill(&p.encoded, t.stage.job.BatchRows)
+		block := tapeBlock{first: t.rows, rows: p.encoded.Len(), bytes: len(p.encoded.Bytes)}
+		size := t.memory.Size() + 2*p.encoded.Memory()
+		if size <= t.stage.account.Working(alwaysHeld) || !t.stage.account.Crowded() {
+			t.memory.Resize(size)
+			p.encoded.Decode(p.batch)
+			block.page = p
+			used++
+		} else {
+			block.at, err = t.spill(&p.encoded)
+		}
+		t.blocks, t.rows = append(t.blocks, block), t.rows+int64(block.rows)
+	}
+	return cmp.Or(err, r.Err())
+}
+
+func (t *tape) spill(rows *vector.Encoded) (at int64, err error) {
+	if t.file == nil {
+		if t.file, err = t.stage.account.NewFile(); err != nil {
+			return 0, err
+		}
+	}
+	at = t.file.Size()
+	return at, cmp.Or(t.file.Append(bytesOf(rows.Ends)), t.file.Append(rows.Bytes))
+}
+
+func bytesOf(ends []uint32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(ends))), 4*len(ends))
+}
+
+// tapeCursor reads a tape.
+type tapeCursor struct {
+	tape   *tape
+	loaded *tapeBlock // the one in page
+	page   *page
+	out    *vector.Batch
+}
+
+func (t *tape) cursor() *tapeCursor {
+	if t.usedCursors == len(t.cursors) {
+		t.cursors = append(t.cursors, &tapeCursor{tape: t, page: t.newPage(), out: newBatch(t.stage.Sink.Columns)})
+	}
+	c := t.cursors[t.usedCursors]
+	t.usedCursors++
+	c.loaded = nil
+	return c
+}
+
+func (c *tapeCursor) Len() int64 { return c.tape.rows }
+
+func (c *tapeCursor) Read(from, to int64) (*vector.Batch, error) {
+	blocks := c.tape.blocks
+	c.out.Reset(0)
+	for i := sort.Search(len(blocks), func(i int) bool { return blocks[i].first > from }) - 1; from < to; i++ {
+		batch, err := c.load(&blocks[i])
+		if err != nil {
+			return nil, err
+		}
+		rows := batch.Rows[from-blocks[i].first : min(to-blocks[i].first, int64(batch.Len()))]
+		if from += int64(len(rows)); c.out.Len() == 0 && from == to && len(rows) == batch.Len() {
+			return batch, nil
+		}
+		c.out.Append(batch.Columns, rows)
+	}
+	return c.out, nil
+}
+
+func (c *tapeCursor) load(block *tapeBlock) (*vector.Batch, error) {
+	if block.page != nil {
+		return block.page.batch, nil
+	}
+	if e := &c.page.encoded; c.loaded != block {
+		e.Ends, e.Bytes = slices.Grow(e.Ends[:0], block.rows)[:block.rows], slices.Grow(e.Bytes[:0], block.bytes)[:block.bytes]
+		file, ends := c.tape.file, bytesOf(e.Ends)
+		if err := cmp.Or(file.Read(ends, block.at), file.Read(e.Bytes, block.at+int64(len(ends)))); err != nil {
+			return nil, err
+		}
+		e.Decode(c.page.batch)
+		c.loaded = block
+	}
+	return c.page.batch, nil
+}
