@@ -149,7 +149,7 @@ func parseISO(s string) (m moment, ok bool) {
 	m.ticks += c.fraction()
 	if c.take('Z') {
 		m.zone = UTC
-	} else if c != "" && !c.offset(&m) {
+	} else if c != "" && !c.takeOffset(&m) {
 		return m, false
 	}
 	return m, c == "" && isTime(hour, minute, second)
@@ -238,8 +238,8 @@ func (c *cursor) sign() (sign int, ok bool) {
 	return 1, c.take('+')
 }
 
-// offset reads +5, -05:30 or +0530.
-func (c *cursor) offset(m *moment) bool {
+// takeOffset reads +5, -05:30 or +0530.
+func (c *cursor) takeOffset(m *moment) bool {
 	sign, ok := c.sign()
 	hours, count := c.digits(5)
 	minutes := 0

@@ -48,7 +48,7 @@ func (p *freeForm) token() bool {
 	case isLetter(c):
 		return p.word()
 	case c == '+' || c == '-':
-		return p.zone == Unspecified && p.cursor.offset(&p.moment)
+		return p.zone == Unspecified && p.takeOffset(&p.moment)
 	}
 	return p.take(',') || p.take('.') || p.take(0)
 }
@@ -176,7 +176,7 @@ func (p *freeForm) isoTime() bool {
 	}
 	if p.skipSpace(); p.takeWord("Z") {
 		p.zone = UTC
-	} else if p.cursor != "" && !p.cursor.offset(&p.moment) {
+	} else if p.cursor != "" && !p.takeOffset(&p.moment) {
 		return false
 	}
 	p.skipSpace()
@@ -188,7 +188,8 @@ func (p *freeForm) endDate() bool {
 	if p.count == 0 {
 		return true
 	}
-	year, month, day := absent, absent, absent
+	var month int
+	year, day := absent, absent
 	a, b, c := p.items[0], p.items[1], p.items[2]
 	switch string(p.shape[:p.count]) {
 	case "NN", "MN":
