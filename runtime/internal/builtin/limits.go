@@ -12,6 +12,9 @@ const (
 	maxElements  = 1 << 25
 )
 
+// BatchLimit is the type of the exception for passing those limits. Fewer rows at a time may fit.
+const BatchLimit = "InsufficientMemoryException"
+
 // CheckText fails a row whose string has size bytes, if that or the total for
 // its vector is past the limit.
 func CheckText(row int32, size, total int) error {
@@ -19,8 +22,8 @@ func CheckText(row int32, size, total int) error {
 	case size > text.MaxBytes:
 		return fail(row, throw("OutOfMemoryException", "build a shorter string", "%v", text.ErrTooLong))
 	case total > maxBatchText:
-		return fail(row, throw("OutOfMemoryException", "build shorter strings",
-			"the expression builds more than 1 GiB of text for one batch of up to %d rows", vector.MaxRows))
+		return fail(row, throw(BatchLimit, "build shorter strings",
+			"the expression builds more than 1 GiB of text at once"))
 	}
 	return nil
 }
@@ -31,8 +34,8 @@ func CheckCount(row int32, count int) error {
 	if count <= maxElements {
 		return nil
 	}
-	return fail(row, throw("OutOfMemoryException", "build shorter arrays, or use CROSS APPLY EXPLODE to make rows",
-		"the expression holds more than %d elements for one batch of up to %d rows", maxElements, vector.MaxRows))
+	return fail(row, throw(BatchLimit, "build shorter arrays, or use CROSS APPLY EXPLODE to make rows",
+		"the expression holds more than %d elements at once", maxElements))
 }
 
 // CheckSize fails a row if v has grown past the limits.

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value/wtf8"
@@ -203,9 +204,6 @@ func lazy(operator func(e *enumeration) error) Prepare {
 	}
 }
 
-// AsSequence is the kernel that makes an IEnumerable of an array, a map or a string.
-func AsSequence(site *Site) Kernel { return lazy(nil)(site) }
-
 // Keep implements Transient.
 func (q *query) Keep() any {
 	if q.kept == nil {
@@ -249,23 +247,28 @@ type scratch struct {
 	collectors          [3]Collector
 	vectors             [2]*vector.Vector
 	keys                keySet
+	convert             Conversion
 }
 
 // each yields the elements of argument i, which is 0 or 1.
 func (e *enumeration) each(i int, yield Yield) error {
-	return e.walkers[i].Each(e.Run, e.args[i], ElementOf(e.Args[i]), e.rows, e.done, yield)
+	return e.walkers[i].Each(e.Run, e.args[i], elementOf(e.Args[i]), e.rows, e.done, yield)
 }
 
-// ElementOf returns the type of the elements of a string, array, map, IEnumerable or generic collection.
-func ElementOf(t *types.Type) *types.Type {
-	switch {
-	case t.Kind == types.KindString:
-		return types.Char
-	case len(t.Args) == 2:
-		return types.KeyValuePair(t.Args[0], t.Args[1])
+// elementOf returns the type of the elements of anything that has them.
+func elementOf(t *types.Type) *types.Type {
+	if t.Kind == types.KindArray || t.Name == "System.Collections.Generic.IEnumerable" {
+		return t.Args[0]
 	}
-	return t.Args[0]
+	if known, ok := elementTypes.Load(t); ok {
+		return known.(*types.Type)
+	}
+	element := types.ElementOf(Library(), t)
+	elementTypes.Store(t, element)
+	return element
 }
+
+var elementTypes sync.Map
 
 // list returns argument i, an array, map or IEnumerable, as a List vector that
 // is valid for this batch. Null stays null. A failure shortens c.rows.
@@ -277,7 +280,7 @@ func (c *call) list(i int) *vector.Vector {
 	if (*collectors)[i] == nil {
 		(*collectors)[i] = &Collector{}
 	}
-	v, err := (*collectors)[i].Collect(c.Run, c.args[i], ElementOf(c.Args[i]), c.rows)
+	v, err := (*collectors)[i].Collect(c.Run, c.args[i], elementOf(c.Args[i]), c.rows)
 	if err != nil {
 		c.rows, c.err = nil, err
 	}
@@ -370,13 +373,18 @@ func (c *Collector) end(rows []int32) *vector.Vector {
 }
 
 // itemList is a List<T>, and any other collection of boxed items in order.
-type itemList struct{ items []any }
+type itemList struct {
+	items []any
+	class *types.Type // nil if it is known only as an interface
+}
+
+func (l *itemList) classType() *types.Type { return l.class }
 
 // Items implements Collection.
 func (l *itemList) Items() []any { return l.items }
 
 // Clone implements Mutable.
-func (l *itemList) Clone() any { return &itemList{items: Clone(l.items).([]any)} }
+func (l *itemList) Clone() any { return &itemList{items: Clone(l.items).([]any), class: l.class} }
 
 // Clone returns a value in the form of Vector.Get that shares no Mutable with x.
 func Clone(x any) any {

@@ -1,0 +1,126 @@
+package eval
+
+import (
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/vector"
+)
+
+func hasReceiver(e *plan.Call) bool { return len(e.Args) > len(e.Member.Params) }
+
+// isOut reports whether argument i is an out argument.
+func isOut(e *plan.Call, i int) bool {
+	i -= len(e.Args) - len(e.Member.Params)
+	return i >= 0 && e.Member.Params[i].Out
+}
+
+// changedArrays lists the arrays whose elements a call may set.
+func changedArrays(e *plan.Call) (arrays []plan.Expr) {
+	if !e.Member.Impure || e.Type() != types.Void {
+		return nil
+	}
+	for i, arg := range e.Args {
+		if kind := arg.Type().Kind; kind != types.KindArray && kind != types.KindBytes {
+			continue
+		}
+		// A collection's members take arrays as items, and only CopyTo fills one.
+		if !hasReceiver(e) || i == 0 || e.Member.Name == "CopyTo" {
+			arrays = append(arrays, arg)
+		}
+	}
+	return arrays
+}
+
+// libraryCall is a use of a library member.
+type libraryCall struct {
+	*machine
+	e       *plan.Call
+	kernel  builtin.Kernel
+	nodes   []node
+	outs    []*variable // by argument; nil unless it is an out argument
+	args    []*vector.Vector
+	out     *vector.Vector
+	present []int32
+}
+
+func (c *compiler) call(e *plan.Call) node {
+	entry := builtin.Library().Entry(e.Member)
+	if entry == nil {
+		c.unexpected(e)
+		return nil
+	}
+	n := len(e.Args)
+	site := &builtin.Site{Run: c.run, Args: make([]*types.Type, n), Result: e.Type()}
+	l := &libraryCall{machine: c.machine, e: e, out: vector.New(e.Type()),
+		nodes: make([]node, n), outs: make([]*variable, n), args: make([]*vector.Vector, n)}
+	for i, arg := range e.Args {
+		if site.Args[i] = arg.Type(); isOut(e, i) {
+			l.outs[i], l.nodes[i] = c.variable(arg.(*plan.LocalRef).Local), c.blank(arg.Type())
+		} else {
+			l.nodes[i] = c.value(arg)
+		}
+	}
+	for _, array := range changedArrays(e) {
+		c.requireShared(array)
+	}
+	l.kernel = entry.Kernel(site)
+	return l.eval
+}
+
+// requireShared refuses to change an array that is a copy, or that other rows read.
+func (c *compiler) requireShared(array plan.Expr) {
+	switch e := array.(type) {
+	case *plan.Const, *plan.ColumnRef:
+	case *plan.Call:
+		if e.Member.Kind != types.Indexer || e.Args[0].Type().Kind == types.KindArray {
+			return
+		}
+	default:
+		return
+	}
+	c.refuse(diag.Errorf(array.Span(), "the elements of %s cannot be changed in place", name(array)).
+		WithFix("copy it to a local variable, and change that"))
+}
+
+// blank gives the vector for an out argument to fill.
+func (c *compiler) blank(t *types.Type) node {
+	v := vector.New(t)
+	return func([]int32) (*vector.Vector, error) {
+		v.Reset(c.size)
+		return v, nil
+	}
+}
+
+func (l *libraryCall) eval(rows []int32) (*vector.Vector, error) {
+	if err := evalAll(l.nodes, rows, l.args); err != nil {
+		return nil, err
+	}
+	if l.out.Type != types.Void || l.out.Len() != l.size {
+		l.out.Reset(l.size)
+	}
+	if l.e.Lifted {
+		for _, arg := range l.args {
+			addNulls(l.out, arg, rows)
+		}
+		if rows = present(l.out, rows, &l.present); len(rows) == 0 {
+			return l.out, nil
+		}
+	} else if hasReceiver(l.e) {
+		if err := requireObject(l.e.Args[0], l.args[0], rows, l.e.At); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.kernel(l.out, l.args, rows); err != nil {
+		return nil, blame(l.e.At, err)
+	}
+	for i, v := range l.outs {
+		if v != nil {
+			if err := v.store(l.args[i], rows); err != nil {
+				return nil, blame(l.e.At, err)
+			}
+		}
+	}
+	return l.out, nil
+}
