@@ -19,6 +19,7 @@ var wordClass = sync.OnceValue(func() *class { return newClass(syntax.IsWordChar
 // machine runs a program by backtracking, in the order that .NET does.
 type machine struct {
 	text   string // with its pairs separated
+	ascii  bool
 	spans  []int  // a start and an end for each slot, or -1
 	end    int    // where the last accept was reached
 	budget int    // below zero, results mean nothing
@@ -70,6 +71,8 @@ func (m *machine) nextStart(p *program, at int) int {
 			start = previous(text, start)
 		}
 		return start
+	case m.ascii && p.opening != nil:
+		return p.opening.find(text, at)
 	case first == nil:
 		return at
 	}

@@ -29,12 +29,14 @@ type Matcher struct {
 
 // Reset readies m to search all of s, which is known to be ASCII if ascii is set.
 func (m *Matcher) Reset(re *Regex, s string, ascii bool) {
+	ascii = ascii || wtf8.IsASCII(s)
 	separated := !ascii && wtf8.HasPair(s)
 	if separated {
 		block := cut(&m.texts, len(s)+len(s)/2, 32<<10)
 		s = wtf8.View(wtf8.AppendSeparated(block[:0], s))
 	}
 	m.reset(subject{re: re, text: s, separated: separated})
+	m.machine.ascii = ascii
 }
 
 func (m *Matcher) reset(s subject) {
@@ -42,7 +44,7 @@ func (m *Matcher) reset(s subject) {
 		m.machine.spans = make([]int, n)
 		m.current.spans = m.machine.spans
 	}
-	m.current.subject, m.machine.text, m.from = s, s.text, 0
+	m.current.subject, m.machine.text, m.machine.ascii, m.from = s, s.text, false, 0
 	if s.re.Options&RightToLeft != 0 {
 		m.from = len(s.text)
 	}

@@ -61,6 +61,7 @@ type program struct {
 	required string
 	// afterLead is the literal that ends the leading run, if it is no member of it.
 	afterLead string
+	opening   *opening
 }
 
 // compiler builds a program from its end to its start. It leaves to the
@@ -86,7 +87,7 @@ func compileProgram(root *syntax.RegexNode, numbers []int) *program {
 	if c.refused {
 		return nil
 	}
-	p := &program{start: start, lead: skipSaves(start)}
+	p := &program{start: start, lead: skipSaves(start), opening: newOpening(start)}
 	for s := p.lead; s != nil; s = s.next {
 		if s.op == opLiteral && len(s.text) > len(p.required) {
 			p.required = s.text

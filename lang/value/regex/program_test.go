@@ -58,9 +58,9 @@ func TestProgramMatchesAsTheLibraryDoes(t *testing.T) {
 		plain := *re
 		plain.program = nil
 		for range 12 {
-			s := ""
+			s, letters := "", []string{"a", "a", "a", "b", "b", "A", "@", " ", "1", "\n", "é", "É", "日", "😀"}[:10+4*random.IntN(2)]
 			for range random.IntN(12) {
-				s += pick(random, "a", "a", "a", "b", "b", "A", "@", " ", "1", "\n", "é", "É", "日", "😀")
+				s += pick(random, letters...)
 			}
 			if got, want := allSpans(t, re, s), allSpans(t, &plain, s); !slices.Equal(got, want) {
 				t.Fatalf("%q (options %d) on %q: spans %v, want %v", re.Pattern, options, s, got, want)
