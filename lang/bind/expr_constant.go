@@ -89,7 +89,7 @@ func (x *exprBinder) realLiteral(e *syntax.Real) operand {
 	switch e.Suffix {
 	case 'm':
 		t = types.Decimal
-		v, err = value.ParseDecimal(e.Digits, value.StyleFloat, 0)
+		v, err = value.ParseDecimal(e.Digits, value.FloatStyle, 0)
 	case 'f':
 		var f float64
 		f, err = strconv.ParseFloat(e.Digits, 32)

@@ -62,7 +62,7 @@ func (x *exprBinder) like(e *syntax.Like) operand {
 }
 
 // likeOwner is the library type that has the kernel of LIKE.
-const likeOwner = "Microsoft.Analytics.Operators"
+const likeOwner = "Microsoft.Analytics.Operators.Patterns"
 
 func (x *exprBinder) between(e *syntax.Between) operand {
 	return x.once(x.value(e.X), func(subject operand) operand {
