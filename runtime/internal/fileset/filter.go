@@ -1,0 +1,93 @@
+package fileset
+
+import (
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/eval"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// filter is one of an Extract's FileFilters. It rules out only what it is false
+// of. Where it throws, the file is read, and the script's own condition decides.
+type filter struct {
+	predicate *eval.Predicate
+	columns   []*plan.Column
+	indexes   []int // of columns in the Extract's Virtuals
+	batch     vector.Batch
+}
+
+func newFilter(condition plan.Expr, index map[*plan.Column]int, run *builtin.Run) (f *filter, err error) {
+	f = &filter{columns: plan.ColumnsOf(condition)}
+	for _, column := range f.columns {
+		f.indexes = append(f.indexes, index[column])
+		f.batch.Columns = append(f.batch.Columns, vector.New(column.Type))
+	}
+	f.predicate, err = eval.CompilePredicate(condition, f.columns, run)
+	return f, err
+}
+
+// survivors returns those of n rows that are not ruled out, given the value of
+// the virtual column at each index in each row.
+func (f *filter) survivors(n int, valueAt func(row, index int) any) []int32 {
+	f.batch.Reset(n)
+	for i, column := range f.batch.Columns {
+		for row := range n {
+			column.Set(int32(row), valueAt(row, f.indexes[i]))
+		}
+	}
+	return f.sift(nil, vector.All(n))
+}
+
+// sift appends the rows that pass or throw, halving a batch that fails.
+func (f *filter) sift(kept, rows []int32) []int32 {
+	f.batch.Rows = rows
+	switch passed, err := f.predicate.Select(&f.batch); {
+	case err == nil:
+		return append(kept, passed...)
+	case len(rows) == 1:
+		return append(kept, rows...)
+	default:
+		return f.sift(f.sift(kept, rows[:len(rows)/2]), rows[len(rows)/2:])
+	}
+}
+
+func (f *filter) keepFiles(files []plan.File) []plan.File {
+	kept := files[:0]
+	for some := range slices.Chunk(files, vector.MaxRows) {
+		for _, row := range f.survivors(len(some), func(row, index int) any { return some[row].Virtuals[index] }) {
+			kept = append(kept, some[row])
+		}
+	}
+	return kept
+}
+
+// reads reports whether the filter has a column that a segment sets.
+func (f *filter) reads(s segment) bool {
+	return slices.ContainsFunc(s, func(part plan.PathPart) bool { return slices.Contains(f.columns, part.Column) })
+}
+
+// rulesOut reports whether the filter is false of every file that a folder can
+// hold. If the folder gives only part of one date, it tries all the dates that
+// start so, which serves a test of DayOfWeek as well as a range.
+func (f *filter) rulesOut(known bindings, dateUnits []unitSet) bool {
+	rows, choices := 1, map[int][]any{}
+	for _, index := range f.indexes {
+		values, ok := []any{known[index].value}, known[index].value != nil
+		if dateUnits[index] != 0 {
+			values, ok = known[index].date.completions(dateUnits[index])
+		}
+		if !ok || rows > 1 && len(values) > 1 {
+			return false
+		}
+		rows, choices[index] = rows*len(values), values
+	}
+	for first := 0; first < rows; first += vector.MaxRows {
+		valueAt := func(row, index int) any { return choices[index][(first+row)%len(choices[index])] }
+		if len(f.survivors(min(rows-first, vector.MaxRows), valueAt)) > 0 {
+			return false
+		}
+	}
+	return true
+}
