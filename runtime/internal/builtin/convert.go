@@ -14,8 +14,8 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// convertEntries leaves out the overloads that always throw, such as
-// ToDateTime(int).
+// convertEntries leaves out most overloads that always throw, such as
+// ToDateTime(int), since the one for object then does.
 func convertEntries() []Entry {
 	return slices.Concat(
 		convertsInteger(sbytes), convertsInteger(octets), convertsInteger(shorts), convertsInteger(ushorts),
@@ -132,6 +132,8 @@ func convertsOthers() []Entry {
 		convertsText("Char", char, "'A'", `"A"`),
 		convertsText("DateTime", dateTimeParser(), "new DateTime(2021, 3, 4)", `"3/4/2021 12:00:00 AM"`),
 		[]Entry{
+			refusesChar("Boolean", "bool", "true"), refusesChar("Single", "float", "7f"),
+			refusesChar("Double", "double", "7.0"), refusesChar("Decimal", "decimal", "7m"),
 			total("static bool Convert.ToBoolean(bool value)", identity[bool](), "Convert.ToBoolean(true)", "true"),
 			total("static char Convert.ToChar(char value)", identity[uint16](), "Convert.ToChar('A')", "'A'"),
 			total("static DateTime Convert.ToDateTime(DateTime value)", identity[value.DateTime](), "Convert.ToDateTime("+someDate+")", someDate),
@@ -140,6 +142,17 @@ func convertsOthers() []Entry {
 			total("static string Convert.ToString(string value)", identity[nullable[string]](), `Convert.ToString("a")`, `"a"`),
 			total("static string Convert.ToString(string value, IFormatProvider provider)", identity[nullable[string]](), `Convert.ToString("a", `+invariant+")", `"a"`),
 		})
+}
+
+// refusesChar returns an overload that always throws. Without it, a call would
+// convert the character's code.
+func refusesChar(name, keyword, result string) Entry {
+	refuse := kernel(func(c *call) error {
+		return fail(c.rows[0], throw("InvalidCastException", "use char.GetNumericValue for a digit's value, or a cast for the code",
+			"the char %s cannot be converted to %s", Show(c.args[0], c.rows[0]), keyword))
+	})
+	return partial("static "+keyword+" Convert.To"+name+"(char value)", refuse,
+		"Convert.To"+name+"(char.GetNumericValue('7')) /* a char itself is refused */", result)
 }
 
 func checkBase(base int32) error {

@@ -43,11 +43,11 @@ func dateParsing[T any](free, exact parser[T], x string, names [3]string) []Entr
 		free.tryParse("$T", "TryParse($s)", `"2021-03-04"`, x),
 		free.tryParse("$T", "TryParse($s, $p, DateTimeStyles styles)", `"4 Mar 2021", `+none, x),
 		exact.parse("$T", "ParseExact($s, string format, $p)", `"20210304", "yyyyMMdd", `+invariant, x),
-		exact.parse("$T", "ParseExact($s, string format, $p, $y)", `"04.03.21", "dd.MM.yy", `+none, x),
-		exact.parse("$T", "ParseExact($s, string[] formats, $p, $y)", `"4/3/2021", `+formats+", "+none, x),
-		exact.tryParse("$T", "TryParseExact($s, string format, $p, $y)", `"20210304", "yyyyMMdd", `+none, x),
-		exact.tryParse("$T", "TryParseExact($s, string[] formats, $p, $y)", `"4/3/2021", `+formats+", "+none, x),
-	}, "$T", free.keyword, "$s", "string "+names[0], "$p", "IFormatProvider "+names[1], "$y", "DateTimeStyles "+names[2])
+		exact.parse("$T", "ParseExact($s, string format, $p, DateTimeStyles $y)", `"04.03.21", "dd.MM.yy", `+none, x),
+		exact.parse("$T", "ParseExact($s, string[] formats, $p, DateTimeStyles $y)", `"4/3/2021", `+formats+", "+none, x),
+		exact.tryParse("$T", "TryParseExact($s, string format, $p, DateTimeStyles $y)", `"20210304", "yyyyMMdd", `+none, x),
+		exact.tryParse("$T", "TryParseExact($s, string[] formats, $p, DateTimeStyles $y)", `"4/3/2021", `+formats+", "+none, x),
+	}, "$T", free.keyword, "$s", "string "+names[0], "$p", "IFormatProvider "+names[1], "$y", names[2])
 }
 
 func dateTimeText() []Entry {

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -12,6 +13,71 @@ import (
 	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
+
+// edgeArguments returns values of a type that are at or beyond what members take.
+func edgeArguments(t *types.Type) []any {
+	var edges []any
+	for _, text := range []string{
+		"", "0", "1", "-1", "2", "13", "16", "127", "-128", "255", "2021", "65535", "2147483647", "-2147483648", "0.5", "1e300", "NaN", "-Infinity",
+		"9223372036854775807", "-9223372036854775808", "79228162514264337593543950335", "true", "X", "yyyy", "UTC", "en-US",
+		"0001-01-01", "2021-03-14 02:30", "2021-03-04T05:06:07Z", "9999-12-31T23:59:59.9999999", "0f8fad5bd9cb469fa16570867728950e",
+	} {
+		if v, ok := value.ReadAs(t.Kind, text); ok {
+			edges = append(edges, v)
+		}
+	}
+	switch zone, _ := findZone("Pacific Standard Time"); {
+	case t.Kind == types.KindEnum:
+		return []any{int32(0), int32(1), int32(2), int32(-1), int32(1000)}
+	case t == types.TimeSpan:
+		return []any{value.TimeSpan(0), value.TimeSpan(value.TicksPerHour), value.TimeSpan(math.MinInt64), value.TimeSpan(math.MaxInt64)}
+	case t == types.DateTimeOffset:
+		return []any{inUTC(0), inUTC(value.MaxTicks), value.DateTimeOffset{UTC: value.UnixEpochTicks, Minutes: -480}}
+	case t == types.Object:
+		return []any{nil, NewObject(types.String, "x"), NewObject(types.Double, 1e300), NewObject(types.Guid, value.Guid{})}
+	case t.Kind == types.KindArray:
+		return []any{nil, []any{}, edgeArguments(t.Element())}
+	case t.Name == "System.TimeZoneInfo":
+		return []any{zone, utcZone}
+	case t.Name == "System.IFormatProvider":
+		return []any{nil, value.Invariant}
+	case t.Kind == types.KindClass:
+		return []any{value.EnUS}
+	case t.CanBeNull():
+		return append(edges, nil)
+	}
+	return edges
+}
+
+// The optimizer moves calls that are not marked Throws ahead of their guards.
+func TestValueMembersFailOnlyIfMarked(t *testing.T) {
+	random, names := rand.New(rand.NewPCG(1, 0)), Library().TypeNames()
+	for _, owner := range names[slices.Index(names, "System.Boolean"):slices.Index(names, "System.DayOfWeek")] {
+		for _, name := range Library().MemberNames(owner) {
+			for _, m := range Library().Members(owner, name) {
+				checkEdges(t, random, m)
+			}
+		}
+	}
+}
+
+func checkEdges(t *testing.T, random *rand.Rand, m *types.Member) {
+	site := &Site{Run: &Run{Context: t.Context(), Now: value.UnixEpochTicks}, Args: argumentTypes(m), Result: m.Result}
+	k, args, edges := Library().Entry(m).Kernel(site), make([]*vector.Vector, len(site.Args)), make([][]any, len(site.Args))
+	for i, argType := range site.Args {
+		edges[i] = edgeArguments(argType)
+	}
+	for range 1 + 20*len(args) {
+		for i := range args {
+			args[i] = renew(args[i], site.Args[i], 1)
+			args[i].Set(0, edges[i][random.IntN(len(edges[i]))])
+		}
+		if err := k(renew(nil, m.Result, 1), args, vector.All(1)); err != nil && !m.Throws {
+			t.Errorf("%s is not marked Throws, but fails: %v", m.Signature, err)
+			return
+		}
+	}
+}
 
 // BenchmarkValueKernels times members of the numeric and date types, per
 // row. An argument is a constant, or a function that gives each row's value.
