@@ -72,6 +72,8 @@ func (p *parser) statementRule() func(*parser) Statement {
 		return statementOf[Return]
 	case "DROP":
 		return statementOf[Drop]
+	case "RENAME":
+		return statementOf[RenameTable]
 	case "TRUNCATE":
 		return statementOf[Truncate]
 	case "INSERT":

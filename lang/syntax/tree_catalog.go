@@ -76,6 +76,15 @@ type AlterTable struct {
 	Partitions []*Arguments `parser:"| 'PARTITION' @@ ( ',' 'PARTITION'? @@ )* ) )"`
 }
 
+// RenameTable gives a table another name.
+type RenameTable struct {
+	Clause
+	IfExists    bool       `parser:"'RENAME' 'TABLE' ( @'IF' 'EXISTS' )?"`
+	Table       ObjectName `parser:"@@ 'TO'"`
+	IfNotExists bool       `parser:"( @'IF' 'NOT' 'EXISTS' )?"`
+	NewName     ObjectName `parser:"@@"`
+}
+
 // Truncate empties a table or some of its partitions.
 type Truncate struct {
 	Clause
@@ -252,3 +261,4 @@ func (*Insert) statementNode()          {}
 func (*Update) statementNode()          {}
 func (*Delete) statementNode()          {}
 func (*Merge) statementNode()           {}
+func (*RenameTable) statementNode()     {}
