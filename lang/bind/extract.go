@@ -1,0 +1,115 @@
+package bind
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/syntax"
+)
+
+func (b *binder) extract(e *syntax.Extract) (_ plan.Node, err error) {
+	node, seen := &plan.Extract{}, nameSet{}
+	for _, item := range e.Items {
+		if err := firstError(b.extractItem(node, item), seen.add(item.Name.Name, item.Name.At)); err != nil {
+			return nil, err
+		}
+	}
+	if node.Paths, err = mapAll(e.Paths, func(x syntax.Expr) (plan.Path, error) { return b.path(x, node.Fields) }); err != nil {
+		return nil, err
+	}
+	if err := takeVirtuals(node, e.At); err != nil {
+		return nil, err
+	}
+	if _, err := b.over(newRelation(node, "", ""), "SORTED BY").sortKeys(e.SortedBy); err != nil {
+		return nil, err
+	}
+	if node.Extractor, err = b.format(e.Using, "extractor", b.env.Formats.Extractors()); err != nil {
+		return nil, err
+	}
+	if err := b.env.Formats.CheckExtractor(node.Extractor, node.Fields); err != nil {
+		return nil, located(err, node.Extractor.At)
+	}
+	for _, path := range node.Paths {
+		if err := b.checkInput(path); err != nil {
+			return nil, located(err, path.At)
+		}
+	}
+	return node, nil
+}
+
+func (b *binder) extractItem(node *plan.Extract, item *syntax.ExtractItem) error {
+	switch {
+	case item.TableType != nil:
+		return needsCatalog(item.At, "the table type "+item.TableType.At.Text())
+	case item.Property != nil:
+		name, args, called := factoryCall(item.Property)
+		property, t := fileProperty(name)
+		if t == nil || !called || args != nil {
+			return diag.Errorf(item.Property.Span(), "EXTRACT can compute only a property of the file").
+				WithFix("write FILE.URI(), FILE.LENGTH(), FILE.CREATED() or FILE.MODIFIED(); compute anything else in a SELECT")
+		}
+		column := b.plan.NewColumn(item.Name.Name, t)
+		node.Columns, node.Virtuals = append(node.Columns, column), append(node.Virtuals, plan.Virtual{Column: column, From: property})
+		return nil
+	}
+	t, err := b.x.resolveType(item.Type)
+	if err != nil {
+		return err
+	}
+	column := b.plan.NewColumn(item.Name.Name, t)
+	node.Columns, node.Fields = append(node.Columns, column), append(node.Fields, column)
+	if !isColumnType(t) {
+		return diag.Errorf(item.Type.Span(), "a column cannot have the type %s", t).WithFix("extract it as a string, and convert it in a SELECT")
+	}
+	return nil
+}
+
+// takeVirtuals moves the columns that the paths name out of the fields.
+func takeVirtuals(node *plan.Extract, at diag.Span) error {
+	virtual := columnSet(pathColumns(node.Paths[0]))
+	for _, path := range node.Paths {
+		if !maps.Equal(virtual, columnSet(pathColumns(path))) {
+			return diag.Errorf(path.At, "this path does not name the same {columns} as the first").
+				WithFix("read it with an EXTRACT of its own, and join the two with UNION ALL")
+		}
+	}
+	for _, column := range node.Fields {
+		if virtual[column] {
+			node.Virtuals = append(node.Virtuals, plan.Virtual{Column: column, From: plan.FromPath})
+		}
+	}
+	if node.Fields = slices.DeleteFunc(node.Fields, func(column *plan.Column) bool { return virtual[column] }); len(node.Fields) == 0 {
+		return diag.Errorf(at, "this EXTRACT reads no column from the files themselves").WithFix("list the files' own columns too")
+	}
+	return nil
+}
+
+// checkInput checks that a path with no pattern names a file.
+func (b *binder) checkInput(path plan.Path) error {
+	file, shown := plainPath(path), diag.Quote(path.Text)
+	if file == "" {
+		return nil
+	}
+	info, err := b.env.Files.Stat(file)
+	_, written := b.written[file]
+	const useRowset = "to use the new rows, select from the rowset that the OUTPUT writes"
+	switch missing := diag.Errorf(path.At, "the input file %s does not exist", shown); {
+	case err != nil:
+		return err
+	case info == nil && written:
+		return diag.Errorf(path.At, "%s does not exist until the script has ended, so the script cannot read it", shown).WithFix(useRowset)
+	case info == nil && strings.Contains(file, "*"):
+		return missing.WithFix("write {*} to match many files")
+	case info == nil:
+		return missing.WithFix("paths start at the data root and are case-sensitive; check the name, and --data-root")
+	case info.Folder:
+		return diag.Errorf(path.At, "%s is a folder, not a file", shown).WithFix("to read the files in it, write %s", diag.Quote(path.Text+"/{*}"))
+	case written:
+		b.env.Warn(diag.Errorf(path.At, "this reads %s as it was before the script, not what the script writes to it", shown).
+			WithFix(useRowset).AsWarning())
+	}
+	return nil
+}

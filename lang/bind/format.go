@@ -1,0 +1,87 @@
+package bind
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/lang/types"
+)
+
+// defaultFormats is the namespace of Extractors and Outputters.
+const defaultFormats = "Microsoft.Analytics.Defaults"
+
+// format binds the call after USING. Kind is "extractor" or "outputter".
+func (b *binder) format(using syntax.Expr, kind string, factories map[string][]types.Param) (plan.Format, error) {
+	written, args, called := factoryCall(using)
+	format := plan.Format{At: using.Span(), Name: b.factoryName(written, factories), Args: map[string]any{}, Flags: b.flags}
+	names := slices.Sorted(maps.Keys(factories))
+	switch _, isNew := using.(*syntax.New); {
+	case format.Name == "" && isNew:
+		return format, needsUserCode(format.At, "the "+kind+" "+written)
+	case format.Name == "":
+		err := diag.Errorf(format.At, "there is no such %s", kind).WithFix("use one of %s", listed(names))
+		return format, err.Suggest(written, slices.DeleteFunc(names, func(name string) bool {
+			return !strings.EqualFold(name[:min(len(name), len(written), 3)], written[:min(len(written), 3)])
+		}))
+	case !called:
+		return format, diag.Errorf(format.At, "%s must be called", written).WithFix("write %s()", written)
+	}
+	bound, err := b.x.bindArguments(b.noRows("an argument of "+format.Name), format.Name, args, factories[format.Name])
+	if err != nil {
+		return format, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(bound)) {
+		if format.Args[name], err = b.evaluate(bound[name]); err != nil {
+			return format, err
+		}
+	}
+	return format, nil
+}
+
+func factoryCall(using syntax.Expr) (name string, args []syntax.Arg, called bool) {
+	switch x := using.(type) {
+	case *syntax.Call:
+		return dottedName(x.Fun), x.Args, true
+	case *syntax.New:
+		if named, ok := x.Type.(*syntax.NamedType); ok && x.Init == nil {
+			return named.Name, x.Args, true
+		}
+	}
+	return dottedName(using), nil, false
+}
+
+// factoryName returns the full name that a script means, or "".
+func (b *binder) factoryName(written string, factories map[string][]types.Param) string {
+	first, _, _ := strings.Cut(written, ".")
+	candidates := []string{written}
+	if target, ok := b.typeAliases[first]; ok {
+		candidates = []string{target + written[len(first):]}
+	}
+	for _, namespace := range b.namespaces {
+		candidates = append(candidates, namespace+"."+written)
+	}
+	for _, name := range candidates {
+		name = strings.TrimPrefix(name, defaultFormats+".")
+		if _, ok := factories[name]; ok {
+			return name
+		}
+	}
+	return ""
+}
+
+// namesFormats reports whether name is a format, or a namespace that has one.
+func (b *binder) namesFormats(name string) bool {
+	prefix := strings.TrimPrefix(name+".", defaultFormats+".")
+	for _, factories := range []map[string][]types.Param{b.env.Formats.Extractors(), b.env.Formats.Outputters()} {
+		for factory := range factories {
+			if strings.HasPrefix(factory+".", prefix) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,230 @@
+package bind
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/lang/types"
+)
+
+// The limits on what a script can build up from one statement to the next.
+const (
+	maxPlanDepth  = 50_000
+	maxLambdaSize = 100_000
+)
+
+func (b *binder) declare(s *syntax.Declare) error {
+	name := s.Name.Name
+	text, given := b.env.Parameters[name[1:]]
+	switch {
+	case s.Export:
+		return needsCatalog(s.At, "EXPORT")
+	case b.scalars[name] != nil && s.External && given && !b.external[name]:
+		return diag.Errorf(s.Name.At, "the parameter %s has no effect, because an earlier DECLARE sets %s", name[1:], name).
+			WithFix("remove that DECLARE, or leave the parameter out")
+	case b.scalars[name] != nil && s.External:
+		return nil
+	}
+	if err := b.checkNewName(&s.Name); err != nil {
+		return err
+	}
+	e, err := b.initializer(s)
+	if err != nil {
+		return err
+	}
+	if s.External && given {
+		e, err = b.parameter(&s.Name, e.Type(), text)
+	} else {
+		e, err = b.settle(e)
+	}
+	b.scalars[name], b.external[name] = e, s.External
+	return err
+}
+
+func (b *binder) checkNewName(name *syntax.VariableName) error {
+	switch {
+	case strings.HasPrefix(name.Name, "@@"):
+		return diag.Errorf(name.At, "names that start with @@ belong to the system").WithFix("write %s", name.Name[1:])
+	case b.scalars[name.Name] != nil:
+		return diag.Errorf(name.At, "%s is already declared, and a variable cannot change", name.Name).WithFix("choose another name")
+	case b.rowsets[name.Name] != nil:
+		return diag.Errorf(name.At, "%s is already a rowset", name.Name).WithFix("choose another name")
+	}
+	return nil
+}
+
+func (b *binder) initializer(s *syntax.Declare) (plan.Expr, error) {
+	if s.Type != nil {
+		declared, err := b.x.resolveType(s.Type)
+		if err != nil {
+			return nil, err
+		}
+		return b.x.bindAs(b.noRows("DECLARE"), s.Value, declared)
+	}
+	e, err := b.x.bind(b.noRows("DECLARE"), s.Value)
+	if err == nil && (e.Type() == types.Null || e.Type() == types.Void) {
+		return nil, diag.Errorf(s.Value.Span(), "the type of %s cannot be told from this value", s.Name.Name).
+			WithFix("state it, as in DECLARE %s string = null;", s.Name.Name)
+	}
+	return e, err
+}
+
+// settle computes a variable's value once. A function stays an expression,
+// which each use copies, so functions built from each other must stay small.
+func (b *binder) settle(e plan.Expr) (plan.Expr, error) {
+	if e.Type().Kind != types.KindFunc {
+		v, err := b.evaluate(e)
+		return constant(e.Type(), v, e.Span()), err
+	}
+	size := 0
+	if plan.Contains(e, func(plan.Expr) bool { size++; return size > maxLambdaSize }) {
+		return nil, diag.Errorf(e.Span(), "with the functions that it calls, this function has more than %d operations", maxLambdaSize).
+			WithFix("use a loop in place of repeated calls")
+	}
+	return e, nil
+}
+
+func constant(t *types.Type, v any, at diag.Span) *plan.Const {
+	return &plan.Const{Typed: plan.Typed{Of: t, At: at}, Value: v}
+}
+
+func (b *binder) evaluate(e plan.Expr) (any, error) {
+	if known, ok := e.(*plan.Const); ok {
+		return known.Value, nil
+	}
+	v, err := b.env.Evaluate(e)
+	return v, located(err, e.Span())
+}
+
+// located gives a span to a diagnostic that has none.
+func located(err error, at diag.Span) error {
+	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Span.Source == nil {
+		d.Span = at
+	}
+	return err
+}
+
+// constantOf computes an expression that may use no column and may not be null.
+func constantOf[T any](b *binder, x syntax.Expr, t *types.Type, what string) (result T, err error) {
+	e, err := b.x.bindAs(b.noRows(what), x, t.OrNull())
+	if err != nil {
+		return result, err
+	}
+	v, err := b.evaluate(e)
+	if result, ok := v.(T); ok || err != nil {
+		return result, err
+	}
+	return result, diag.Errorf(x.Span(), "%s is null", what).WithFix("give it a value")
+}
+
+// count computes a constant number of rows, or of anything else, that is at least least.
+func (b *binder) count(x syntax.Expr, least int64, what string) (int64, error) {
+	n, err := constantOf[int64](b, x, types.Long, what)
+	if err == nil && n < least {
+		return 0, diag.Errorf(x.Span(), "%s is %d", what, n).WithFix("make it %d or more", least)
+	}
+	return min(n, plan.Unbounded), err
+}
+
+// fraction computes a constant from 0 to 1, of any numeric type.
+func (b *binder) fraction(x syntax.Expr, what string) (float64, error) {
+	e, err := b.x.bind(b.noRows(what), x)
+	if err != nil {
+		return 0, err
+	}
+	var v any
+	if e.Type().IsNumeric() {
+		if e, err = b.x.cast(e, types.Double.OrNull()); err == nil {
+			v, err = b.evaluate(e)
+		}
+	}
+	if p, ok := v.(float64); err != nil || ok && 0 <= p && p <= 1 {
+		return p, err
+	}
+	return 0, diag.Errorf(x.Span(), "%s must be a number from 0 to 1", what).WithFix("write 25%% as 0.25")
+}
+
+func (b *binder) assign(s *syntax.Assignment) error {
+	target := s.Targets[0]
+	if len(s.Targets) > 1 {
+		return needsCatalog(s.At, "a function with several results")
+	}
+	if b.rowsets[target.Name] == nil {
+		if err := b.checkNewName(target); err != nil {
+			return err
+		}
+	}
+	node, err := b.query(s.Query)
+	if err != nil {
+		return err
+	}
+	rowset := &plan.Rowset{Name: target.Name, Input: node}
+	if b.depths[rowset] = b.depth(node); b.depths[rowset] > maxPlanDepth {
+		return diag.Errorf(target.At, "%s is built by more than %d operators, each on top of the last", target.Name, maxPlanDepth).
+			WithFix("split the script in two, with a file between them")
+	}
+	b.rowsets[target.Name] = rowset
+	return nil
+}
+
+func (b *binder) depth(node plan.Node) (depth int) {
+	if use, ok := node.(*plan.Use); ok {
+		depth = b.depths[use.Rowset]
+	}
+	for _, input := range node.Inputs() {
+		depth = max(depth, b.depth(*input))
+	}
+	return depth + 1
+}
+
+// reference reads a rowset variable.
+func (b *binder) reference(r *syntax.Reference) (plan.Node, error) {
+	name := r.Object.At.Text()
+	rowset := b.rowsets[name]
+	switch {
+	case b.scalars[name] != nil:
+		return nil, diag.Errorf(r.At, "%s is a single value, not a rowset", name).
+			WithFix("make a row of it: (VALUES (%s)) AS t(x)", name)
+	case r.Call != nil:
+		return nil, needsCatalog(r.At, "the function "+name)
+	case r.Object.Name != nil && b.rowsets["@"+name] != nil:
+		return nil, diag.Errorf(r.At, "there is no table %s", name).WithFix("did you mean @%s?", name)
+	case r.Object.Name != nil:
+		return nil, needsCatalog(r.At, "the table "+name)
+	case rowset == nil:
+		return nil, diag.Errorf(r.At, "there is no rowset %s", name).
+			WithFix("define it in an earlier statement: %s = SELECT ...;", name).
+			Suggest(name, slices.Sorted(maps.Keys(b.rowsets)))
+	}
+	use := &plan.Use{Rowset: rowset, From: slices.Clone(rowset.Input.Schema())}
+	for _, column := range use.From {
+		use.Columns = append(use.Columns, b.plan.NewColumn(column.Name, column.Type))
+	}
+	return use, nil
+}
+
+// scalar reads a variable in an expression.
+func (b *binder) scalar(v *syntax.Variable) (plan.Expr, error) {
+	switch e := b.scalars[v.Name]; {
+	case v.Package != "":
+		return nil, needsCatalog(v.At, "the package "+v.Package)
+	case e != nil:
+		if known, ok := e.(*plan.Const); ok {
+			return constant(known.Of, known.Value, v.At), nil
+		}
+		return e, nil
+	case v.Name == "@@JobInfo":
+		return b.jobInfo(v.At), nil
+	case b.rowsets[v.Name] != nil:
+		return nil, diag.Errorf(v.At, "%s is a rowset, not a single value", v.Name).
+			WithFix("put it in FROM, with CROSS JOIN if it has one row, and name one of its columns")
+	}
+	return nil, diag.Errorf(v.At, "there is no variable %s", v.Name).
+		WithFix("declare it in an earlier statement: DECLARE %s = ...;", v.Name).
+		Suggest(v.Name, append(slices.Sorted(maps.Keys(b.scalars)), "@@JobInfo"))
+}
