@@ -48,7 +48,6 @@ func guidEntries() []Entry {
 }
 
 // NewGuid returns a random Guid of version 4.
-// NewGuid returns a random Guid.
 func NewGuid() (g value.Guid) {
 	_, _ = rand.Read(g[:]) // it never returns an error
 	g[6], g[8] = g[6]&0x0f|0x40, g[8]&0x3f|0x80
