@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/usql/usql/runtime/engine"
+)
+
+func checkCommand() *cobra.Command {
+	job, syntaxOnly := newJob(), false
+	check := func(ctx context.Context, path string) error {
+		if !syntaxOnly {
+			return job.compile(ctx, path, func(*engine.Job) error { return nil })
+		}
+		script, err := readScript(ctx, path)
+		if err != nil {
+			return err
+		}
+		return engine.CheckSyntax(ctx, script)
+	}
+	command := &cobra.Command{
+		Use:   "check SCRIPT...",
+		Short: "Compile scripts without running them",
+		Long:  "Compile scripts without running them. It prints nothing for a script that is right.",
+		Args:  scripts(0),
+		RunE: action(func(command *cobra.Command, args []string) error {
+			tuneCollector(0)
+			job.options.Warn = newConsole(command.ErrOrStderr()).warn
+			worst := exitSuccess
+			for _, path := range args {
+				if err := check(command.Context(), path); err != nil {
+					if worst = max(worst, report(command, err)); worst == exitInterrupted {
+						break
+					}
+				}
+			}
+			return exit(worst)
+		}),
+	}
+	job.compileFlags(command)
+	command.Flags().BoolVar(&syntaxOnly, "syntax-only", false, "check the grammar alone, with no need for inputs or assemblies")
+	return command
+}

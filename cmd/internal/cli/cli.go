@@ -1,0 +1,108 @@
+// Package cli is the usql command. It hands the built-in formats to the engine,
+// and is the only code that changes settings of the whole process.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/usql/usql/lang/diag"
+)
+
+// The exit codes.
+const (
+	exitSuccess     = 0
+	exitScript      = 1 // the script or its data is at fault
+	exitUsage       = 2
+	exitEnvironment = 3 // or a bug
+	exitInterrupted = 130
+)
+
+// Main runs a command line and returns its exit code.
+func Main(args []string) int {
+	return execute(interruptible(), args, os.Stdout, os.Stderr)
+}
+
+// interruptible returns a context that ends when the process is asked to stop.
+func interruptible() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, restore := signal.NotifyContext(context.Background(), signals...)
+	// A repeated signal must not cut the cleaning up short, unless that is stuck.
+	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, restore) })
+	return ctx
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "usql",
+		Short:         "Run U-SQL scripts on local files",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate(versionLine())
+	root.AddCommand(runCommand(), checkCommand(), explainCommand(), testCommand(), versionCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitSuccess
+	}
+	if code, reported := errors.AsType[exit](err); reported {
+		return int(code)
+	}
+	return report(command, usageError{err}) // cobra refused the command line
+}
+
+// exit is the error of a command that has already said what went wrong.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+// usageError blames the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// action adapts a command's work to cobra, and reports its failure.
+func action(work func(command *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if err := diag.Recover(func() error { return work(command, args) }); err != nil {
+			return exit(report(command, err))
+		}
+		return nil
+	}
+}
+
+// report shows an error and returns its exit code.
+func report(command *cobra.Command, err error) int {
+	if code, reported := errors.AsType[exit](err); reported {
+		return int(code)
+	}
+	if command.Context() != nil && command.Context().Err() != nil && errors.Is(err, command.Context().Err()) {
+		command.PrintErrln("usql: interrupted")
+		return exitInterrupted
+	}
+	if _, blamed := errors.AsType[*diag.Diagnostic](err); blamed {
+		command.PrintErrln(err)
+		return exitScript
+	}
+	command.PrintErrln("usql:", printable(err.Error()))
+	if _, wrong := errors.AsType[usageError](err); wrong {
+		command.PrintErrf("Run '%s --help' for usage.\n", command.CommandPath())
+		return exitUsage
+	}
+	return exitEnvironment
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+
+	"github.com/usql/usql/runtime/engine"
+)
+
+const (
+	// smallHeap is how far the heap grows before any collection.
+	smallHeap = 32 << 20
+	// smallHeapPercent gives it, since Go starts with 4 MiB for each 100.
+	smallHeapPercent = 100 * smallHeap / (4 << 20)
+)
+
+// tuneCollector fits Go's garbage collector to a memory limit, or to the default
+// one for 0, and returns the limit. GOGC and GOMEMLIMIT have the last word.
+func tuneCollector(limit int64) int64 {
+	if limit == 0 {
+		limit = engine.DefaultMemoryLimit()
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		// The rest of one and a half times the limit is for the program's code, and for overshoot.
+		debug.SetMemoryLimit(max(limit+limit/5, smallHeap))
+	}
+	if os.Getenv("GOGC") == "" {
+		pace(smallHeapPercent)
+	}
+	return limit
+}
+
+// pace sets the heap's growth until the next collection. After each, it lets
+// the heap reach smallHeap or twice what is live, whichever is more.
+func pace(percent int) {
+	debug.SetGCPercent(percent)
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		pace(min(max(100, int(100*smallHeap/max(1, live[0].Value.Uint64()))-100), smallHeapPercent))
+	}, struct{}{})
+}

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	textextractors "github.com/usql/usql/extractors/text"
+	textoutputters "github.com/usql/usql/outputters/text"
+	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/storage"
+)
+
+// job is what the flags say about compiling and running a script.
+type job struct {
+	dataRoot string
+	options  engine.Options
+}
+
+func newJob() *job {
+	return &job{dataRoot: ".", options: engine.Options{
+		Extractors: textextractors.Factories(),
+		Outputters: textoutputters.Factories(),
+		Parameters: map[string]string{},
+	}}
+}
+
+// compileFlags adds the flags that decide what a script means.
+func (j *job) compileFlags(command *cobra.Command) {
+	command.Flags().StringVar(&j.dataRoot, "data-root", j.dataRoot, "the `folder` that a script's paths start from")
+	j.paramFlag(command.Flags())
+	command.ValidArgsFunction = cobra.FixedCompletions([]string{"usql"}, cobra.ShellCompDirectiveFilterFileExt)
+	_ = command.MarkFlagDirname("data-root") // fails only if there is no such flag
+}
+
+func (j *job) paramFlag(flags *pflag.FlagSet) {
+	flags.Func("param", "set a DECLARE EXTERNAL variable, as `NAME=VALUE`; may be repeated", func(text string) error {
+		name, value, ok := strings.Cut(text, "=")
+		if name = strings.TrimPrefix(name, "@"); !ok || name == "" {
+			return errors.New("write it as NAME=VALUE")
+		}
+		j.options.Parameters[name] = value
+		return nil
+	})
+}
+
+// runFlags adds the flags that decide how a script runs.
+func (j *job) runFlags(flags *pflag.FlagSet) {
+	flags.Func("threads", "use `N` threads (default: one for each core)", func(text string) (err error) {
+		j.options.Threads, err = parseCount(text)
+		return err
+	})
+	flags.Func("memory-limit", "spill to disk beyond this `size`, such as 512MiB (default: 60% of the memory)", func(text string) error {
+		size, err := humanize.ParseBytes(text)
+		if err != nil || size < 1<<20 || size > math.MaxInt64/2 {
+			return errors.New("give a size of 1MiB or more, such as 512MiB or 4GB")
+		}
+		j.options.MemoryLimit = int64(size)
+		return nil
+	})
+	flags.BoolVar(&j.options.Profile, "profile", false, "show rows, time and memory by operator")
+}
+
+func parseCount(text string) (int, error) {
+	const most = 1024
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 1 || count > most {
+		return 0, fmt.Errorf("give a number from 1 to %d", most)
+	}
+	return count, nil
+}
+
+// compile compiles the script at path, and hands it to use while the data root is open.
+func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) error) error {
+	script, err := readScript(ctx, path)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(j.dataRoot); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return usagef("the data root %s is not a folder on this machine", j.dataRoot)
+	}
+	root, err := storage.Open(ctx, j.dataRoot)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	compiled, err := engine.Compile(ctx, root, script, j.options)
+	if err != nil {
+		return err
+	}
+	return use(compiled)
+}
+
+func readScript(ctx context.Context, path string) (engine.Script, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return engine.Script{}, usagef("the script %s does not exist", path)
+	case err == nil && info.IsDir():
+		return engine.Script{}, usagef("%s is a folder, not a script", path)
+	}
+	return engine.ReadScript(ctx, path)
+}
+
+// scripts demands at least one script, and with most above 0 no more than that.
+func scripts(most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("name a script, as in: %s job.usql", command.CommandPath())
+		}
+		if most > 0 && len(args) > most {
+			return fmt.Errorf("%s takes one script, but got %q", command.Name(), args)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/usql/usql/lang/bind"
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/optimize"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/eval"
+	"github.com/usql/usql/runtime/internal/fileset"
+	"github.com/usql/usql/runtime/internal/stage"
+	"github.com/usql/usql/runtime/storage"
+)
+
+// Script is a script's name, for messages, and its bytes as they were saved:
+// UTF-8, or UTF-16 with a byte order mark.
+type Script struct {
+	Name string
+	Text []byte
+}
+
+// ReadScript reads a script's file, but no more of it than can be compiled.
+func ReadScript(ctx context.Context, path string) (Script, error) {
+	return supervise(ctx, func() (Script, error) { // it may be a pipe
+		file, err := os.Open(path)
+		if err != nil {
+			return Script{}, err
+		}
+		defer file.Close()
+		text, err := io.ReadAll(io.LimitReader(file, syntax.MaxScriptBytes+1))
+		return Script{path, text}, err
+	})
+}
+
+func (s Script) parse() (*syntax.Script, error) {
+	source, err := syntax.Decode(s.Name, s.Text)
+	if err != nil {
+		return nil, err
+	}
+	return syntax.Parse(source)
+}
+
+// CheckSyntax returns the first mistake in a script's grammar.
+func CheckSyntax(ctx context.Context, script Script) error {
+	_, err := supervise(ctx, script.parse)
+	return err
+}
+
+// Job is a compiled script, with its input files and its DateTime.Now fixed.
+// One thread uses it at a time.
+type Job struct {
+	root    *storage.Root
+	options Options
+	now     time.Time
+	plan    *plan.Script
+	ordered map[*plan.Output]bool
+	stages  *stage.Graph
+}
+
+// Compile checks and plans a script. It lists the input files but opens none.
+// The root must stay open as long as the job is used.
+func Compile(ctx context.Context, root *storage.Root, script Script, options Options) (*Job, error) {
+	if options.Warn == nil {
+		options.Warn = func(*diag.Diagnostic) {}
+	}
+	j := &Job{root: root, options: options, now: time.Now().UTC(), ordered: map[*plan.Output]bool{}}
+	return supervise(ctx, func() (*Job, error) { return j, j.compile(ctx, script) })
+}
+
+func (j *Job) compile(ctx context.Context, script Script) error {
+	tree, err := script.parse()
+	if err != nil {
+		return err
+	}
+	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now)}
+	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
+	j.plan, err = bind.Bind(tree, &bind.Environment{
+		Evaluate:   evaluate,
+		Library:    builtin.Library(),
+		Files:      files{ctx, j.root},
+		Formats:    formats{&j.options},
+		Parameters: j.options.Parameters,
+		Warn:       j.options.Warn,
+		Job: bind.Job{
+			ID:        builtin.NewGuid(),
+			Name:      strings.TrimSuffix(filepath.Base(script.Name), ".usql"),
+			Submitter: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME")),
+			Submitted: j.now,
+		},
+	})
+	if err != nil {
+		return err
+	}
+	for _, output := range j.plan.Outputs {
+		j.ordered[output] = sorted(output.Input)
+	}
+	return optimize.Optimize(j.plan, optimize.Environment{
+		Evaluate:      evaluate,
+		List:          func(e *plan.Extract) ([]plan.File, error) { return fileset.List(ctx, j.root, e, run) },
+		EssentialOnly: j.options.Stress.NoOptimizer,
+		Validate:      j.options.Stress.CheckPlans,
+	})
+}
+
+// sorted reports whether a node, as it was bound, ends in an ORDER BY.
+func sorted(node plan.Node) bool {
+	switch node := node.(type) {
+	case *plan.Project:
+		return sorted(node.Input)
+	case *plan.Sort:
+		return len(node.Keys) > 0
+	}
+	return false
+}
+
+// files shows the data root to the binder.
+type files struct {
+	ctx  context.Context
+	root *storage.Root
+}
+
+func (files) Clean(path string) (string, error) { return storage.Clean(path) }
+
+func (f files) Stat(path string) (*bind.FileInfo, error) {
+	info, err := f.root.Stat(f.ctx, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &bind.FileInfo{Folder: info.Folder, Size: info.Size, Created: info.Created, Modified: info.Modified}, nil
+}
+
+// Notation is a way to show a job.
+type Notation string
+
+// The notations. Text is the plan as a tree; the others are the graph of its stages.
+const (
+	Text    Notation = "text"
+	Dot     Notation = "dot"
+	Mermaid Notation = "mermaid"
+	JSON    Notation = "json"
+)
+
+// Explain shows how the job will run.
+func (j *Job) Explain(notation Notation) (string, error) {
+	switch notation {
+	case Text:
+		return j.plan.Explain(), nil
+	case Dot:
+		return j.graph().Dot(), nil
+	case Mermaid:
+		return j.graph().Mermaid(), nil
+	case JSON:
+		return j.graph().JSON()
+	}
+	return "", fmt.Errorf("there is no notation %q", notation)
+}
+
+// graph cuts the plan into stages, once, since that rewrites some of its nodes.
+func (j *Job) graph() *stage.Graph {
+	if j.stages == nil {
+		j.stages = stage.Plan(j.plan)
+	}
+	return j.stages
+}

@@ -1,0 +1,96 @@
+// Package engine compiles and runs U-SQL scripts. Every front end goes through it.
+//
+// An error that is, or wraps, a *diag.Diagnostic blames the script or its data,
+// and a *diag.Bug is a panic; any other blames the environment. Each call
+// returns within a second of the end of its context. Nothing here changes a
+// setting of the process, so many jobs can run at once.
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
+)
+
+// Options say how to compile and run a script. Only the formats have no default.
+type Options struct {
+	// Extractors and Outputters are the formats that a script can name after USING.
+	Extractors []format.Factory[format.Extractor]
+	Outputters []format.Factory[format.Outputter]
+	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
+	Parameters map[string]string
+
+	// Threads defaults to GOMAXPROCS.
+	Threads int
+	// MemoryLimit is the bytes that operators may hold before they spill to the
+	// system's temporary folder. It defaults to DefaultMemoryLimit.
+	MemoryLimit int64
+
+	// Warn gets each warning, one at a time.
+	Warn func(*diag.Diagnostic)
+	// Progress is called several times a second during a run, one call at a time.
+	Progress func(Progress)
+	// Profile asks for Result.Profile, at a small cost in time.
+	Profile bool
+
+	Stress Stress
+}
+
+// Stress has settings that make a run slower and must not change its result.
+// Tests use them to reach, with little data, what large jobs reach.
+type Stress struct {
+	BatchRows   int // the most rows in a batch
+	NoOptimizer bool
+	ForceSpill  bool
+	CheckPlans  bool // validates the plan after each of the optimizer's rules
+}
+
+// DefaultMemoryLimit is 60% of the memory of the machine, or of the process's
+// cgroup if that has less. One and a half times as much still fits.
+func DefaultMemoryLimit() int64 {
+	const assumed = 2 << 30
+	memory, err := memlimit.FromSystem()
+	if err != nil {
+		memory = assumed
+	}
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		memory = min(memory, limit)
+	}
+	return int64(memory / 10 * 6)
+}
+
+// supervise does work on a goroutine, so that it can report a panic, and can
+// give up on work that does not heed the end of ctx.
+func supervise[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	const grace = 500 * time.Millisecond
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		done <- diag.Recover(func() (err error) {
+			result, err = work()
+			return err
+		})
+	}()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		select {
+		case err = <-done:
+		case <-time.After(grace):
+			return none, ctx.Err()
+		}
+	}
+	if err == nil {
+		return result, nil
+	}
+	if _, bug := errors.AsType[*diag.Bug](err); !bug && ctx.Err() != nil {
+		err = ctx.Err() // the failure is only a consequence
+	}
+	return none, err
+}

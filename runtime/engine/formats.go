@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format"
+)
+
+// formats shows the factories to the binder and the operators.
+type formats struct{ options *Options }
+
+func (f formats) Extractors() map[string][]types.Param { return parameters(f.options.Extractors) }
+func (f formats) Outputters() map[string][]types.Param { return parameters(f.options.Outputters) }
+
+func (f formats) CheckExtractor(call plan.Format, columns []*plan.Column) error {
+	_, err := build(f.options.Extractors, call, describe(columns))
+	return err
+}
+
+func (f formats) CheckOutputter(call plan.Format, columns []*plan.Column) error {
+	_, err := build(f.options.Outputters, call, describe(columns))
+	return err
+}
+
+func (f formats) extractor(extract *plan.Extract) (format.Extractor, error) {
+	return build(f.options.Extractors, extract.Extractor, describe(extract.Fields))
+}
+
+func (f formats) outputter(output *plan.Output) (format.Outputter, error) {
+	columns := describe(output.Columns)
+	for i, name := range output.Names {
+		columns[i].Name = name
+	}
+	return build(f.options.Outputters, output.Outputter, columns)
+}
+
+// parameters lists the factories by name. Of two with one name, the first counts.
+func parameters[T any](factories []format.Factory[T]) map[string][]types.Param {
+	byName := map[string][]types.Param{}
+	for _, factory := range slices.Backward(factories) {
+		byName[factory.Name] = factory.Params
+	}
+	return byName
+}
+
+// build makes the format for a call that the binder has resolved.
+func build[T any](factories []format.Factory[T], call plan.Format, columns []format.Column) (T, error) {
+	i := slices.IndexFunc(factories, func(factory format.Factory[T]) bool { return factory.Name == call.Name })
+	return factories[i].New(columns, format.Options{Args: call.Args, Flags: call.Flags})
+}
+
+func describe(columns []*plan.Column) []format.Column {
+	described := make([]format.Column, len(columns))
+	for i, column := range columns {
+		described[i] = format.Column{Name: column.Name, Type: column.Type}
+	}
+	return described
+}

@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/internal/exec"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// Amount is some data. Bytes are as stored, so packed for a compressed file.
+type Amount struct{ Rows, Bytes, Files int64 }
+
+// Progress is a run's work so far. Written.Files stays 0.
+type Progress struct {
+	Read, Written Amount
+	InputBytes    int64 // what Read.Bytes will reach, unless a FETCH ends a scan early
+	Stage, Stages int64 // the stage that is running, from 1, and their number
+}
+
+// Result describes a run that succeeded.
+type Result struct {
+	Read, Written Amount
+	Outputs       []Output // in order of path
+	// PeakMemory is the most bytes that operators held, and Spilled those that they put on disk.
+	PeakMemory, Spilled int64
+	Profile             []Operator // if Options.Profile
+}
+
+// Output is a file that a run wrote.
+type Output struct {
+	Path        string
+	Rows, Bytes int64
+	// Ordered says that the script gave its rows an order.
+	Ordered bool
+	// Arguments are those of its outputter, as in format.Options.
+	Arguments map[string]any
+}
+
+// Operator is the work of one operator.
+type Operator struct {
+	Stage       int
+	Description string
+	// Rows are those that it gave, or for the last of a stage those that it took.
+	Rows int64
+	// Time is summed over threads, and leaves out the operators before it.
+	Time       time.Duration
+	PeakMemory int64
+}
+
+// Run runs the job and commits its outputs. If it fails, the data root is as it was.
+func (j *Job) Run(ctx context.Context) (*Result, error) {
+	transaction, err := j.root.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config := j.config()
+	config.Transaction = transaction
+	defer j.watch(config.Progress)()
+	done, err := supervise(ctx, func() (*exec.Result, error) { return exec.Run(ctx, j.graph(), config) })
+	if err != nil {
+		return nil, errors.Join(err, transaction.Abort())
+	}
+	if err := transaction.Commit(ctx); err != nil {
+		return nil, err
+	}
+	return j.result(done), nil
+}
+
+func (j *Job) config() exec.Config {
+	options, formats := &j.options, formats{&j.options}
+	config := exec.Config{
+		Root: j.root, Extractor: formats.extractor, Outputter: formats.outputter,
+		Warn: options.Warn, Now: value.DateTimeFromTime(j.now),
+		Threads: options.Threads, MemoryLimit: options.MemoryLimit,
+		BatchRows: min(max(0, options.Stress.BatchRows), vector.MaxRows),
+		Profile:   options.Profile, Progress: &exec.Progress{},
+	}
+	if config.Threads <= 0 {
+		config.Threads = runtime.GOMAXPROCS(0)
+	}
+	if options.Stress.ForceSpill {
+		config.MemoryLimit = 1
+	} else if config.MemoryLimit <= 0 {
+		config.MemoryLimit = DefaultMemoryLimit()
+	}
+	return config
+}
+
+// watch reports progress until the function that it returns is called.
+func (j *Job) watch(p *exec.Progress) (stop func()) {
+	if j.options.Progress == nil {
+		return func() {}
+	}
+	var watching sync.WaitGroup
+	stopped := make(chan struct{})
+	watching.Go(func() {
+		for ticks := time.Tick(100 * time.Millisecond); ; {
+			select {
+			case <-stopped:
+				return
+			case <-ticks:
+				j.options.Progress(Progress{
+					Read:       Amount{p.RowsRead.Load(), p.BytesRead.Load(), p.FilesRead.Load()},
+					Written:    Amount{Rows: p.RowsWritten.Load(), Bytes: p.BytesWritten.Load()},
+					InputBytes: p.BytesToRead.Load(), Stage: p.Stage.Load(), Stages: p.Stages.Load(),
+				})
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		watching.Wait()
+	}
+}
+
+func (j *Job) result(done *exec.Result) *Result {
+	result := &Result{
+		Read:       Amount{done.RowsRead, done.BytesRead, done.FilesRead},
+		PeakMemory: done.PeakMemory, Spilled: done.BytesSpilled,
+	}
+	for _, file := range done.Files {
+		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args})
+		result.Written.Rows += file.Rows
+		result.Written.Bytes += file.Bytes
+		result.Written.Files++
+	}
+	for _, p := range done.Profile {
+		result.Profile = append(result.Profile, Operator{p.Stage, p.Operator, p.Rows, p.Time, p.PeakMemory})
+	}
+	return result
+}
