@@ -126,6 +126,9 @@ func (m mistake) trailingComma() *diag.Diagnostic {
 
 func (m mistake) keywordAsName() *diag.Diagnostic {
 	next := m.ahead(1)
+	if m.want == "" && (m.last.Value == "," || m.last.Value == "(") {
+		m.want = aName // participle does not say so of a list whose items look ahead
+	}
 	usedAsName := m.want == aName || m.want == anExpression && m.found.Value != "case" &&
 		(next.Value == "," || next.Value == "FROM" || next.Value == "AS" || next.Value == "==")
 	if m.found.Type != tokenKeyword || !usedAsName || m.found.Value == "FROM" && next.Type == tokenVariable {
@@ -150,7 +153,7 @@ func (m mistake) wrongCase() *diag.Diagnostic {
 
 func (m mistake) missingSemicolon() *diag.Diagnostic {
 	startsLine := strings.ContainsAny(m.source.Text[end(m.last):m.found.Pos.Offset], "\r\n")
-	follows := m.found.Type == tokenKeyword || startsLine || m.ahead(1).Value == "="
+	follows := m.found.Type == tokenKeyword || startsLine || m.ahead(1).Value == "=" || m.found.Value == "}"
 	if m.want != ";" || !follows || m.statementRule() == nil && m.atStatement() && m.found.Value != "}" {
 		return nil
 	}
@@ -182,7 +185,7 @@ func (m mistake) misspelling() *diag.Diagnostic {
 	keywords := strings.Fields("SELECT EXTRACT FROM WHERE GROUP HAVING ORDER OUTPUT USING DECLARE DISTINCT JOIN INNER " +
 		"UNION FETCH OFFSET VALUES CREATE INSERT REFERENCE PARTITION BETWEEN DESC " + m.want)
 	for _, t := range []*lexer.Token{m.found, m.last} {
-		if t.Type != tokenIdent || len(t.Value) < 4 || t.Value != strings.ToUpper(t.Value) {
+		if t.Type != tokenIdent || len(t.Value) < 4 || isContextual(t.Value) || t.Value != strings.ToUpper(t.Value) {
 			continue
 		}
 		if nearest := diag.Nearest(t.Value, keywords); nearest != t.Value && len(nearest) > 3 && nearest == strings.ToUpper(nearest) {
