@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/usql/usql/runtime/vector"
 )
 
 // block is the number of bytes of text that one word of a bitmap covers.
@@ -46,6 +48,16 @@ func (b bitmap) any(at, n uint32) bool {
 		}
 	}
 	return (b[i]>>shift|b[i+1]<<1<<(^shift%block))&(1<<(n%block)-1) != 0
+}
+
+// anyIn reports whether a bit is set in one of the spans.
+func (b bitmap) anyIn(spans []vector.Span) bool {
+	for _, span := range spans {
+		if b.any(span.Offset, span.Len) {
+			return true
+		}
+	}
+	return false
 }
 
 // appendPositions appends the set positions from the word first on.

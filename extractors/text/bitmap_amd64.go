@@ -2,9 +2,24 @@
 
 package text
 
-import "golang.org/x/sys/cpu"
+import (
+	"sync"
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+	"golang.org/x/sys/cpu"
+)
+
+var (
+	hasAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2
+)
+
+var blockOffsets = sync.OnceValue(func() *[block]byte {
+	var offsets [block]byte
+	for i := range offsets {
+		offsets[i] = byte(i)
+	}
+	return &offsets
+})
 
 func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
 	if !hasAVX2 || first >= end {
@@ -21,6 +36,9 @@ func listPositions(list []uint32, words []uint64, base uint32, expected int) int
 		return listPositionsPortable(list, words, base)
 	}
 	_ = list[(len(words)+1)*block-1]
+	if hasAVX512 {
+		return listPositionsAVX512(&list[0], &words[0], len(words), base, expected, blockOffsets())
+	}
 	return listPositionsBMI(&list[0], &words[0], len(words), base, expected)
 }
 
@@ -29,3 +47,6 @@ func classifyAVX2(maps *classes, text *byte, wanted *[4]byte, first, end int) in
 
 //go:noescape
 func listPositionsBMI(list *uint32, words *uint64, count int, base uint32, expected int) int
+
+//go:noescape
+func listPositionsAVX512(list *uint32, words *uint64, count int, base uint32, expected int, offsets *[block]byte) int

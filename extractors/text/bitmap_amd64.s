@@ -100,3 +100,48 @@ four:
 	SHRQ $2, DI
 	MOVQ DI, ret+40(FP)
 	RET
+
+// func listPositionsAVX512(list *uint32, words *uint64, count int, base uint32, expected int, offsets *[64]byte) int
+TEXT ·listPositionsAVX512(SB), NOSPLIT, $0-56
+	MOVQ         list+0(FP), DI
+	MOVQ         words+8(FP), SI
+	MOVQ         count+16(FP), CX
+	MOVL         base+24(FP), AX
+	VPBROADCASTD AX, Z3
+	MOVL         $64, AX
+	VPBROADCASTD AX, Z4
+	MOVQ         expected+32(FP), R10
+	MOVQ         offsets+40(FP), AX
+	VMOVDQU8     (AX), Z0
+
+word:
+	KMOVQ       (SI), K1
+	VMOVDQA64   Z0, Z1
+	VPCOMPRESSB Z0, K1, Z1
+	MOVQ        DI, R8
+	POPCNTQ     (SI), R9
+	LEAQ        (DI)(R9*4), DI
+	CMPQ        R9, R10
+	CMOVQLT     R10, R9
+
+sixteen:
+	VPMOVZXBD X1, Z2
+	VPADDD    Z3, Z2, Z2
+	VMOVDQU32 Z2, (R8)
+	SUBQ      $16, R9
+	JLE       next
+	VALIGND   $4, Z1, Z1, Z1
+	ADDQ      $64, R8
+	JMP       sixteen
+
+next:
+	VPADDD Z4, Z3, Z3
+	ADDQ   $8, SI
+	DECQ   CX
+	JNZ    word
+
+	SUBQ list+0(FP), DI
+	SHRQ $2, DI
+	MOVQ DI, ret+48(FP)
+	VZEROUPPER
+	RET

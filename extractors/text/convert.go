@@ -96,7 +96,7 @@ func (p *part) unescape(fields []vector.Span) {
 		if escapes.any(field.Offset, field.Len) {
 			start := len(p.store)
 			p.store = p.appendUnescaped(p.store, int(field.Offset), int(field.Offset+field.Len))
-			fields[i] = vector.Span{Offset: uint32(start), Len: uint32(len(p.store) - start)}
+			fields[i] = spanFrom(start, p.store)
 		}
 	}
 }
@@ -136,9 +136,11 @@ func (p *part) readStrings(c int, rows []row, v *vector.Vector) {
 			}
 		}
 	}
-	p.unquote(fields)
-	v.ASCII = p.areASCII(fields)
-	p.unescape(fields)
+	if v.ASCII = !p.hasUnusual() || !p.unusual.anyIn(fields); !v.ASCII {
+		p.unquote(fields)
+		v.ASCII = !p.hasHigh || !p.high.anyIn(fields)
+		p.unescape(fields)
+	}
 	if p.badText && !v.ASCII {
 		p.replaceInvalid(fields)
 	}
@@ -147,23 +149,12 @@ func (p *part) readStrings(c int, rows []row, v *vector.Vector) {
 
 func (p *part) isQuoted(field vector.Span) bool { return p.Quoting && p.store[field.Offset] == '"' }
 
-func (p *part) areASCII(fields []vector.Span) bool {
-	if high := p.high; p.hasHigh {
-		for _, field := range fields {
-			if high.any(field.Offset, field.Len) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 func (p *part) replaceInvalid(fields []vector.Span) {
 	for i, field := range fields {
 		if text := p.store[field.Offset:][:field.Len]; !utf8.Valid(text) {
 			start := len(p.store)
 			p.store = value.UTF8.Decode(p.store, text)
-			fields[i] = vector.Span{Offset: uint32(start), Len: uint32(len(p.store) - start)}
+			fields[i] = spanFrom(start, p.store)
 		}
 	}
 }
@@ -173,10 +164,10 @@ func (p *part) replaceInvalid(fields []vector.Span) {
 func (p *part) readValues(c int, rows []row, v *vector.Vector) int {
 	v.Reset(len(rows))
 	fields := p.bareFields(c, rows)
-	p.unparsed = p.columns[c].parse(p.store, fields, v, p.unparsed[:0])
+	p.columns[c].parse(fields, v)
 	nullable := v.Type.CanBeNull()
-	for _, i := range p.unparsed {
-		if field := fields[i]; field.Len > 0 && strings.TrimSpace(field.In(p.store)) != "" {
+	for _, i := range fields.unparsed {
+		if field := fields.spans[i]; field.Len > 0 && strings.TrimSpace(field.In(fields.text)) != "" {
 			if !nullable || !p.silent {
 				return int(i)
 			}
@@ -191,9 +182,8 @@ func (p *part) readValues(c int, rows []row, v *vector.Vector) int {
 }
 
 // bareFields returns the text to convert in each row, which is empty for nullEscape.
-func (p *part) bareFields(c int, rows []row) []vector.Span {
-	p.fields = slices.Grow(p.fields[:0], len(rows))
-	fields := p.fields[:len(rows)]
+func (p *part) bareFields(c int, rows []row) *fieldSet {
+	fields := slices.Grow(p.fields.spans[:0], len(rows))[:len(rows)]
 	p.locateFields(c, rows, fields)
 	p.unquote(fields)
 	if null := []byte(p.Null); len(null) > 0 {
@@ -206,5 +196,6 @@ func (p *part) bareFields(c int, rows []row) []vector.Span {
 	if p.Escape != "" || p.columns[c].Type.Kind == types.KindChar { // no other value holds a quote
 		p.unescape(fields)
 	}
-	return fields
+	p.fields = fieldSet{p.store, fields, p.fields.unparsed[:0], slices.Grow(p.fields.numbers, len(rows))}
+	return &p.fields
 }

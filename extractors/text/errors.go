@@ -106,7 +106,8 @@ func (p *part) shapeError(r row, end uint32, fields int) error {
 // valueError blames a field that does not convert.
 func (p *part) valueError(i, c int) error {
 	rows, column := p.rows[i:i+1], p.columns[c]
-	text, place := p.bareFields(c, rows)[0].In(p.store), p.place(int(rows[0].start))
+	field := p.bareFields(c, rows)
+	text, place := field.spans[0].In(field.text), p.place(int(rows[0].start))
 	problem, fix := explainValue(column.Column, text)
 	if p.opensData && i == 0 && looksLikeHeader(column.Column, text) {
 		fix = fmt.Sprintf("this looks like a header; use skipFirstNRows: %d", place.Line)

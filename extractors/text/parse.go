@@ -9,41 +9,49 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// parser converts fields of text to the rows of v, and appends to unparsed
-// the rows that are empty or that it cannot convert.
-type parser func(text []byte, fields []vector.Span, v *vector.Vector, unparsed []int32) []int32
+// fieldSet is one column's fields in a batch, without quotes or escapes.
+type fieldSet struct {
+	text  []byte
+	spans []vector.Span
+	// unparsed are the rows that are empty or that the parser cannot convert.
+	unparsed []int32
+	numbers  []shortNumber // scratch, as long as spans
+}
+
+// parser converts fields to the rows of v.
+type parser func(f *fieldSet, v *vector.Vector)
 
 func parserFor(kind types.Kind, charAsText bool) parser {
 	switch kind {
 	case types.KindBool:
 		return parseEach(value.ReadBool)
 	case types.KindSByte:
-		return parseEach(readInteger[int8])
+		return parseIntegers[int8]
 	case types.KindByte:
-		return parseEach(readInteger[uint8])
+		return parseIntegers[uint8]
 	case types.KindShort:
-		return parseEach(readInteger[int16])
+		return parseIntegers[int16]
 	case types.KindUShort:
-		return parseEach(readInteger[uint16])
+		return parseIntegers[uint16]
 	case types.KindInt:
-		return parseEach(readInteger[int32])
+		return parseIntegers[int32]
 	case types.KindUInt:
-		return parseEach(readInteger[uint32])
+		return parseIntegers[uint32]
 	case types.KindLong:
-		return parseEach(value.ReadInt)
+		return parseIntegers[int64]
 	case types.KindULong:
 		return parseEach(value.ReadUint)
 	case types.KindFloat:
 		return parseEach(value.ReadFloat32)
 	case types.KindDouble:
-		return parseEach(value.ReadFloat64)
+		return parseDoubles
 	case types.KindDecimal:
-		return parseEach(value.ReadDecimal)
+		return parseDecimals
 	case types.KindChar:
 		if charAsText {
 			return parseEach(readCharacter)
 		}
-		return parseEach(readInteger[uint16])
+		return parseIntegers[uint16]
 	case types.KindDateTime:
 		return parseEach(value.ReadDateTime)
 	case types.KindGuid:
@@ -55,24 +63,30 @@ func parserFor(kind types.Kind, charAsText bool) parser {
 }
 
 func parseEach[T any](read func(string) (T, bool)) parser {
-	return func(text []byte, fields []vector.Span, v *vector.Vector, unparsed []int32) []int32 {
-		values := vector.Values[T](v)[:len(fields)]
-		for i, field := range fields {
-			ok := field.Len > 0
+	return func(f *fieldSet, v *vector.Vector) {
+		text, values := f.text, vector.Values[T](v)[:len(f.spans)]
+		for i, span := range f.spans {
+			ok := span.Len > 0
 			if ok {
-				values[i], ok = read(field.In(text))
+				values[i], ok = read(span.In(text))
 			}
 			if !ok {
-				unparsed = append(unparsed, int32(i))
+				f.unparsed = append(f.unparsed, int32(i))
 			}
 		}
-		return unparsed
 	}
 }
 
-func readInteger[T int8 | uint8 | int16 | uint16 | int32 | uint32](s string) (T, bool) {
-	n, ok := value.ReadInt(s)
-	return T(n), ok && int64(T(n)) == n
+// parseOne converts a field that a faster loop has left.
+func parseOne[T any](f *fieldSet, i int, read func(string) (T, bool)) (x T) {
+	ok := f.spans[i].Len > 0
+	if ok {
+		x, ok = read(f.spans[i].In(f.text))
+	}
+	if !ok {
+		f.unparsed = append(f.unparsed, int32(i))
+	}
+	return x
 }
 
 func readCharacter(s string) (uint16, bool) {
@@ -80,15 +94,18 @@ func readCharacter(s string) (uint16, bool) {
 	return uint16(r), size == len(s) && utf16.RuneLen(r) == 1
 }
 
-func parseHex(text []byte, fields []vector.Span, v *vector.Vector, unparsed []int32) []int32 {
+func parseHex(f *fieldSet, v *vector.Vector) {
 	spans := v.Spans()
-	for i, field := range fields {
+	for i, span := range f.spans {
 		start := len(v.Bytes)
-		v.Bytes, _ = value.ReadHex(v.Bytes, field.In(text))
-		spans[i] = vector.Span{Offset: uint32(start), Len: uint32(len(v.Bytes) - start)}
-		if spans[i].Len == 0 {
-			unparsed = append(unparsed, int32(i))
+		v.Bytes, _ = value.ReadHex(v.Bytes, span.In(f.text))
+		if spans[i] = spanFrom(start, v.Bytes); spans[i].Len == 0 {
+			f.unparsed = append(f.unparsed, int32(i))
 		}
 	}
-	return unparsed
+}
+
+// spanFrom returns the span of what has been appended to b since its length was start.
+func spanFrom(start int, b []byte) vector.Span {
+	return vector.Span{Offset: uint32(start), Len: uint32(len(b) - start)}
 }

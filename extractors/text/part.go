@@ -18,8 +18,7 @@ type workspace struct {
 	fieldEnds  []uint32 // positions in the text
 	rowEndList []uint32
 	rows       []row
-	fields     []vector.Span // of one column
-	unparsed   []int32
+	fields     fieldSet
 	vectors    []*vector.Vector
 	batch      vector.Batch
 }

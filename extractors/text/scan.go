@@ -27,6 +27,7 @@ type scanner struct {
 	quotes     bitmap
 	high       bitmap // bytes over 127
 	escapes    bitmap // escape characters and doubled quotes, if hasEscapes
+	unusual    bitmap // what keeps a string from being plain ASCII as it stands, if hasUnusual
 
 	hasQuotes, hasHigh, hasEscapes bool
 	// badQuotes are the places of text after a closing quote, and the end of
@@ -38,7 +39,7 @@ type scanner struct {
 func (s *scanner) load(text []byte, start int) {
 	s.text, s.start, s.hasQuotes, s.hasHigh = text, start, false, false
 	words := len(text)/block + 2
-	maps := [...]*bitmap{&s.ends, &s.separators, &s.rowEnds, &s.quotes, &s.high, &s.escapes}
+	maps := [...]*bitmap{&s.ends, &s.separators, &s.rowEnds, &s.quotes, &s.high, &s.escapes, &s.unusual}
 	if len(s.memory) < len(maps)*words {
 		s.memory = make([]uint64, len(maps)*words)
 	}
@@ -246,6 +247,28 @@ func prefixXOR(w uint64) uint64 {
 	w ^= w << 8
 	w ^= w << 16
 	return w ^ w<<32
+}
+
+func (s *scanner) hasUnusual() bool { return s.hasQuotes || s.hasHigh || s.hasEscapes }
+
+// markUnusual lets one test clear most string columns.
+func (s *scanner) markUnusual() {
+	if !s.hasUnusual() {
+		return
+	}
+	quotes, escapes := s.high, s.high
+	if s.hasQuotes {
+		quotes = s.quotes
+	}
+	if s.hasEscapes {
+		escapes = s.escapes
+	}
+	unusual := s.unusual[s.start/block:]
+	high := s.high[s.start/block:][:len(unusual)]
+	quotes, escapes = quotes[s.start/block:][:len(unusual)], escapes[s.start/block:][:len(unusual)]
+	for i := range unusual {
+		unusual[i] = high[i] | quotes[i] | escapes[i]
+	}
 }
 
 // lastRowStart returns the start of the row that the text does not finish.

@@ -2,6 +2,8 @@
 
 package text
 
+import "github.com/usql/usql/runtime/vector"
+
 func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
 	return classifyPortable(maps, text, wanted, first, end)
 }
@@ -9,3 +11,5 @@ func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
 func listPositions(list []uint32, words []uint64, base uint32, _ int) int {
 	return listPositionsPortable(list, words, base)
 }
+
+func scanNumbers(numbers []shortNumber, _ []byte, _ []vector.Span) { skipNumbers(numbers) }

@@ -1,0 +1,14 @@
+//go:build !purego
+
+package text
+
+import "testing"
+
+func TestKernelsOfOlderProcessors(t *testing.T) {
+	defer func(avx2, avx512 bool) { hasAVX2, hasAVX512 = avx2, avx512 }(hasAVX2, hasAVX512)
+	hasAVX512 = false
+	t.Run("AVX2", TestKernelsAgreeWithPortableOnes)
+	hasAVX2 = false
+	t.Run("portable scanner", TestAgreesWithPlainReaderOnManyThreads)
+	t.Run("portable numbers", TestShortNumbersAgreeWithTheFullParsers)
+}
