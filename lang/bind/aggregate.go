@@ -154,7 +154,7 @@ func (s *scope) aggregateArgs(function plan.Function, call *syntax.Call) ([]plan
 
 // checkClosed refuses an operand of an aggregate or window that uses a lambda's variable.
 func checkClosed(e plan.Expr) error {
-	if plan.Closed(e) {
+	if !plan.UsesOuterLocal(e) {
 		return nil
 	}
 	return diag.Errorf(e.Span(), "an aggregate or window function cannot use a lambda's variable").

@@ -29,12 +29,17 @@ func Impure(e Expr) bool {
 
 // Closed reports whether e uses no column, and no local that is declared
 // outside it, so that it can be evaluated on its own.
-func Closed(e Expr) bool {
+func Closed(e Expr) bool { return !usesOuter(e, true) }
+
+// UsesOuterLocal reports whether e uses a local that is declared outside it.
+func UsesOuterLocal(e Expr) bool { return usesOuter(e, false) }
+
+func usesOuter(e Expr, columnsCount bool) bool {
 	declared := map[*Local]bool{}
-	return !Contains(e, func(part Expr) bool {
+	return Contains(e, func(part Expr) bool {
 		switch part := part.(type) {
 		case *ColumnRef:
-			return true
+			return columnsCount
 		case *LocalRef:
 			return !declared[part.Local]
 		case *Assign:
