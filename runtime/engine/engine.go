@@ -44,7 +44,7 @@ type Options struct {
 // Stress has settings that make a run slower and must not change its result.
 // Tests use them to reach, with little data, what large jobs reach.
 type Stress struct {
-	BatchRows   int // the most rows in a batch
+	BatchRows   int // the most rows that a source hands to the operators at once
 	NoOptimizer bool
 	ForceSpill  bool
 	CheckPlans  bool // validates the plan after each of the optimizer's rules

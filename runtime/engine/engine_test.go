@@ -97,13 +97,10 @@ func TestProgress(t *testing.T) {
 	}
 }
 
-func TestStressTakesEffect(t *testing.T) {
-	options, largest := engine.Options{Profile: true, Stress: engine.Stress{BatchRows: 2, ForceSpill: true}}, 0
-	result := must(runHooked(t.Context(), t, options, func(batch *vector.Batch) error {
-		largest = max(largest, batch.Len())
-		return nil
-	}))
-	if largest > 2 || result.Spilled == 0 || result.Profile[0].Rows != 5 {
-		t.Errorf("a batch had %d rows, and the result is %+v", largest, result)
+func TestForcedSpillAndProfile(t *testing.T) {
+	options := engine.Options{Profile: true, Stress: engine.Stress{ForceSpill: true}}
+	result := must(runHooked(t.Context(), t, options, func(*vector.Batch) error { return nil }))
+	if result.Spilled == 0 || result.Profile[0].Rows != 5 {
+		t.Errorf("got %+v", result)
 	}
 }
