@@ -27,28 +27,44 @@ func listFiles(o *optimizer) {
 	})
 }
 
-// perFileColumns finds the columns that may depend on a row's file alone.
+// perFileColumns finds the columns that may depend on a row's file alone. It
+// leaves out those that take too much to spell in terms of virtual columns:
+// x + x would double a hint at each statement.
 func perFileColumns(o *optimizer) columnSet {
-	perFile := columnSet{}
-	inherit := func(columns, from []*plan.Column) {
+	const largest = 256
+	perFile, sizes := columnSet{}, map[*plan.Column]int{}
+	define := func(column *plan.Column, e plan.Expr) {
+		size := 0
+		plan.Walk(e, func(part plan.Expr) bool {
+			if ref, ok := part.(*plan.ColumnRef); ok {
+				size += sizes[ref.Column] - 1
+			}
+			size++
+			return true
+		})
+		if size <= largest && perFile.covers(e) && !plan.Impure(e) {
+			perFile[column], sizes[column] = true, max(sizes[column], size)
+		}
+	}
+	defineAll := func(columns []*plan.Column, exprs []plan.Expr) {
 		for i, column := range columns {
-			perFile[column] = perFile[column] || perFile[from[i]]
+			define(column, exprs[i])
 		}
 	}
 	each(o, func(n plan.Node) {
 		switch n := n.(type) {
 		case *plan.Extract:
-			perFile.add(virtualColumns(n)...)
+			for _, column := range virtualColumns(n) {
+				perFile[column], sizes[column] = true, 1
+			}
 		case *plan.Use:
-			inherit(n.Columns, n.From)
+			defineAll(n.Columns, mapped(n.From, refer))
 		case *plan.Union:
 			for _, branch := range n.Branches {
-				inherit(n.Columns, branch.Schema())
+				defineAll(n.Columns, mapped(branch.Schema(), refer))
 			}
 		case *plan.Project:
-			for i, e := range n.Exprs {
-				perFile[n.Columns[i]] = perFile.covers(e) && !plan.Impure(e)
-			}
+			defineAll(n.Columns, n.Exprs)
 		}
 	})
 	return perFile
@@ -74,10 +90,10 @@ func (h *hinter) descend(at *plan.Node, hints []plan.Expr) {
 		h.descend(&n.Input, append(impliedByAll(conjuncts(n.Condition), h.perFile), hints...))
 		*at = withoutFileFilters(n)
 	case *plan.Project:
-		h.descend(&n.Input, expanded(hints, computed(n)))
+		h.descend(&n.Input, substituteAll(hints, computed(n)))
 	case *plan.Union:
 		for i, branch := range n.Branches {
-			h.descend(&n.Branches[i], impliedByAll(expanded(hints, renaming(n.Columns, branch.Schema())), h.perFile))
+			h.descend(&n.Branches[i], impliedByAll(substituteAll(hints, renaming(n.Columns, branch.Schema())), h.perFile))
 		}
 	case *plan.Join:
 		h.join(n, hints)
@@ -88,13 +104,6 @@ func (h *hinter) descend(at *plan.Node, hints []plan.Expr) {
 			h.through(passageOf(n), input, hints)
 		}
 	}
-}
-
-// expanded restates hints over an input, giving up those that grow too large to
-// restate again: x + x doubles one at each statement.
-func expanded(hints []plan.Expr, columns map[*plan.Column]plan.Expr) []plan.Expr {
-	const largest = 100_000
-	return where(substituteAll(hints, columns), func(hint plan.Expr) bool { return !largerThan(hint, largest) })
 }
 
 func (h *hinter) through(passage passage, input *plan.Node, hints []plan.Expr) {

@@ -88,7 +88,7 @@ func (s *sharer) markUnguarded(e plan.Expr) {
 func (s *sharer) replace(e plan.Expr) (plan.Expr, int) {
 	p, depth := s.part(e), 0
 	if p.column == nil {
-		shared := p.uses > 1 && p.unguarded && !isFree(e) && fitsColumn(e.Type()) && plan.Closed(withoutColumns(e))
+		shared := p.uses > 1 && p.unguarded && !isFree(e) && fitsColumn(e.Type()) && !plan.UsesOuterLocal(e)
 		e = plan.MapChildren(e, func(operand plan.Expr) plan.Expr {
 			operand, needs := s.replace(operand)
 			depth = max(depth, needs)
@@ -104,16 +104,6 @@ func (s *sharer) replace(e plan.Expr) (plan.Expr, int) {
 		s.layers[depth] = append(s.layers[depth], p)
 	}
 	return p.column.Ref(e.Span()), p.depth
-}
-
-// withoutColumns puts constants for e's columns, so that only its locals can leave it open.
-func withoutColumns(e plan.Expr) plan.Expr {
-	return plan.Rewrite(e, func(part plan.Expr) plan.Expr {
-		if ref, ok := part.(*plan.ColumnRef); ok {
-			return &plan.Const{Typed: ref.Typed}
-		}
-		return part
-	})
 }
 
 // fitsColumn reports whether a column can hold values of a type.
