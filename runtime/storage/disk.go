@@ -117,6 +117,12 @@ func (d *disk) stat(_ context.Context, name string) (Info, error) {
 		return Info{}, err
 	}
 	found, err := statIn(d.top, resolved)
+	if err == nil && found.mode&fs.ModeSymlink != 0 {
+		err = fs.ErrNotExist // resolve has followed every link that leads somewhere
+	}
+	if err == nil && !found.Folder && !found.mode.IsRegular() {
+		return Info{}, notAFile(name)
+	}
 	found.Name = path.Base(name)
 	return found.Info, readError(name, err)
 }
@@ -180,7 +186,7 @@ func (d *disk) open(_ context.Context, name string) (File, error) {
 	case found.Folder:
 		err = refuse(name, "is a folder").WithFix("name a file, or use a pattern such as %s", path.Join("/", name, "{*}.csv"))
 	case !found.mode.IsRegular():
-		err = refuse(name, "is a pipe or a device").WithFix("save its data in a file")
+		err = notAFile(name)
 	default:
 		found.Name = path.Base(name)
 		return &diskFile{file, found.Info}, nil
@@ -208,6 +214,10 @@ func missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
+func notAFile(name string) error {
+	return refuse(name, "is a pipe, a device or a broken link").WithFix("name an ordinary file")
+}
+
 func readError(name string, err error) error {
 	switch {
 	case err == nil:
@@ -215,14 +225,14 @@ func readError(name string, err error) error {
 	case missing(err):
 		return absent{name}
 	}
-	return fmt.Errorf("cannot read %s: %w", name, cause(err))
+	return fmt.Errorf("cannot read %s: %w%s", name, cause(err), advice(err))
 }
 
 func writeError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w", name, cause(err))
+	return fmt.Errorf("cannot write %s: %w%s", name, cause(err), advice(err))
 }
 
 // cause strips the system call and the inner path from an error.
@@ -231,4 +241,17 @@ func cause(err error) error {
 		return errno
 	}
 	return err
+}
+
+// advice is a line that says what to do about a common failure, or "".
+func advice(err error) string {
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return "\n  fix: free some space; an output needs room beside the file that it replaces"
+	case errors.Is(err, syscall.EROFS):
+		return "\n  fix: use a data root that can be written"
+	case errors.Is(err, fs.ErrPermission):
+		return "\n  fix: change the permissions of the file or its folder, or run as a user who has them"
+	}
+	return ""
 }

@@ -107,7 +107,7 @@ func (s *diskStaging) inspect(file *stagedFile) (home, error) {
 	case old.Folder:
 		return found, refuse(file.To, "is a folder").WithFix("name a file, such as %s", path.Join("/", file.To, "result.csv"))
 	case !old.mode.IsRegular():
-		return found, refuse(file.To, "is a pipe, a device or a broken link").WithFix("remove it, or name another file")
+		return found, notAFile(file.To)
 	default:
 		file.replaces = &old
 	}

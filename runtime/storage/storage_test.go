@@ -170,6 +170,9 @@ func TestLinks(t *testing.T) {
 		wantDiagnostic(t, err, phrase)
 		wantDiagnostic(t, write(t, root, tree{name: "new"}), phrase)
 	}
+	if _, err := root.Stat(t.Context(), "broken"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a broken link gives %v", err)
+	}
 	wantDiagnostic(t, write(t, root, tree{"out/new/file": ""}), "outside")
 	wantDiagnostic(t, write(t, root, tree{"near/a": "", "far": ""}), "twice")
 	var names []string
