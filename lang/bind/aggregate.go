@@ -144,21 +144,12 @@ func (s *scope) aggregateArgs(function plan.Function, call *syntax.Call) ([]plan
 		if err != nil {
 			return nil, err
 		}
-		if err := firstError(checkColumnType(e.Type(), arg.At), checkClosed(e)); err != nil {
+		if err := checkColumnType(e.Type(), arg.At); err != nil {
 			return nil, err
 		}
 		args[i] = e
 	}
 	return args, nil
-}
-
-// checkClosed refuses an operand of an aggregate or window that uses a lambda's variable.
-func checkClosed(e plan.Expr) error {
-	if !plan.UsesOuterLocal(e) {
-		return nil
-	}
-	return diag.Errorf(e.Span(), "an aggregate or window function cannot use a lambda's variable").
-		WithFix("use a LINQ method such as .Sum() or .Max() on the sequence")
 }
 
 // aggregateType returns the result's type, and converts args to what the function adds up.

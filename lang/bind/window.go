@@ -110,7 +110,7 @@ func (s *scope) neighbour(bound *plan.WindowCall, call *syntax.Call, mostArgs in
 	}
 	result := e.Type().OrNull()
 	bound.Args, bound.N = []*plan.Column{s.calls.inputs.column(e)}, 1
-	if err = firstError(checkColumnType(e.Type(), e.Span()), checkClosed(e)); err == nil && len(call.Args) > 1 {
+	if err = checkColumnType(e.Type(), e.Span()); err == nil && len(call.Args) > 1 {
 		bound.N, err = s.count(call.Args[1].Value, 0, "the offset of "+name)
 	}
 	if err != nil || len(call.Args) < 3 {
@@ -136,9 +136,9 @@ func (s *scope) percentile(bound *plan.WindowCall, call *syntax.Call) (*types.Ty
 	bound.Args = []*plan.Column{s.calls.inputs.column(e)}
 	bound.Fraction, err = s.fraction(call.Args[0].Value, "the argument of "+string(bound.Function))
 	if bound.Function == plan.PercentileCont {
-		return types.Double.OrNull(), firstError(err, checkClosed(e))
+		return types.Double.OrNull(), err
 	}
-	return e.Type(), firstError(err, checkClosed(e))
+	return e.Type(), err
 }
 
 func (b *binder) frame(function plan.Function, over *syntax.Window) (frame plan.Frame, err error) {
@@ -184,10 +184,7 @@ func (s *scope) windowKeys(over *syntax.Window) (*plan.Window, error) {
 	for _, key := range partition {
 		window.Partition = append(window.Partition, s.calls.inputs.column(key))
 	}
-	for _, key := range slices.Concat(partition, order) {
-		err = firstError(err, checkClosed(key))
-	}
-	return window, err
+	return window, nil
 }
 
 // shared returns the query's window with the same keys as this one, which it adds if there is none.

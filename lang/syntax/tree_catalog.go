@@ -51,7 +51,7 @@ type TableIndex struct {
 // Layout is a table's partitioning and distribution, in new or old spelling.
 type Layout struct {
 	Clause
-	Partitions []*Ident   `parser:"(?= 'PARTITIONED' | 'PARTITION' | 'DISTRIBUTED' | 'DISTRIBUTE' | 'CLUSTERED' | 'CLUSTER' ) ( ( 'PARTITIONED' | 'PARTITION' ) 'BY'? ( 'BUCKETS'? '(' @@ ( ',' @@ )* ')' )? )?"`
+	Partitions []*Ident   `parser:"(?= 'PARTITIONED' | 'PARTITION' | 'DISTRIBUTED' | 'DISTRIBUTE' | 'CLUSTERED' | 'CLUSTER' ) ( ( 'PARTITIONED' | 'PARTITION' ) 'BY'? ( ( 'BUCKETS' | 'BUCKET' )? '(' @@ ( ',' @@ )* ')' )? )?"`
 	Scheme     []string   `parser:"( ( 'DISTRIBUTED' | 'DISTRIBUTE' | 'CLUSTERED' | 'CLUSTER' ) 'BY'? )? ( @'ROUND' @'ROBIN' | ( @'DIRECT' @'HASH' | @'HASH' | @'RANGE' )"`
 	Keys       []*SortKey `parser:"'(' @@ ( ',' @@ )* ')' )?"`
 	Into       Expr       `parser:"( 'INTO' @@ )?"`
