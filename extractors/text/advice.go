@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
@@ -39,18 +38,14 @@ func (e *extractor) shapeAdvice(text []byte, fields int, line int64, first bool)
 		return "the row holds line ends; check rowDelimiter, or leave it out"
 	case !e.Quoting && bytes.IndexByte(text, '"') >= 0:
 		return "the row holds quotes; try quoting: true"
+	case fields == columns+1 && bytes.HasSuffix(text, []byte(e.Delimiter)):
+		return "the row ends with a delimiter, which starts one more field; if all rows do, declare a string column for it"
 	case first:
 		return fmt.Sprintf("declare a column for each field and check the delimiter, or if this is a title, use skipFirstNRows: %d", line)
 	case fields > columns:
 		return "put quotes around a value that holds the delimiter, or drop such rows with silent: true"
 	}
 	return "complete the row, put quotes around a value that holds a line end, or drop such rows with silent: true"
-}
-
-func looksLikeHeader(column format.Column, text string) bool {
-	text = strings.TrimSpace(text)
-	first := strings.IndexFunc(text, unicode.IsLetter) == 0
-	return strings.EqualFold(text, column.Name) || first && !isNullWord(text) && !strings.ContainsAny(text, "-/:")
 }
 
 func isNullWord(text string) bool {
@@ -78,7 +73,9 @@ func explainValue(column format.Column, text string) (problem, fix string) {
 	case plain == types.Bool:
 		return problem, "a bool is true or false; read other spellings as a string, and compare that"
 	case plain == types.DateTime:
-		if succeeds(value.ReadDateTime(swapDayAndMonth(trimmed))) {
+		if succeeds(value.ReadFloat64(trimmed)) {
+			return problem, "read it as a string for DateTime.ParseExact, or if it is a spreadsheet's day number, as a double for DateTime.FromOADate"
+		} else if succeeds(value.ReadDateTime(swapDayAndMonth(trimmed))) {
 			return problem, fmt.Sprintf(`dates are read month first; read a day-first one as a string, and convert it as in DateTime.ParseExact(%s, "dd/MM/yyyy", null)`, column.Name)
 		}
 		return problem, "read it as a string, and convert it with DateTime.ParseExact"

@@ -109,8 +109,26 @@ func (p *part) valueError(i, c int) error {
 	field := p.bareFields(c, rows)
 	text, place := field.spans[0].In(field.text), p.place(int(rows[0].start))
 	problem, fix := explainValue(column.Column, text)
-	if p.opensData && i == 0 && looksLikeHeader(column.Column, text) {
+	switch {
+	case !p.opensData || i > 0:
+	case strings.EqualFold(strings.TrimSpace(text), column.Name):
 		fix = fmt.Sprintf("this looks like a header; use skipFirstNRows: %d", place.Line)
+	case !p.hasValue(rows):
+		fix += fmt.Sprintf("; or if this row is a header or a title, use skipFirstNRows: %d", place.Line)
 	}
 	return diag.DataErrorf(place, "column %s: %s", column.Name, problem).WithFix("%s", fix)
+}
+
+// hasValue reports whether one row has a field that converts, as a header would not.
+func (p *part) hasValue(rows []row) bool {
+	for c, column := range p.columns {
+		if column.parse != nil {
+			p.vectors[c].Reset(1)
+			fields := p.bareFields(c, rows)
+			if column.parse(fields, p.vectors[c]); len(fields.unparsed) == 0 {
+				return true
+			}
+		}
+	}
+	return false
 }

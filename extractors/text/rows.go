@@ -86,6 +86,7 @@ func (p *part) takeOddRow(progress *progress, r row, end uint32, fields int) err
 		if len(p.columns) == 1 && p.columns[0].Type.CanBeNull() {
 			p.rows = append(p.rows, r)
 		}
+	case fields == 1 && len(bytes.Trim(text, " \t")) == 0: // as good as blank
 	case p.silent:
 		p.noteLoss(r.start)
 		p.lost.rows++

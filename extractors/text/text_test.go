@@ -200,3 +200,10 @@ func TestBatchesKeepToTheirSize(t *testing.T) {
 		t.Errorf("%d rows", total)
 	}
 }
+
+func TestARowWithValuesIsNotCalledAHeader(t *testing.T) {
+	got := read(t, textExtractor(t, schema("int int"), format.Options{}), []byte("x,2\n"), false)
+	if got.err == nil || mentions(got.err.Error(), "skipFirstNRows") {
+		t.Errorf("the error is %v", got.err)
+	}
+}
