@@ -3,8 +3,11 @@ package regex
 import (
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2/syntax"
+
+	"github.com/usql/usql/lang/value/wtf8"
 )
 
 // A search has a budget of work, about a unit for each byte that it looks at.
@@ -19,7 +22,7 @@ var wordClass = sync.OnceValue(func() *class { return newClass(syntax.IsWordChar
 // machine runs a program by backtracking, in the order that .NET does.
 type machine struct {
 	text   string // with its pairs separated
-	ascii  bool
+	wide   int    // the next byte that is not ASCII, or the end; stale if behind the search
 	spans  []int  // a start and an end for each slot, or -1
 	end    int    // where the last accept was reached
 	budget int    // below zero, results mean nothing
@@ -71,14 +74,33 @@ func (m *machine) nextStart(p *program, at int) int {
 			start = previous(text, start)
 		}
 		return start
-	case m.ascii && p.opening != nil:
-		return p.opening.find(text, at)
+	case p.opening != nil && first != nil:
+		return m.nextOpening(p, at)
 	case first == nil:
 		return at
 	}
 	for ; uint(at) < uint(len(text)); at++ {
 		if first[text[at]] {
 			return at
+		}
+	}
+	return -1
+}
+
+// nextOpening is nextStart by the opening, which holds only for ASCII. Near
+// other characters it goes by the first byte.
+func (m *machine) nextOpening(p *program, at int) int {
+	for text := m.text; at < len(text); {
+		if m.wide < at {
+			m.wide = at + wtf8.ASCIIPrefix(text[at:])
+		}
+		if start := p.opening.find(text[:m.wide], at); start >= 0 || m.wide == len(text) {
+			return start
+		}
+		for at = max(at, m.wide-p.opening.width+1); at < len(text) && (at < m.wide || text[at] >= utf8.RuneSelf); at++ {
+			if p.start.first[text[at]] {
+				return at
+			}
 		}
 	}
 	return -1

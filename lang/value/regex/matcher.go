@@ -13,9 +13,10 @@ import (
 // Matcher searches one text after another without allocating for each. It is
 // not safe for concurrent use.
 type Matcher struct {
-	current Match // its spans are the machine's
-	machine machine
-	from    int // the byte offset at which searching starts
+	current   Match // its spans are the machine's
+	machine   machine
+	from      int // the byte offset at which searching starts
+	startWide int // the first byte that is not ASCII, or -1 if not known
 
 	// The library's view of the text, and the byte offset of each unit.
 	units   []rune
@@ -29,14 +30,17 @@ type Matcher struct {
 
 // Reset readies m to search all of s, which is known to be ASCII if ascii is set.
 func (m *Matcher) Reset(re *Regex, s string, ascii bool) {
-	ascii = ascii || wtf8.IsASCII(s)
-	separated := !ascii && wtf8.HasPair(s)
+	wide := len(s)
+	if !ascii {
+		wide = wtf8.ASCIIPrefix(s)
+	}
+	separated := wtf8.HasPair(s[wide:])
 	if separated {
 		block := cut(&m.texts, len(s)+len(s)/2, 32<<10)
 		s = wtf8.View(wtf8.AppendSeparated(block[:0], s))
 	}
 	m.reset(subject{re: re, text: s, separated: separated})
-	m.machine.ascii = ascii
+	m.startWide = wide
 }
 
 func (m *Matcher) reset(s subject) {
@@ -44,7 +48,7 @@ func (m *Matcher) reset(s subject) {
 		m.machine.spans = make([]int, n)
 		m.current.spans = m.machine.spans
 	}
-	m.current.subject, m.machine.text, m.machine.ascii, m.from = s, s.text, false, 0
+	m.current.subject, m.machine.text, m.startWide, m.from = s, s.text, -1, 0
 	if s.re.Options&RightToLeft != 0 {
 		m.from = len(s.text)
 	}
@@ -87,6 +91,7 @@ func (m *Matcher) Keep(match *Match) *Match {
 // Each calls yield with each match in turn until it returns false. The match
 // is valid during the call.
 func (m *Matcher) Each(yield func(*Match) bool) error {
+	m.machine.wide = m.startWide
 	from, p := m.from, m.current.re.program
 	for p != nil && from <= len(m.current.text) {
 		found := m.machine.search(p, from)

@@ -1,5 +1,7 @@
 package regex
 
+import "unicode/utf8"
+
 const maxOpening = 8
 
 // opening says which ASCII bytes can be at each of the first offsets of a
@@ -7,6 +9,8 @@ const maxOpening = 8
 type opening struct {
 	width   int        // every match is at least this long
 	offsets [256]uint8 // bit i is set if the byte may be at offset i
+	// nibbles is offsets for vector lookups: by offset and low nibble, a bit for each high nibble.
+	nibbles [maxOpening][16]byte
 }
 
 type stepAt struct {
@@ -19,6 +23,11 @@ func newOpening(start *step) *opening {
 	o := &opening{width: maxOpening}
 	if o.visit(start, 0, map[stepAt]bool{}); o.width < 2 {
 		return nil
+	}
+	for offset := range o.width {
+		for b, offsets := range o.offsets[:utf8.RuneSelf] {
+			o.nibbles[offset][b&15] |= (offsets >> offset & 1) << (b >> 4)
+		}
 	}
 	return o
 }
@@ -67,8 +76,7 @@ func (o *opening) allow(c *class, offset int) {
 	}
 }
 
-// find returns the first place from at on where ASCII text fits, or -1.
-func (o *opening) find(text string, at int) int {
+func (o *opening) findPortably(text string, at int) int {
 	var fits uint8 // bit i: the last i+1 bytes fit
 	whole := uint8(1) << (o.width - 1)
 	for ; uint(at) < uint(len(text)); at++ {

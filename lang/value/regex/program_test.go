@@ -72,6 +72,26 @@ func TestProgramMatchesAsTheLibraryDoes(t *testing.T) {
 	}
 }
 
+func TestOpeningIsFoundAsPortably(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, pattern := range []string{`[ab]\d`, `(?i)ab1|b~a`, `[^a]b{2,3}\s`, `\w{7}~`} {
+		re, err := Compile(Source{Pattern: pattern})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 1000 {
+			s := ""
+			for range random.IntN(130) {
+				s += pick(random, "a", "b", "B", "1", " ", "~", "\x00", "q", string(rune(random.IntN(128))))
+			}
+			o, at := re.program.opening, random.IntN(len(s)+1)
+			if got, want := o.find(s, at), o.findPortably(s, at); got != want {
+				t.Fatalf("%q in %q from %d: %d, want %d", pattern, s, at, got, want)
+			}
+		}
+	}
+}
+
 func TestSearchPastItsBudgetGoesToTheLibrary(t *testing.T) {
 	re, err := Compile(Source{Pattern: `(?:ab|c)+d`})
 	if err != nil {

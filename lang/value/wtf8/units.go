@@ -37,6 +37,21 @@ func IsASCII[T string | []byte](s T) bool {
 	return seen&topBits == 0
 }
 
+// ASCIIPrefix returns the number of bytes before the first that is not ASCII.
+func ASCIIPrefix(s string) int {
+	rest := s
+	for len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&topBits == 0 {
+		rest = rest[32:]
+	}
+	for len(rest) >= 8 && word(rest)&topBits == 0 {
+		rest = rest[8:]
+	}
+	for rest != "" && rest[0] < utf8.RuneSelf {
+		rest = rest[1:]
+	}
+	return len(s) - len(rest)
+}
+
 // unitsIn counts the units of the characters that start in the eight bytes
 // of w: none for a continuation byte, two for the lead of a four-byte form.
 func unitsIn(w uint64) int {

@@ -37,7 +37,7 @@ func TestWholeStringsMatchTheirUnits(t *testing.T) {
 			t.Fatalf("Separate(%x) = %q", units, apart)
 		}
 		want := !slices.ContainsFunc(units, func(u uint16) bool { return u > 0x7F })
-		if IsASCII(s) != want || IsASCII([]byte(s)) != want {
+		if IsASCII(s) != want || IsASCII([]byte(s)) != want || (ASCIIPrefix(s) == len(s)) != want {
 			t.Fatalf("IsASCII(%q) is not %v", s, want)
 		}
 	}
