@@ -1,0 +1,76 @@
+package bind_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	extractors "github.com/usql/usql/extractors/text"
+	"github.com/usql/usql/lang/diag"
+	outputters "github.com/usql/usql/outputters/text"
+	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/storage"
+)
+
+// scriptCompiler returns a function that compiles scripts on an empty data root.
+func scriptCompiler(t testing.TB, parameters map[string]string) func(text string) error {
+	t.Helper()
+	root, err := storage.Open(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { root.Close() })
+	options := engine.Options{Extractors: extractors.Factories(), Outputters: outputters.Factories(), Parameters: parameters}
+	return func(text string) error {
+		_, err := engine.Compile(t.Context(), root, engine.Script{Name: "test.usql", Text: []byte(text)}, options)
+		return err
+	}
+}
+
+func TestStatementErrors(t *testing.T) {
+	data, err := os.ReadFile("testdata/statement_errors.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	compile, paragraphs := scriptCompiler(t, nil), strings.Split(string(data), "\n\n")
+	for _, paragraph := range paragraphs[1:] {
+		script, expectation, _ := strings.Cut(strings.TrimSuffix(paragraph, "\n"), "\n! ")
+		want := strings.Split(expectation, " | ")
+		err := compile(paragraphs[0] + "\n" + script)
+		d, ok := errors.AsType[*diag.Diagnostic](err)
+		if !ok || d.Span.Start <= len(paragraphs[0]) || d.Span.Text() != want[0] ||
+			!strings.Contains(d.Message, want[1]) || len(want) > 2 && !strings.Contains(d.Fix, want[2]) {
+			t.Errorf("%s\n got %v\nwant %s", script, err, expectation)
+		}
+	}
+}
+
+func TestParameterErrors(t *testing.T) {
+	compile := scriptCompiler(t, map[string]string{"limit": "ten"})
+	for script, want := range map[string]string{
+		`DECLARE EXTERNAL @limits = "";`:                      "did you mean limits?",
+		`DECLARE @limit = "";`:                                "no parameter",
+		`DECLARE EXTERNAL @limit = 1;`:                        "not a valid int",
+		`DECLARE EXTERNAL @limit = TimeSpan.Zero;`:            "its type is TimeSpan",
+		`DECLARE @limit = ""; DECLARE EXTERNAL @limit = "a";`: "has no effect",
+	} {
+		if err := compile(script); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", script, err, want)
+		}
+	}
+}
+
+func TestGrowthAcrossStatementsIsLimited(t *testing.T) {
+	doubling := "DECLARE @f0 Func<int, int> = x => x;"
+	for i := range 40 {
+		doubling += fmt.Sprintf("DECLARE @f%d Func<int, int> = x => @f%d(x) + @f%[2]d(x);", i+1, i)
+	}
+	stacking := "@r = SELECT * FROM (VALUES (1)) AS v(x);" + strings.Repeat("@r = @r;", 50_000)
+	for _, script := range []string{doubling, stacking} {
+		if err := scriptCompiler(t, nil)(script); err == nil || !strings.Contains(err.Error(), "more than") {
+			t.Errorf("%.60s: got %v", script, err)
+		}
+	}
+}
