@@ -174,32 +174,29 @@ func appendOffset(dst []byte, minutes, width int) []byte {
 type fixedLayout struct {
 	template string
 	at       [len(partLetters)]int // -1 for a part that is absent
-	literals []int                 // the places that no part takes
+	literals string                // the template with 0xff for text and 0 for digits
 	zone     DateTimeKind          // UTC if parsing takes a literal Z for a zone
 }
 
 func layoutOf(fields []field) *fixedLayout {
 	l := &fixedLayout{at: [...]int{-1, -1, -1, -1, -1, -1}}
-	var template []byte
+	var template, literals []byte
 	for _, f := range fields {
 		part := strings.IndexByte(partLetters, f.letter)
 		switch {
 		case f.letter == 0:
-			for i := range len(f.text) {
-				l.literals = append(l.literals, len(template)+i)
-			}
-			template = append(template, f.text...)
+			template, literals = append(template, f.text...), append(literals, strings.Repeat("\xff", len(f.text))...)
 			if f == (field{text: "Z"}) {
 				l.zone = UTC
 			}
 		case part >= 0 && l.at[part] < 0 && f.width == int("422222"[part]-'0'):
-			template = appendZeros(template, f.width)
+			template, literals = appendZeros(template, f.width), append(literals, make([]byte, f.width)...)
 			l.at[part] = len(template) - 2
 		default:
 			return nil
 		}
 	}
-	l.template = string(template)
+	l.template, l.literals = string(template), string(literals)
 	return l
 }
 

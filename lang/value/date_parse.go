@@ -114,17 +114,13 @@ func ParseDateTimeOffset(s string, culture Culture, styles DateTimeStyles) (Date
 	return o, ok && inRange
 }
 
-// usualLengths holds the days of the months, between two that do not exist.
-var usualLengths = [...]uint8{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 0}
-
 // isoDate reads the first 10 bytes as 2021-03-04.
 func isoDate(s string) (ticks int64, ok bool) {
 	w, last := load64(s)^isoDateWord, uint64(s[9]^'0')<<8|uint64(s[8]^'0')
 	wrong := nonDigits(w) | w&0xff0000ff00000000 | nonDigits(last)
 	w = w*10 + w>>8
 	year, month, day := int(byte(w))*100+int(byte(w>>16)), int(byte(w>>40)), int(byte(last*10+last>>8))
-	usual := uint(day-1) < uint(usualLengths[min(month, 13)])
-	return dateTicks(year, month, day), wrong == 0 && year != 0 && (usual || isDate(year, month, day))
+	return dateTicks(year, month, day), wrong == 0 && isDate(year, month, day)
 }
 
 // parseISO reads 2021-03-04, with an optional 05:06:07, fraction and zone.

@@ -43,31 +43,27 @@ func (f *DateFormat) parse(s string, styles DateTimeStyles) (moment, bool) {
 
 // parse reads a text that fills the template and has a whole date.
 func (l *fixedLayout) parse(s string) (ticks int64, ok bool) {
-	if len(s) != len(l.template) || l.at[yearPart] < 0 {
+	if len(s) != len(l.template) || l.at[yearPart]|l.at[monthPart]|l.at[dayPart] < 0 {
 		return 0, false
 	}
-	for _, at := range l.literals {
-		if s[at] != l.template[at] {
-			return 0, false
-		}
+	var wrong uint64
+	for i := 0; i < len(s); i += 8 {
+		at := min(i, len(s)-8)
+		w := load64(s[at:]) ^ load64(l.template[at:])
+		wrong |= nonDigits(w) | w&load64(l.literals[at:])
 	}
-	var parts [len(partLetters)]int
-	for part, at := range &l.at {
-		if at >= 0 {
-			parts[part] = readPair(s[at:])
-		}
-	}
-	year, month, day := readPair(s[l.at[yearPart]-2:])*100+parts[yearPart], parts[monthPart], parts[dayPart]
-	hour, minute, second := parts[hourPart], parts[minutePart], parts[secondPart]
-	return dateTicks(year, month, day) + timeTicks(hour, minute, second), isDate(year, month, day) && isTime(hour, minute, second)
+	year := pairAt(s, l.at[yearPart]-2)*100 + pairAt(s, l.at[yearPart])
+	month, day := pairAt(s, l.at[monthPart]), pairAt(s, l.at[dayPart])
+	hour, minute, second := pairAt(s, l.at[hourPart]), pairAt(s, l.at[minutePart]), pairAt(s, l.at[secondPart])
+	return dateTicks(year, month, day) + timeTicks(hour, minute, second), wrong == 0 && isDate(year, month, day) && isTime(hour, minute, second)
 }
 
-// readPair returns two digits, or else a number too large for any part.
-func readPair(s string) int {
-	if !isDigit(s[1]) || !isDigit(s[0]) {
-		return 10_000
+// pairAt returns the two digits at a place, or 0 for no place.
+func pairAt(s string, at int) int {
+	if at < 0 {
+		return 0
 	}
-	return int(s[0]-'0')*10 + int(s[1]-'0')
+	return int(s[at]&15)*10 + int(s[at+1]&15)
 }
 
 // exactForm parses a date by the fields of a format.

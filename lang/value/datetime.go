@@ -39,19 +39,20 @@ var ErrDateRange = errors.New("the date is outside the years 1 to 9999")
 // IsLeapYear reports whether February has 29 days.
 func IsLeapYear(year int) bool { return year&3 == 0 && (year%25 != 0 || year&15 == 0) }
 
+// monthLengths is for a leap year.
+var monthLengths = [...]uint8{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+
 // DaysInMonth takes a month from 1 to 12.
 func DaysInMonth(year, month int) int {
-	if month != 2 {
-		return 30 + (month+month>>3)&1
+	if month == 2 && !IsLeapYear(year) {
+		return 28
 	}
-	if IsLeapYear(year) {
-		return 29
-	}
-	return 28
+	return int(monthLengths[month-1])
 }
 
 func isDate(year, month, day int) bool {
-	return uint(year-1) < 9999 && uint(month-1) < 12 && uint(day-1) < uint(DaysInMonth(year, month))
+	return uint(year-1) < 9999 && uint(month-1) < 12 && uint(day-1) < uint(monthLengths[month-1]) &&
+		(month<<5|day != 2<<5|29 || IsLeapYear(year))
 }
 
 func isTime(hour, minute, second int) bool {

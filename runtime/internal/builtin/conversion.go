@@ -140,6 +140,9 @@ func (p parser[T]) exception(text string, err error) error {
 	case errors.Is(err, value.ErrRange):
 		return outOfRange(diag.Quote(text), p.keyword)
 	case errors.Is(err, value.ErrSyntax):
+		if strings.HasPrefix(p.keyword, "DateTime") {
+			fix = `dates are read month first; give another format to ParseExact, such as "dd/MM/yyyy", or ` + fix
+		}
 		return throw("FormatException", fix, "%s is not a valid %s", diag.Quote(text), p.keyword)
 	}
 	return throw("FormatException", fix+"Exact", "%s cannot be read as a %s: %v", diag.Quote(text), p.keyword, err)

@@ -158,8 +158,10 @@ func dayOfYear(t value.DateTime) int32 { return int32(t.DayOfYear()) }
 func dayOfWeek(t value.DateTime) int32 { return int32(t.DayOfWeek()) }
 
 func daysInMonth(year, month int32) (int32, error) {
-	_, err := newDate(year, month, 1)
-	return int32(value.DaysInMonth(int(year), int(month))), err
+	if _, err := newDate(year, month, 1); err != nil {
+		return 0, argumentOutOfRange("year %d, month %d is not a month of the years 1 to 9999", year, month)
+	}
+	return int32(value.DaysInMonth(int(year), int(month))), nil
 }
 
 func isLeapYear(year int32) (bool, error) {
