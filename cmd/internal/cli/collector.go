@@ -14,22 +14,27 @@ const (
 	smallHeap = 32 << 20
 	// smallHeapPercent gives it, since Go starts with 4 MiB for each 100.
 	smallHeapPercent = 100 * smallHeap / (4 << 20)
+	// outsideHeap is resident but not Go's to manage: mostly the program's code.
+	outsideHeap = 26 << 20
+	// outsideOperators is the heap that buffers and garbage need. With less, the collector never rests.
+	outsideOperators = 22 << 20
 )
 
 // tuneCollector fits Go's garbage collector to a memory limit, or to the default
-// one for 0, and returns the limit. GOGC and GOMEMLIMIT have the last word.
+// one for 0, and returns the operators' share. GOGC and GOMEMLIMIT have the last word.
 func tuneCollector(limit int64) int64 {
 	if limit == 0 {
 		limit = engine.DefaultMemoryLimit()
 	}
+	// The rest of one and a half times the limit is for the code, and for overshoot.
+	heap := max(min(limit+limit/5, limit+limit/2-outsideHeap), smallHeap)
 	if os.Getenv("GOMEMLIMIT") == "" {
-		// The rest of one and a half times the limit is for the program's code, and for overshoot.
-		debug.SetMemoryLimit(max(limit+limit/5, smallHeap))
+		debug.SetMemoryLimit(heap)
 	}
 	if os.Getenv("GOGC") == "" {
 		pace(smallHeapPercent)
 	}
-	return limit
+	return min(limit, heap-outsideOperators)
 }
 
 // pace sets the heap's growth until the next collection. After each, it lets

@@ -78,7 +78,7 @@ func count(n int64, noun string) string {
 	return humanize.Comma(n) + " " + english.PluralWord(int(n), noun, "")
 }
 
-func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
+func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func duration(d time.Duration) string { return fmt.Sprintf("%.3f s", d.Seconds()) }
 
