@@ -10,6 +10,10 @@ import (
 // so that the later rules can follow a value through many statements.
 func removeAliases(o *optimizer) {
 	sources := map[*plan.Column]*plan.Column{}
+	named := columnSet{} // messages about a path quote its columns' names
+	for _, output := range o.script.Outputs {
+		named.add(pathColumns(output.Path)...)
+	}
 	source := func(column *plan.Column) *plan.Column { return cmp.Or(sources[column], column) }
 	o.rewriteUp(func(n plan.Node) plan.Node {
 		for _, operand := range plan.Operands(n) {
@@ -23,20 +27,20 @@ func removeAliases(o *optimizer) {
 			n.From = mapped(n.From, source)
 		case *plan.Project:
 			n.Columns = mapped(n.Columns, source)
-			findAliases(n, sources)
+			findAliases(n, named, sources)
 		}
 		return n
 	})
 	for _, output := range o.script.Outputs {
-		output.Columns, output.Path = mapped(output.Columns, source), renamePath(output.Path, source)
+		output.Columns = mapped(output.Columns, source)
 	}
 }
 
 // findAliases leaves a second name for one column alone, so that no schema has a column twice.
-func findAliases(n *plan.Project, sources map[*plan.Column]*plan.Column) {
+func findAliases(n *plan.Project, named columnSet, sources map[*plan.Column]*plan.Column) {
 	given := setOf(n.Columns)
 	for i, column := range n.Columns {
-		if ref, ok := n.Exprs[i].(*plan.ColumnRef); ok && !given[ref.Column] && ref.Column.Type == column.Type {
+		if ref, ok := n.Exprs[i].(*plan.ColumnRef); ok && !named[column] && !given[ref.Column] && ref.Column.Type == column.Type {
 			sources[column], n.Columns[i], given[ref.Column] = ref.Column, ref.Column, true
 		}
 	}
@@ -51,10 +55,7 @@ func renameIn(e plan.Expr, rename func(*plan.Column) *plan.Column) plan.Expr {
 	})
 }
 
-func renamePath(path plan.Path, rename func(*plan.Column) *plan.Column) plan.Path {
-	path.Parts = mapped(path.Parts, func(part plan.PathPart) plan.PathPart {
-		part.Column = rename(part.Column)
-		return part
-	})
-	return path
+func pathColumns(path plan.Path) []*plan.Column {
+	named := where(path.Parts, func(part plan.PathPart) bool { return part.Column != nil })
+	return mapped(named, func(part plan.PathPart) *plan.Column { return part.Column })
 }

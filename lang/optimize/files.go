@@ -75,6 +75,7 @@ func virtualColumns(n *plan.Extract) []*plan.Column {
 }
 
 type hinter struct {
+	allowance
 	perFile columnSet
 	atUse   map[*plan.Use][]plan.Expr
 	uses    map[*plan.Rowset][]*plan.Use
@@ -87,6 +88,7 @@ func (h *hinter) descend(at *plan.Node, hints []plan.Expr) {
 	case *plan.Use:
 		h.atUse[n] = hints
 	case *plan.Filter:
+		hints = hints[len(hints)-h.carry(hints):]
 		h.descend(&n.Input, append(impliedByAll(conjuncts(n.Condition), h.perFile), hints...))
 		*at = withoutFileFilters(n)
 	case *plan.Project:

@@ -18,6 +18,7 @@ func pushFilters(o *optimizer) {
 }
 
 type pusher struct {
+	allowance
 	waiting map[*plan.Rowset][]waitingUse
 }
 
@@ -70,9 +71,7 @@ func split(terms []plan.Expr, admits func(plan.Expr) bool, sameValues bool) (bel
 }
 
 func (p *pusher) filter(n *plan.Filter, terms []plan.Expr) plan.Node {
-	// Carrying every term of a long script to its start would take quadratic time.
-	const mostCarried = 64
-	if len(terms) > mostCarried {
+	if p.carry(terms) < len(terms) {
 		return filtered(p.push(n.Input, conjuncts(n.Condition)), terms)
 	}
 	return p.push(n.Input, append(conjuncts(n.Condition), terms...))

@@ -69,6 +69,14 @@ func (c copier) column(column *plan.Column) *plan.Column {
 
 func (c copier) expr(e plan.Expr) plan.Expr { return renameIn(e, c.column) }
 
+func (c copier) path(path plan.Path) plan.Path {
+	path.Parts = mapped(path.Parts, func(part plan.PathPart) plan.PathPart {
+		part.Column = c.column(part.Column)
+		return part
+	})
+	return path
+}
+
 func (c copier) node(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Filter:
@@ -85,7 +93,7 @@ func (c copier) node(n plan.Node) plan.Node {
 func (c copier) extract(n plan.Extract) *plan.Extract {
 	n.Fields, n.Columns = mapped(n.Fields, c.column), mapped(n.Columns, c.column)
 	n.FileFilters = mapped(n.FileFilters, c.expr)
-	n.Paths = mapped(n.Paths, func(path plan.Path) plan.Path { return renamePath(path, c.column) })
+	n.Paths = mapped(n.Paths, c.path)
 	n.Virtuals = mapped(n.Virtuals, func(virtual plan.Virtual) plan.Virtual {
 		virtual.Column = c.column(virtual.Column)
 		return virtual

@@ -16,7 +16,7 @@ func orderJoins(o *optimizer) {
 		inputs := (*at).Inputs()
 		if join, ok := (*at).(*plan.Join); ok {
 			if chain := chainAt(join, sizes); len(chain.tables) > 2 {
-				*at, inputs = chain.rebuild(join.Columns)
+				*at, inputs = chain.reordered(join)
 			}
 		}
 		for _, input := range inputs {
@@ -41,6 +41,8 @@ type chain struct {
 	links  []link
 	// last are the terms of the top join that may see only its own rows.
 	last []plan.Expr
+	// unkeyed is how many of the joins may compare every pair of rows: as many as did.
+	unkeyed int
 }
 
 // link is a safe term of a join's condition.
@@ -67,6 +69,9 @@ func isPlainInner(n *plan.Join) bool { return n.Kind == plan.InnerJoin && len(n.
 
 // takeApart adds at most room tables from under a join, and returns all their terms.
 func (c *chain) takeApart(n *plan.Join, terms []plan.Expr, room int) []plan.Expr {
+	if !isKeyed(n) {
+		c.unkeyed++
+	}
 	inputs := [2]plan.Node{n.Left, n.Right}
 	for i, input := range inputs {
 		before, reserved := len(c.tables), 1-i
@@ -104,6 +109,14 @@ func (c *chain) link(terms []plan.Expr) {
 	}
 }
 
+// reordered returns what is to replace the chain's top join, and the fields that hold its tables.
+func (c *chain) reordered(top *plan.Join) (plan.Node, []*plan.Node) {
+	if result, slots := c.rebuild(top.Columns); c.unkeyed >= 0 {
+		return result, slots
+	}
+	return top, top.Inputs()
+}
+
 // rebuild returns the chain in its new order, and the fields that hold its tables.
 func (c *chain) rebuild(columns []*plan.Column) (plan.Node, []*plan.Node) {
 	first := 0
@@ -116,7 +129,10 @@ func (c *chain) rebuild(columns []*plan.Column) (plan.Node, []*plan.Node) {
 	var slots []*plan.Node
 	result, joined := c.tables[first], tableSet(1)<<first
 	for range len(c.tables) - 1 {
-		next := c.best(joined)
+		next, keyed := c.best(joined)
+		if !keyed {
+			c.unkeyed--
+		}
 		joined |= 1 << next
 		top = &plan.Join{Left: result, Right: c.tables[next], Condition: c.takeLinks(joined)}
 		top.Columns = slices.Concat(top.Left.Schema(), top.Right.Schema())
@@ -142,7 +158,7 @@ func (c *chain) takeLinks(tables tableSet) plan.Expr {
 
 // best picks the table to join next: one with a key if any has, and of those
 // the one that gives the fewest matches for a row.
-func (c *chain) best(joined tableSet) int {
+func (c *chain) best(joined tableSet) (int, bool) {
 	best, bestMatches, bestKeyed := -1, 0.0, false
 	for i := range c.tables {
 		if joined&(1<<i) != 0 {
@@ -153,7 +169,7 @@ func (c *chain) best(joined tableSet) int {
 			best, bestMatches, bestKeyed = i, matches, keyed
 		}
 	}
-	return best
+	return best, bestKeyed
 }
 
 func (c *chain) matches(table int, joined tableSet) (matches float64, keyed bool) {

@@ -32,7 +32,7 @@ func pushLimit(n *plan.Sort) plan.Node {
 		sorted := len(n.Keys) <= len(input.Keys) && slices.Equal(n.Keys, input.Keys[:len(n.Keys)])
 		if sorted && n.Offset <= math.MaxInt64-input.Offset {
 			input.Offset, input.Fetch = input.Offset+n.Offset, fetchOfBoth(input, n)
-			return input
+			return pushLimit(input)
 		}
 	}
 	return n

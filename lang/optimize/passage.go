@@ -155,3 +155,17 @@ func wantedByAny(demands [][]plan.Expr) []plan.Expr {
 	}
 	return []plan.Expr{anyOf(distinct(choices))}
 }
+
+// allowance keeps a rule linear. Carrying every term of a script of thousands of
+// filters past all the others would take quadratic time, so once a rule has
+// carried more than any ordinary script needs, it takes only a few at a time.
+type allowance struct{ spent int }
+
+// carry returns how many of the terms may go past a Filter.
+func (a *allowance) carry(terms []plan.Expr) int {
+	const total, few = 20_000, 8
+	if a.spent += len(terms); a.spent > total {
+		return min(len(terms), few)
+	}
+	return len(terms)
+}

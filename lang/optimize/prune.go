@@ -12,9 +12,7 @@ func pruneColumns(o *optimizer) {
 	p := pruner{columnSet{}}
 	o.readersFirst(func(output *plan.Output) {
 		p.needed.add(output.Columns...)
-		for _, part := range output.Path.Parts {
-			p.needed.add(part.Column)
-		}
+		p.needed.add(pathColumns(output.Path)...)
 		output.Input = p.prune(output.Input)
 	}, func(rowset *plan.Rowset) { rowset.Input = p.narrow(rowset.Input) })
 }

@@ -7,31 +7,43 @@ import (
 	"github.com/usql/usql/lang/types"
 )
 
-// shareSubexpressions computes what a Project has more than once, such as the
-// Split in s.Split(',')[0] and s.Split(',')[1], in a Project below it. That sees
-// every row, so at least one of the occurrences must have no guard.
+// shareSubexpressions computes once what a Project, or it and the Filter under
+// it, has more than once, such as the Split in s.Split(',')[0] and
+// s.Split(',')[1]. That is done for every row, so at least one of the
+// occurrences must have no guard.
 func shareSubexpressions(o *optimizer) {
 	each(o, func(n *plan.Project) {
-		if every(n.Exprs, isFree) || slices.ContainsFunc(n.Exprs, plan.Impure) {
-			return
+		if filter, ok := n.Input.(*plan.Filter); ok {
+			o.share(&filter.Input, plan.Expressions(filter), plan.Expressions(n))
 		}
-		s := &sharer{script: o.script, numbers: newNumbering(), parts: map[int]*part{}}
-		for _, e := range n.Exprs {
-			s.count(e)
-			s.markUnguarded(e)
-		}
-		n.Exprs = mapped(n.Exprs, func(e plan.Expr) plan.Expr {
-			e, _ = s.replace(e)
-			return e
-		})
-		for _, layer := range s.layers {
-			below := passing(n.Input, n.Input.Schema())
-			for _, shared := range layer {
-				addColumn(below, shared.column, shared.expr)
-			}
-			n.Input = below
-		}
+		o.share(&n.Input, plan.Expressions(n), nil)
 	})
+}
+
+// share puts Projects over an input for the parts of first, which see all its
+// rows, that are repeated there or in later.
+func (o *optimizer) share(input *plan.Node, first, later []*plan.Expr) {
+	all := where(slices.Concat(first, later), func(e *plan.Expr) bool { return !isFree(*e) })
+	if len(all) == 0 || slices.ContainsFunc(all, func(e *plan.Expr) bool { return plan.Impure(*e) }) {
+		return
+	}
+	s := &sharer{script: o.script, numbers: newNumbering(), parts: map[int]*part{}}
+	for _, e := range first {
+		s.markUnguarded(*e)
+	}
+	for _, e := range all {
+		s.count(*e)
+	}
+	for _, e := range all {
+		*e, _ = s.replace(*e)
+	}
+	for _, layer := range s.layers {
+		below := passing(*input, (*input).Schema())
+		for _, shared := range layer {
+			addColumn(below, shared.column, shared.expr)
+		}
+		*input = below
+	}
 }
 
 type sharer struct {
