@@ -126,24 +126,28 @@ func TestRandomScriptsKeepTheirResults(t *testing.T) {
 		if seed%50 == 0 {
 			data = newLake(t, g.newTables())
 		}
-		var statements string
+		statements, everything := "", "SELECT * FROM @r0"
 		for range 1 + g.IntN(6) {
 			statements += fmt.Sprintf("@r%d = %s;\n", g.rowsets, g.expand("<query>", ""))
+			everything += fmt.Sprint(" UNION ALL SELECT * FROM @r", g.rowsets)
 			g.rowsets++
 		}
 		statements += g.expand(fmt.Sprintf(`OUTPUT (SELECT * FROM @r%d AS x WHERE <test x>) TO "/last.csv" USING Outputters.Csv();
 OUTPUT (SELECT <column> FROM <rowset> AS x WHERE <test x>) TO "/other.csv" USING Outputters.Csv();`, g.rowsets-1), "")
-		want, err := data.results("/whole%d.csv", statements, engine.Stress{NoOptimizer: true})
+		// A join with an empty side may never read its other, and so miss an error.
+		strict := statements + "OUTPUT (" + everything + `) TO "/all.csv" USING Outputters.Csv();`
+		want, err := data.results("/whole%d.csv", strict, engine.Stress{NoOptimizer: true})
 		if err != nil {
 			continue
 		}
 		compared++
 		for _, stress := range []engine.Stress{{CheckPlans: true}, {CheckPlans: true, NoOptimizer: true}} {
 			if got, err := data.results("/split%d/{A}.csv", statements, stress); !slices.Equal(got, want) {
-				t.Fatalf("seed %d, %+v:\n%s\n got %q, %v\nwant %q", seed, stress, statements, got, err, want)
+				t.Errorf("seed %d, %+v:\n%s\n got %q, %v\nwant %q", seed, stress, statements, got, err, want)
 			}
 		}
 	}
+	t.Logf("compared %d scripts", compared)
 	if compared < *scripts/3 {
 		t.Errorf("only %d of %d scripts ran", compared, *scripts)
 	}

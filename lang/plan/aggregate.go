@@ -60,13 +60,7 @@ type Aggregate struct {
 }
 
 // Schema implements Node.
-func (n *Aggregate) Schema() []*Column {
-	schema := n.Keys
-	for _, call := range n.Calls {
-		schema = with(schema, call.Column)
-	}
-	return schema
-}
+func (n *Aggregate) Schema() []*Column { return with(n.Keys, Made(n)...) }
 
 // Inputs implements Node.
 func (n *Aggregate) Inputs() []*Node { return []*Node{&n.Input} }
@@ -100,13 +94,7 @@ type Window struct {
 }
 
 // Schema implements Node.
-func (n *Window) Schema() []*Column {
-	schema := n.Input.Schema()
-	for _, call := range n.Calls {
-		schema = with(schema, call.Column)
-	}
-	return schema
-}
+func (n *Window) Schema() []*Column { return with(n.Input.Schema(), Made(n)...) }
 
 // Inputs implements Node.
 func (n *Window) Inputs() []*Node { return []*Node{&n.Input} }
