@@ -138,13 +138,10 @@ func formatEach[T any](add func([]byte, T) []byte) formatter {
 	}
 }
 
-// appendShort appends a delimiter without the call that append would make.
+// appendShort appends a delimiter of one byte without the call that append would make.
 func appendShort(dst []byte, s string) []byte {
-	switch len(s) {
-	case 1:
+	if len(s) == 1 {
 		return append(dst, s[0])
-	case 2:
-		return append(dst, s[0], s[1])
 	}
 	return append(dst, s...)
 }

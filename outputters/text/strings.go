@@ -37,14 +37,20 @@ func (o *outputter) copyStrings(cells []byte, c *column, v *vector.Vector, rows 
 		quote = 1
 	}
 	ends = ends[:len(rows)]
+	room, at, end := len(rows)*(len(`""`)+len(c.null)), len(cells), c.end
+	for _, row := range rows {
+		if nulls == nil || !nulls[row] {
+			room, quotes = room+int(spans[row].Len), quotes+2*quote
+		}
+	}
+	cells = reserve(cells, room)[:at+room]
 	for i, row := range rows {
 		if nulls != nil && nulls[row] {
-			cells = appendShort(cells, c.null)
-			ends[i] = len(cells)
+			at += copy(cells[at:], c.null)
+			ends[i] = at
 			continue
 		}
-		from, size, at := int(spans[row].Offset), int(spans[row].Len), len(cells)
-		cells = reserve(cells, size+len(`""`))[:at+size+len(`""`)]
+		from, size := int(spans[row].Offset), int(spans[row].Len)
 		cells[at] = '"' // without quoting, both quotes are overwritten
 		if at += quote; size <= wide && from+wide <= len(text) {
 			moveWide(cells, at, text, from)
@@ -52,10 +58,15 @@ func (o *outputter) copyStrings(cells []byte, c *column, v *vector.Vector, rows 
 			copy(cells[at:], text[from:from+size])
 		}
 		cells[at+size] = '"'
-		cells = appendShort(cells[:at+size+quote], c.end)
-		ends[i], quotes = len(cells), quotes+2*quote
+		if at += size + quote; len(end) == 1 {
+			cells[at] = end[0]
+		} else {
+			copy(cells[at:], end)
+		}
+		at += len(end)
+		ends[i] = at
 	}
-	return cells, quotes
+	return cells[:at], quotes
 }
 
 // formatTexts is formatEach for strings and byte arrays.
