@@ -9,11 +9,24 @@ import (
 	"github.com/usql/usql/lang/types"
 )
 
+// maxCalls limits a query's aggregates, window functions and grouping keys,
+// each of which is compared with the others.
+const maxCalls = 10_000
+
+func checkCallCount(count int, at diag.Span) error {
+	if count <= maxCalls {
+		return nil
+	}
+	return diag.Errorf(at, "this query has more than %d aggregates, window functions and grouping keys", maxCalls).
+		WithFix("split it, and join the results")
+}
+
 // calls collects the aggregates and window functions of a query.
 type calls struct {
 	inputs     extension // their arguments and keys
 	aggregates []plan.Aggregation
 	windows    []*plan.Window
+	count      int  // of calls and keys
 	keyed      bool // there is a GROUP BY, so no group is empty
 }
 

@@ -11,7 +11,7 @@ import (
 
 func (b *binder) pivot(p *syntax.Pivot) (*relation, error) {
 	rows, err := b.source(p.Input)
-	if err != nil {
+	if err := firstError(err, checkCallCount(len(p.Values), p.At)); err != nil {
 		return nil, err
 	}
 	s := b.over(rows, "PIVOT")

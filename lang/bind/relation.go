@@ -150,7 +150,7 @@ func (x *extension) column(e plan.Expr) *plan.Column {
 		return ref.Column
 	}
 	// Looking only so far back keeps the time linear; a repeat just costs work.
-	const window = 1000
+	const window = 100
 	for i := len(x.exprs) - 1; i >= max(0, len(x.exprs)-window); i-- {
 		if plan.Same(x.exprs[i], e) {
 			return x.columns[i]

@@ -93,7 +93,14 @@ func (s *scope) qualified(member *syntax.Member) (plan.Expr, error) {
 func (s *scope) call(call *syntax.Call) (plan.Expr, error) {
 	name := dottedName(call.Fun)
 	function := plan.Function(strings.ToUpper(name))
-	switch known := isAggregate(function) || isWindowOnly(function); {
+	known := isAggregate(function) || isWindowOnly(function)
+	if known && s.calls != nil {
+		s.calls.count++
+		if err := checkCallCount(s.calls.count, call.At); err != nil {
+			return nil, err
+		}
+	}
+	switch {
 	case known && string(function) != name:
 		return nil, diag.Errorf(call.Fun.Span(), "U-SQL's own functions are written in upper case").WithFix("write %s", function)
 	case known && call.Over != nil:

@@ -27,14 +27,14 @@ func (b *binder) selectQuery(query *syntax.Select, order *syntax.Order) (plan.No
 	}
 	s := &selection{query: query, scope: scope{
 		binder: b, clause: "SELECT", rows: rows, selected: map[string]*plan.Column{},
-		calls: &calls{inputs: extension{script: b.plan}, keyed: query.GroupBy != nil}, windows: true,
+		calls: &calls{inputs: extension{script: b.plan}, count: len(query.GroupBy), keyed: query.GroupBy != nil}, windows: true,
 	}}
 	for _, item := range query.Items {
 		if item.Alias != nil {
 			s.selected[item.Alias.Name] = nil
 		}
 	}
-	if err := s.bindClauses(order); err != nil {
+	if err := firstError(checkCallCount(len(query.GroupBy), query.At), s.bindClauses(order)); err != nil {
 		return nil, err
 	}
 	node, err := s.grouped()
@@ -187,7 +187,7 @@ func (s *selection) grouped() (plan.Node, error) {
 // restate replaces parts within exprs, and returns a column that is still used though it is gone.
 func restate(exprs, parts, with []plan.Expr, gone func(*plan.Column) bool) (stray *plan.ColumnRef) {
 	for i := range exprs {
-		if _, plain := exprs[i].(*plan.ColumnRef); !plain || gone(exprs[i].(*plan.ColumnRef).Column) {
+		if ref, plain := exprs[i].(*plan.ColumnRef); !plain || gone(ref.Column) {
 			exprs[i] = plan.ReplaceSame(exprs[i], parts, with)
 		}
 		plan.Walk(exprs[i], func(e plan.Expr) bool {

@@ -62,13 +62,14 @@ func TestParameterErrors(t *testing.T) {
 	}
 }
 
-func TestGrowthAcrossStatementsIsLimited(t *testing.T) {
+func TestLimitsOnGrowth(t *testing.T) {
 	doubling := "DECLARE @f0 Func<int, int> = x => x;"
 	for i := range 40 {
 		doubling += fmt.Sprintf("DECLARE @f%d Func<int, int> = x => @f%d(x) + @f%[2]d(x);", i+1, i)
 	}
 	stacking := "@r = SELECT * FROM (VALUES (1)) AS v(x);" + strings.Repeat("@r = @r;", 50_000)
-	for _, script := range []string{doubling, stacking} {
+	wide := "@r = SELECT 1 AS y FROM (VALUES (1)) AS v(x) HAVING 1 IN (" + strings.Repeat("SUM(x), ", 10_001) + "1);"
+	for _, script := range []string{doubling, stacking, wide} {
 		if err := scriptCompiler(t, nil)(script); err == nil || !strings.Contains(err.Error(), "more than") {
 			t.Errorf("%.60s: got %v", script, err)
 		}

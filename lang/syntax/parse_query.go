@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 func (p *parser) atQuery() bool { return p.atSource() || startsQuery(p.peek().Value) }
 
 func startsQuery(word string) bool {
@@ -32,7 +34,7 @@ func (p *parser) setOperations(operand func() Query, ops ...string) Query {
 		if op == "OUTER" {
 			op = p.ahead(1).Value
 		}
-		if op != ops[0] && op != ops[len(ops)-1] {
+		if !slices.Contains(ops, op) {
 			return left
 		}
 		set := rule[SetOperation](p)

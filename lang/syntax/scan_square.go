@@ -14,6 +14,7 @@ type squareContext struct {
 	afterOperand     bool // last ends an operand or a type
 	inNew            bool // in the type after new
 	inCast           bool // since a ( that may start a cast, all was part of a type
+	inGenericCall    bool // the latest ( came right after a >
 	afterCast        bool // last is the ) of what may be a cast
 	inHeader         bool // in the parameters and results of a function, procedure or package
 	inLinq           bool // the statement has a LINQ query
@@ -29,6 +30,8 @@ func (c *squareContext) note(t lexer.Token) {
 	switch t.Value {
 	case "FUNCTION", "PROCEDURE", "PACKAGE":
 		c.inHeader = true
+	case "(":
+		c.inGenericCall = c.last.Value == ">" && end(&c.last) == t.Pos.Offset
 	case "in":
 		c.inLinq = true
 	case "BEGIN", ";":
@@ -60,7 +63,7 @@ func (c *squareContext) endsOperand(t lexer.Token) bool {
 
 // lastLooksLikeType tells the cast in (DateTime)[a column] from the operand in (array)[i].
 func (c *squareContext) lastLooksLikeType() bool {
-	return c.last.Type != tokenIdent || unicode.IsUpper(rune(c.last.Value[0]))
+	return c.last.Type != tokenIdent || !c.inGenericCall && unicode.IsUpper(rune(c.last.Value[0]))
 }
 
 // quotesName reports whether the [ that starts rest, at offset, quotes a name.
@@ -77,7 +80,7 @@ func (c *squareContext) quotesName(offset int, rest string) bool {
 	case c.last.Value == "?" && end(&c.last) == offset && end(&c.beforeLast) == c.last.Pos.Offset:
 		// a?[i] is an indexer, but c?[x]:[y] chooses between two names.
 		return !isLiteral(inside) && strings.HasPrefix(strings.TrimSpace(after), ":")
-	case c.afterCast:
+	case c.afterCast, c.last.Type == tokenIdent && end(&c.last) == offset:
 		return !isLiteral(inside)
 	case c.last.Value == "{", c.last.Value == ",":
 		// { ["key"] = value } is an index initializer.
