@@ -144,9 +144,11 @@ func (u *URI) RelativeTo(target *URI) URI {
 
 // IsWellFormed reports whether the original text needed no escaping or mending.
 func (u *URI) IsWellFormed() bool {
-	s := trimSpace(u.Original)
-	if u.IsAbsolute() && !strings.EqualFold(s[:min(len(s), len(u.Scheme)+1)], u.Scheme+":") {
-		return false
+	s := u.Original
+	if u.IsAbsolute() {
+		if s = trimSpace(s); !strings.EqualFold(s[:min(len(s), len(u.Scheme)+1)], u.Scheme+":") {
+			return false
+		}
 	}
 	for i := range len(s) {
 		if _, ok := escaped(s[i:], "%", 2); !ok && s[i] < 0x80 && !uriSafe.has(s[i]) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -111,6 +112,37 @@ func TestTextBatchesEqualTheirRows(t *testing.T) {
 					checkFastPaths(t, random, m)
 				}
 			}
+		}
+	}
+}
+
+func TestTextFailuresNameTheirCause(t *testing.T) {
+	const regex = "System.Text.RegularExpressions.Regex"
+	for _, c := range []struct {
+		owner, signature string
+		args             []any
+		want             string
+	}{
+		{"System.String", "PadLeft(int totalWidth)", []any{"a", int32(2e9)}, "longer than 256 MiB"},
+		{"System.String", "Substring(int startIndex)", []any{"é", int32(2)}, `index 2 is outside "é", whose length is 1`},
+		{"System.String", "Remove(int startIndex)", []any{"ab", int32(2)}, `index 2 is outside "ab"`},
+		{"System.String", "Replace(string oldValue, string newValue)", []any{"a", "", "b"}, `cannot replace ""`},
+		{"System.String", "Format(string format, params object[] args)", []any{"{1}", []any{nil}}, `"{1}" uses {1}`},
+		{"System.BitConverter", "ToString(byte[] value, int startIndex)", []any{[]byte{1}, int32(1)}, "index 1 is outside"},
+		{regex, "IsMatch(string input, string pattern)", []any{"a", "(a"}, `"(a" is not a valid regular expression`},
+		{regex, "IsMatch(string input, string pattern, RegexOptions options, TimeSpan matchTimeout)",
+			[]any{strings.Repeat("a", 60) + "!", "^(a+a+)+$", int32(0), value.TimeSpan(1)}, `pattern "^(a+a+)+$" on "aaa`},
+	} {
+		m := overload(c.owner, c.signature)
+		site := &Site{Run: &Run{Context: t.Context()}, Args: argumentTypes(m), Result: m.Result}
+		var args []*vector.Vector
+		for i, arg := range c.args {
+			args = append(args, renew(nil, site.Args[i], 1))
+			args[i].Set(0, arg)
+		}
+		err := Library().Entry(m).Kernel(site)(renew(nil, m.Result, 1), args, vector.All(1))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: error %v, want %s", c.signature, err, c.want)
 		}
 	}
 }

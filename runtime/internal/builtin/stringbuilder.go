@@ -258,6 +258,9 @@ func readSubstringText(c *call, from int) rowText {
 	s := read[nullable[string]](c, from)
 	start, count := readRange(c, from+1)
 	return func(dst []byte, row int32) ([]byte, error) {
+		if count[row] == 0 && start[row] >= 0 {
+			return dst, nil
+		}
 		part, err := cutString(s[row].Value, false, start, count, row)
 		return append(dst, part...), err
 	}
