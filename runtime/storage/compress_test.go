@@ -77,3 +77,25 @@ func TestClosingEarlyStopsTheGoroutine(t *testing.T) {
 		t.Error("the whole file was read")
 	}
 }
+
+// fullDisk takes so many bytes.
+type fullDisk struct{ room int }
+
+func (f *fullDisk) Write(p []byte) (int, error) {
+	if f.room -= len(p); f.room < 0 {
+		return 0, errBroken
+	}
+	return len(p), nil
+}
+
+func TestPackingOntoAFullDisk(t *testing.T) {
+	text := sampleText(12 * blockSize)
+	size := len(pack(text))
+	for _, room := range []int{0, 20, size / 2, size - 1} {
+		w, _ := Compress("a.gz", &fullDisk{room})
+		_, err := w.Write(text)
+		if err = errors.Join(err, w.Close()); !errors.Is(err, errBroken) {
+			t.Errorf("with room for %d bytes: %v", room, err)
+		}
+	}
+}

@@ -39,7 +39,7 @@ func (r Runner) Test(ctx context.Context, c Case) Outcome {
 	t := trial{Runner: r, Outcome: Outcome{Case: c}, outputs: map[string]engine.Output{}}
 	var err error
 	if t.root, err = os.MkdirTemp("", "usql-test-"); err == nil {
-		err = errors.Join(t.run(ctx), os.RemoveAll(t.root))
+		err = errors.Join(diag.Recover(func() error { return t.run(ctx) }), os.RemoveAll(t.root))
 	}
 	if err != nil {
 		t.problemf("%v", err)
@@ -72,14 +72,19 @@ func (t *trial) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer t.expectPhrases(warningFile, warnings)
 	for i, script := range t.Case.Scripts {
 		if failure != nil && i == len(t.Case.Scripts)-1 {
-			return t.expectFailure(ctx, script, args, failure)
+			err = t.expectFailure(ctx, script, args, failure)
+		} else {
+			err = t.runScript(ctx, script, args)
 		}
-		if err := t.runScript(ctx, script, args); err != nil {
+		if err != nil {
 			return err
 		}
+	}
+	t.expectPhrases(warningFile, warnings)
+	if failure != nil {
+		return nil
 	}
 	return t.expectFiles(ctx, before)
 }
@@ -108,7 +113,7 @@ func (t *trial) note(message error) string {
 
 func (t *trial) expectPhrases(file string, phrases []string) {
 	for _, phrase := range phrases {
-		if len(t.Problems) == 0 && !strings.Contains(strings.ToLower(t.messages.String()), strings.ToLower(phrase)) {
+		if !strings.Contains(strings.ToLower(t.messages.String()), strings.ToLower(phrase)) {
 			t.problemf("no message has %q, which %s expects\n%s", phrase, file, t.messages.String())
 		}
 	}
