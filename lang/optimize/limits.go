@@ -10,29 +10,33 @@ import (
 // pushLimits moves OFFSET and FETCH below the Projects whose results they would
 // throw away, and into a Sort that they follow.
 func pushLimits(o *optimizer) {
+	const mostSteps = 16 // keeps a long chain of limits linear
 	replaceEach(o, func(n *plan.Sort) plan.Node {
 		if !isLimited(n) {
 			return n
 		}
-		return pushLimit(n)
+		return pushLimit(n, mostSteps)
 	})
 }
 
-func pushLimit(n *plan.Sort) plan.Node {
+func pushLimit(n *plan.Sort, steps int) plan.Node {
+	if steps == 0 {
+		return n
+	}
 	switch input := n.Input.(type) {
 	case *plan.Project:
 		made := setOf(plan.Made(input))
 		sortsByMade := slices.ContainsFunc(n.Keys, func(key plan.SortKey) bool { return made[key.Column] })
 		if !sortsByMade && !slices.ContainsFunc(input.Exprs, plan.Impure) {
 			n.Input = input.Input
-			input.Input = pushLimit(n)
+			input.Input = pushLimit(n, steps-1)
 			return input
 		}
 	case *plan.Sort:
 		sorted := len(n.Keys) <= len(input.Keys) && slices.Equal(n.Keys, input.Keys[:len(n.Keys)])
 		if sorted && n.Offset <= math.MaxInt64-input.Offset {
 			input.Offset, input.Fetch = input.Offset+n.Offset, fetchOfBoth(input, n)
-			return pushLimit(input)
+			return pushLimit(input, steps-1)
 		}
 	}
 	return n

@@ -65,16 +65,19 @@ func (f *feed) update(pieces []piece) ([]piece, error) {
 		return nil, err
 	}
 	in := &f.input
-	in.Rows, f.groups = in.Rows[:0], f.groups[:0]
+	selected, groups, n := resize(in.Rows, rows.len()), resize(f.groups, rows.len()), 0
 	for len(pieces) > 0 && pieces[0].from < rows.to {
 		p := &pieces[0]
-		for end := min(p.to, rows.to); p.from < end; p.from++ {
-			in.Rows, f.groups = append(in.Rows, int32(p.from-first)), append(f.groups, p.group)
+		end, group := min(p.to, rows.to), p.group
+		for row := int32(p.from - first); row < int32(end-first); row++ {
+			selected[n], groups[n] = row, group
+			n++
 		}
-		if p.len() == 0 {
+		if p.from = end; p.len() == 0 {
 			pieces = pieces[1:]
 		}
 	}
+	in.Rows, f.groups = selected[:n], groups[:n]
 	for i, arg := range f.args {
 		in.Args[i] = columns[arg]
 	}

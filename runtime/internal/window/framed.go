@@ -85,7 +85,7 @@ func (f *framed) findFrames() {
 	f.frames, f.frameOf = f.frames[:0], resize(f.frameOf, f.chunk.size)
 	clear(f.frameOf[f.chunk.len():])
 	pivot := f.pivot
-	for i := range f.chunk.len() {
+	for i, next := 0, 0; i < f.chunk.len(); i = next {
 		rows := f.chunk.frame(i, f.frame)
 		if rows.from > pivot {
 			if pivot = rows.to; f.frame.Start == -plan.Unbounded {
@@ -95,7 +95,10 @@ func (f *framed) findFrames() {
 		if i == 0 || rows != f.frames[len(f.frames)-1].span {
 			f.frames = append(f.frames, pivoted{rows, pivot})
 		}
-		f.frameOf[i] = int32(len(f.frames) - 1)
+		if next = i + 1; f.frame == plan.WholePartition {
+			next = int(min(rows.to, f.chunk.to) - f.chunk.from)
+		}
+		fill(f.frameOf[i:next], int32(len(f.frames)-1))
 	}
 }
 

@@ -127,7 +127,7 @@ func randomFrame(r *rand.Rand) plan.Frame {
 	reach := []int64{2, 30}[r.IntN(2)]
 	a, b := r.Int64N(2*reach+1)-reach, r.Int64N(2*reach+1)-reach
 	frame := plan.Frame{Start: min(a, b), End: max(a, b)}
-	if r.IntN(4) == 0 {
+	if r.IntN(3) == 0 {
 		frame.Start = -plan.Unbounded
 	}
 	if r.IntN(4) == 0 {
