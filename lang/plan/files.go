@@ -57,7 +57,7 @@ type Extract struct {
 	Virtuals []Virtual
 	// Columns are those of Fields and Virtuals that the plan uses.
 	Columns []*Column
-	// FileFilters use only Virtuals. A file is read if it passes them, in order.
+	// FileFilters use only Virtuals. A file is skipped if one is false of it, but not if one throws.
 	FileFilters []Expr
 	// Files are the files to read, in order. The optimizer lists them.
 	Files []File
