@@ -163,7 +163,8 @@ func (p *part) join(progress *progress) bool {
 	}
 	text := progress.rest
 	if need := len(text) + p.size + padding; need > cap(text) {
-		text = append(make([]byte, 0, max(need, min(2*need, p.rowLimit+2*p.part))), text...)
+		// Large steps leave less garbage, and pages that stay unused cost nothing.
+		text = append(make([]byte, 0, max(need, min(8*len(text), p.rowLimit+2*p.part))), text...)
 	}
 	progress.rest = append(text, p.text[p.start:]...)
 	if len(progress.rest) < progress.scanAt && p.after != nil {
