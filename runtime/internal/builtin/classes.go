@@ -12,6 +12,7 @@ func classes() []class {
 		{"System.Collections.Generic.IList<T> : ICollection<T>", nil},
 		{"System.Collections.Generic.KeyValuePair<K,V>", nil},
 		{"System.Tuple", nil},
+		{"System.Enum", enumEntries},
 		{"Microsoft.Analytics.Types.Sql.SqlArray<T> : IEnumerable<T>", nil},
 		{"Microsoft.Analytics.Types.Sql.SqlMap<K,V> : IEnumerable<KeyValuePair<K,V>>", nil},
 
