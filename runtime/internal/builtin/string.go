@@ -244,9 +244,7 @@ func appendRepeated(dst []byte, unit uint16, count int32) ([]byte, error) {
 	}
 	dst = slices.Grow(dst, int(count)*len(char))
 	for range count {
-		for _, b := range char {
-			dst = append(dst, b)
-		}
+		dst = append(dst, char...)
 	}
 	return dst, nil
 }

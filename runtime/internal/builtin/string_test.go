@@ -77,7 +77,8 @@ func checkFastPaths(t *testing.T, random *rand.Rand, m *types.Member) {
 		v, constant := renew(nil, argType, 6), i > 0 && random.IntN(3) > 0
 		var x any
 		for row := range int32(v.Len()) {
-			if ok := true; row == 0 || !constant {
+			if row == 0 || !constant {
+				var ok bool
 				if x, ok = randomArgument(random, argType, alphabet); !ok {
 					return
 				}
