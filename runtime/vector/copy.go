@@ -1,6 +1,10 @@
 package vector
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/usql/usql/runtime/internal/pages"
+)
 
 // Append adds copies of some rows of src, which may be in any order.
 func (v *Vector) Append(src *Vector, rows []int32) {
@@ -12,12 +16,12 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 // Reserve makes room for more rows and text, so that adding them allocates nothing.
 func (v *Vector) Reserve(rows, text int) {
 	if words := ((v.n+rows)*v.width + 7) / 8; words > len(v.data) {
-		data := make([]uint64, words)
+		data := pages.Make[uint64](words, words)
 		copy(data, v.data)
 		v.data = data
 	}
 	if v.layout == Text {
-		v.Bytes = slices.Grow(v.Bytes, text+shortText)
+		v.Bytes = pages.Grow(v.Bytes, text+shortText)
 	}
 }
 
@@ -38,6 +42,9 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 		v.ShareBytes(src.Bytes)
 		v.copyNulls(all, 0, src, rows)
 		fixed[Span]{}.copy(v, all, 0, src, rows)
+		if src.n > 2*MaxRows { // more than a batch, so whoever reads the text would miss the cache
+			v.touchText(all)
+		}
 	case List:
 		v.ShareChild(src.Children[0])
 		fallthrough
@@ -156,13 +163,8 @@ func (s Span) copy(dst []byte, at int, text []byte) int {
 	return at + int(s.Len)
 }
 
-// grow returns b with n more bytes. It doubles, where append would grow a large slice by a quarter.
-func grow(b []byte, n int) []byte {
-	if cap(b)-len(b) < n {
-		b = append(make([]byte, 0, max(len(b)+n, 2*len(b))), b...)
-	}
-	return b[:len(b)+n]
-}
+// grow returns b with n more bytes.
+func grow(b []byte, n int) []byte { return pages.Grow(b, n)[:len(b)+n] }
 
 func (v *Vector) copyLists(to []int32, base int, src *Vector, from []int32) {
 	child := v.Children[0]

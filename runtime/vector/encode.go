@@ -212,6 +212,7 @@ type fixed[T any] struct{}
 
 type fixedLoops interface {
 	copy(v *Vector, to []int32, base int, src *Vector, from []int32)
+	touch(v *Vector, rows []int32)
 	encode(v *Vector, dst []byte, rows []int32, at []uint32)
 	decode(v *Vector, first int, src []byte, at []uint32)
 }

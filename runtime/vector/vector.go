@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/pages"
 )
 
 // Layout is how a type's values lie in a vector.
@@ -120,7 +121,8 @@ func (v *Vector) Grow(n int) (first int) {
 	first = v.n
 	v.n += n
 	if words := (v.n*v.width + 7) / 8; words > len(v.data) {
-		data := make([]uint64, max(words, 2*len(v.data)))
+		size := max(words, 2*len(v.data))
+		data := pages.Make[uint64](size, size)
 		copy(data, v.data[:(first*v.width+7)/8])
 		v.data = data
 	}

@@ -51,15 +51,34 @@ func (e *extreme[T]) offer(x T, greatest bool) {
 	}
 }
 
+func offerAll[T cmp.Ordered](states []extreme[T], groups []int32, in Input, greatest bool) {
+	values, nulls := vector.Values[T](in.Args[0]), in.Args[0].Nulls
+	for i, row := range in.Rows {
+		if nulls != nil && nulls[row] {
+			continue
+		}
+		// With many groups a new extreme is common, so this leaves the choice to conditional moves.
+		state, x := &states[groups[i]], values[row]
+		best := state.value
+		if !state.set {
+			best = x
+		}
+		if greatest {
+			state.value = max(best, x)
+		} else {
+			state.value = min(best, x)
+		}
+		if state.set = true; state.value != state.value { // Go's min and max keep a NaN, but .NET puts it lowest
+			state.value = best
+			state.offer(x, greatest)
+		}
+	}
+}
+
 func extremeOf[T cmp.Ordered](greatest bool) *flat[extreme[T], T] {
 	return &flat[extreme[T], T]{
 		update: func(states []extreme[T], groups []int32, in Input) error {
-			values, nulls := vector.Values[T](in.Args[0]), in.Args[0].Nulls
-			for i, row := range in.Rows {
-				if nulls == nil || !nulls[row] {
-					states[groups[i]].offer(values[row], greatest)
-				}
-			}
+			offerAll(states, groups, in, greatest)
 			return nil
 		},
 		merge: func(to, from *extreme[T]) error {

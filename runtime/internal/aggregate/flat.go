@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -18,10 +19,10 @@ type flat[S, R any] struct {
 
 func (f *flat[S, R]) Resize(n int) { f.states = resized(f.states, n) }
 
-// resized returns s with n items, of which new ones are zero. It grows by doubling.
+// resized returns s with n items, of which new ones are zero.
 func resized[T any](s []T, n int) []T {
 	if n > cap(s) {
-		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+		return pages.Grow(s, n-len(s))[:n]
 	}
 	if n > len(s) {
 		clear(s[len(s):n])
@@ -30,6 +31,7 @@ func resized[T any](s []T, n int) []T {
 }
 
 func (f *flat[S, R]) Update(groups []int32, in Input) error {
+	pages.Touch(f.states, groups)
 	return f.update(f.states, groups[:len(in.Rows)], in)
 }
 
@@ -40,6 +42,7 @@ func bytesOf[S any](state *S) []byte {
 }
 
 func (f *flat[S, R]) Export(out *vector.Vector, groups []int32) {
+	pages.Touch(f.states, groups)
 	out.Reset(len(groups))
 	spans := out.Spans()
 	for i, group := range groups {
@@ -51,6 +54,7 @@ func (f *flat[S, R]) Export(out *vector.Vector, groups []int32) {
 
 func (f *flat[S, R]) Merge(groups []int32, states *vector.Vector, rows []int32) error {
 	var state S
+	pages.Touch(f.states, groups)
 	for i, row := range rows {
 		copy(bytesOf(&state), states.Str(row))
 		if err := f.merge(&f.states[groups[i]], &state); err != nil {
@@ -70,6 +74,7 @@ func (f *flat[S, R]) Carry(to, from []int32) error {
 }
 
 func (f *flat[S, R]) Finish(out *vector.Vector, groups []int32) error {
+	pages.Touch(f.states, groups)
 	out.Reset(len(groups))
 	results := vector.Values[R](out)
 	for i, group := range groups {

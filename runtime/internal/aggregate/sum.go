@@ -55,18 +55,20 @@ func (s *longSum) add(low, high uint64, count int64) {
 	s.count += count
 }
 
+func addLongs(sums []longSum, groups []int32, in Input) error {
+	values, nulls := vector.Values[int64](in.Args[0]), in.Args[0].Nulls
+	for i, row := range in.Rows {
+		if nulls == nil || !nulls[row] {
+			sums[groups[i]].add(uint64(values[row]), uint64(values[row]>>63), 1)
+		}
+	}
+	return nil
+}
+
 func newLongSum(call plan.Aggregation) Accumulator {
 	return &flat[longSum, int64]{
-		update: func(sums []longSum, groups []int32, in Input) error {
-			values, nulls := vector.Values[int64](in.Args[0]), in.Args[0].Nulls
-			for i, row := range in.Rows {
-				if nulls == nil || !nulls[row] {
-					sums[groups[i]].add(uint64(values[row]), uint64(values[row]>>63), 1)
-				}
-			}
-			return nil
-		},
-		merge: func(to, from *longSum) error { to.add(from.low, from.high, from.count); return nil },
+		update: addLongs,
+		merge:  func(to, from *longSum) error { to.add(from.low, from.high, from.count); return nil },
 		finish: func(s *longSum) (int64, bool, error) {
 			total := int64(s.low)
 			if int64(s.high) != total>>63 {
@@ -85,20 +87,22 @@ type doubleSum struct {
 	count int64
 }
 
+func addDoubles(sums []doubleSum, groups []int32, in Input) error {
+	values, nulls := vector.Values[float64](in.Args[0]), in.Args[0].Nulls
+	for i, row := range in.Rows {
+		if nulls == nil || !nulls[row] {
+			sum := &sums[groups[i]]
+			sum.total += values[row]
+			sum.count++
+		}
+	}
+	return nil
+}
+
 func newDoubleSum(call plan.Aggregation) Accumulator {
 	return &flat[doubleSum, float64]{
-		update: func(sums []doubleSum, groups []int32, in Input) error {
-			values, nulls := vector.Values[float64](in.Args[0]), in.Args[0].Nulls
-			for i, row := range in.Rows {
-				if nulls == nil || !nulls[row] {
-					sum := &sums[groups[i]]
-					sum.total += values[row]
-					sum.count++
-				}
-			}
-			return nil
-		},
-		merge: func(to, from *doubleSum) error { to.total += from.total; to.count += from.count; return nil },
+		update: addDoubles,
+		merge:  func(to, from *doubleSum) error { to.total += from.total; to.count += from.count; return nil },
 		finish: func(s *doubleSum) (float64, bool, error) {
 			if call.Function == plan.Avg {
 				return s.total / float64(s.count), s.count > 0, nil
@@ -113,18 +117,25 @@ type decimalSum struct {
 	count int64
 }
 
+func addDecimals(sums []decimalSum, groups []int32, in Input) (fits bool) {
+	values, nulls := vector.Values[value.Decimal](in.Args[0]), in.Args[0].Nulls
+	for i, row := range in.Rows {
+		if nulls == nil || !nulls[row] {
+			sum := &sums[groups[i]]
+			if sum.total.Add(values[row]) != nil {
+				return false
+			}
+			sum.count++
+		}
+	}
+	return true
+}
+
 func newDecimalSum(call plan.Aggregation) Accumulator {
 	return &flat[decimalSum, value.Decimal]{
 		update: func(sums []decimalSum, groups []int32, in Input) error {
-			values, nulls := vector.Values[value.Decimal](in.Args[0]), in.Args[0].Nulls
-			for i, row := range in.Rows {
-				if nulls == nil || !nulls[row] {
-					sum := &sums[groups[i]]
-					if sum.total.Add(values[row]) != nil {
-						return overflow(call)
-					}
-					sum.count++
-				}
+			if !addDecimals(sums, groups, in) {
+				return overflow(call)
 			}
 			return nil
 		},
@@ -151,21 +162,23 @@ func newDecimalSum(call plan.Aggregation) Accumulator {
 // lose the variance of large, close values.
 type moments struct{ count, mean, squares float64 }
 
+func addMoments(states []moments, groups []int32, in Input) error {
+	values, nulls := vector.Values[float64](in.Args[0]), in.Args[0].Nulls
+	for i, row := range in.Rows {
+		if nulls == nil || !nulls[row] {
+			m, x := &states[groups[i]], values[row]
+			delta := x - m.mean
+			m.count++
+			m.mean += delta / m.count
+			m.squares += delta * (x - m.mean)
+		}
+	}
+	return nil
+}
+
 func newVariance(call plan.Aggregation) Accumulator {
 	return &flat[moments, float64]{
-		update: func(states []moments, groups []int32, in Input) error {
-			values, nulls := vector.Values[float64](in.Args[0]), in.Args[0].Nulls
-			for i, row := range in.Rows {
-				if nulls == nil || !nulls[row] {
-					m, x := &states[groups[i]], values[row]
-					delta := x - m.mean
-					m.count++
-					m.mean += delta / m.count
-					m.squares += delta * (x - m.mean)
-				}
-			}
-			return nil
-		},
+		update: addMoments,
 		merge: func(to, from *moments) error {
 			if to.count == 0 {
 				*to = *from

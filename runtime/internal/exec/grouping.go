@@ -52,6 +52,8 @@ type groupingThread struct {
 	buffers   [partitions]*vector.Batch
 	memory    memory.Reservation
 	scattered [partitions][]int32
+	// partitionSize is the groups in the partition that it last added to.
+	partitionSize int64
 }
 
 func newGrouping(s *running, node *plan.Aggregate) sink {
@@ -109,9 +111,11 @@ func (g *grouping) turn(t *thread, i int) int {
 
 func (g *grouping) buffer(ctx context.Context, t *thread, rows []int32) error {
 	w := g.threads.of(t)
-	const allBuffers = 8 << 20
+	// A partition is out of the cache by its next turn. Adding half as many
+	// rows as it has groups makes up for loading it.
+	const allBuffers = 32 << 20
 	rowBytes := 1 + weight(w.columns, rows)/int64(len(rows))
-	full := int(min(vector.MaxRows, g.stage.account.Working(allBuffers)/partitions/rowBytes))
+	full := int(min(max(vector.MaxRows, w.partitionSize/2), g.stage.account.Working(allBuffers)/partitions/rowBytes))
 	w.scatter(w.columns[:w.keys], rows)
 	size := int64(0)
 	for i := range partitions {
@@ -136,7 +140,15 @@ func (g *grouping) flush(ctx context.Context, t *thread, w *groupingThread, p in
 		return nil
 	}
 	defer buffer.Reset(0)
-	return g.change(ctx, t, w, p, func(to *groups) error { return w.update(to, buffer.Columns, buffer.Rows) })
+	return g.change(ctx, t, w, p, func(to *groups) error {
+		for rows := range slices.Chunk(buffer.Rows, vector.MaxRows) {
+			if err := w.update(to, buffer.Columns, rows); err != nil {
+				return err
+			}
+		}
+		w.partitionSize = int64(to.table.Len())
+		return nil
+	})
 }
 
 // handOver merges a thread's own table into the partitions.

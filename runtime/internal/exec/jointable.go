@@ -7,6 +7,7 @@ import (
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/internal/key"
+	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -39,8 +40,9 @@ func marksRight(kind plan.JoinKind) bool {
 // newJoinTable takes over rows. The caller then calls hash on all of them, and link on each of its regions.
 func newJoinTable(node *plan.Join, rows *vector.Batch, threads int) *joinTable {
 	count, keys := rows.Size, pick(node.Right.Schema(), node.RightKeys)
-	t := &joinTable{rows: rows, count: int32(count), keys: keys.of(rows.Columns), tags: make([]uint32, count), next: make([]int32, count)}
-	t.slots = make([]uint64, 1<<bits.Len(uint(count+count/2)))
+	t := &joinTable{rows: rows, count: int32(count), keys: keys.of(rows.Columns), tags: pages.Make[uint32](count, count), next: make([]int32, count)}
+	size := 1 << bits.Len(uint(count+count/2+min(2*count, 1<<15))) // small tables can afford to be sparse
+	t.slots = pages.Make[uint64](size, size)
 	const smallestRegion = 1 << 16 // so large that hashes fill regions evenly
 	t.regionMask = uint32(min(len(t.slots), max(smallestRegion, len(t.slots)>>bits.Len(uint(min(threads, 16)-1)))) - 1)
 	if marksRight(node.Kind) {
@@ -80,30 +82,29 @@ func (t *joinTable) find(tag uint32) *uint64 {
 }
 
 // link chains the rows of one region, from the last, so that each chain is in order.
-func (t *joinTable) link(region int) (touched uint64) {
+func (t *joinTable) link(region int) {
 	const step = 512
 	mask, first := uint32(len(t.slots)-1)&^t.regionMask, uint32(region)*(t.regionMask+1)
 	var rows [step]int32
-	var hashes [step]uint64
+	var homes [step]int32
 	for end := t.count; end > 0; end -= step {
 		n := 0
 		for row := end - 1; row >= max(end-step, 0); row-- {
-			rows[n], hashes[n] = row, uint64(t.tags[row])
+			rows[n], homes[n] = row, int32(t.tags[row]&uint32(len(t.slots)-1))
 			if t.tags[row]&mask == first {
 				n++
 			}
 		}
-		touched += key.Touch(t.slots, hashes[:n])
-		for i, row := range rows[:n] {
-			slot := t.find(uint32(hashes[i]))
+		pages.Touch(t.slots, homes[:n])
+		for _, row := range rows[:n] {
+			slot := t.find(t.tags[row])
 			if *slot != 0 { // most pages of next are never touched if keys are unique
 				t.next[row] = int32(*slot)
 				*slot |= chained
 			}
-			*slot = hashes[i]<<32 | *slot&chained | uint64(row+1)
+			*slot = uint64(t.tags[row])<<32 | *slot&chained | uint64(row+1)
 		}
 	}
-	return touched
 }
 
 // chained marks a slot, or a link, whose row has a next. It spares a unique key a cache miss.
@@ -121,11 +122,27 @@ func (t *joinTable) after(l link) link {
 	return link(t.next[l.row()])
 }
 
-// heads returns the first link of the chain for each hash, reusing the memory of links.
-func (t *joinTable) heads(links []link, hashes []uint64) []link {
+// heads returns the first link of the chain for each hash, reusing the memory
+// of links. Whether a key is there is unpredictable, so it takes one step for
+// all open rows at a time, with no branch on what it finds.
+func (t *joinTable) heads(links []link, hashes []uint64, scratch *[]int32) []link {
 	links = slices.Grow(links[:0], len(hashes))[:len(hashes)]
-	for i, hash := range hashes {
-		links[i] = link(*t.find(uint32(hash)))
+	*scratch = slices.Grow((*scratch)[:0], len(hashes))
+	slots, open, still := t.slots, vector.All(len(hashes)), (*scratch)[:len(hashes)]
+	regions := uint32(len(slots)-1) &^ t.regionMask
+	for step := uint32(0); len(open) > 0; step++ {
+		n := 0
+		for _, i := range open {
+			tag := uint32(hashes[i])
+			slot := slots[tag&regions|(tag+step)&t.regionMask]
+			other := uint32(0) // an empty slot ends the search as a match does, with no link
+			if uint32(slot>>32) != tag {
+				other = uint32(slot)
+			}
+			links[i], still[n] = link(slot), i
+			n += int((uint64(other) + 1<<32 - 1) >> 32)
+		}
+		open = still[:n]
 	}
 	return links
 }

@@ -39,7 +39,6 @@ type proberScratch struct {
 	links                   []link
 	same                    []bool
 	rows, lefts, rights, at []int32
-	touched                 uint64
 }
 
 func newProber(node *plan.Join, run *builtin.Run) (p *prober, err error) {
@@ -60,8 +59,7 @@ func (p *prober) start(table *joinTable, left *vector.Batch, last bool) {
 	clear(p.matched)
 	keys := p.keys.of(left.Columns)
 	s.hashes = key.Hash(s.hashes, keys, left.Rows)
-	s.touched += key.Touch(table.slots, s.hashes)
-	s.links = table.heads(s.links, s.hashes)
+	s.links = table.heads(s.links, s.hashes, &s.at)
 	if p.links = s.links; p.node.NaNMatches {
 		return
 	}
@@ -106,6 +104,9 @@ func (p *prober) next(ctx context.Context) (*vector.Batch, error) {
 
 // pair lists up to a batch of candidates, and returns the left rows that have no more.
 func (p *prober) pair() (finished []int32) {
+	if !slices.ContainsFunc(p.links, func(l link) bool { return l&chained != 0 }) {
+		return p.pairUnique()
+	}
 	lefts, rights, room, i := p.lefts[:0], p.rights[:0], vector.MaxRows, 0
 	for ; i < len(p.rest) && room > 0; i++ {
 		l := p.links[i]
@@ -122,6 +123,20 @@ func (p *prober) pair() (finished []int32) {
 	}
 	finished = p.rest[:i]
 	p.lefts, p.rights, p.rest, p.links = lefts, rights, p.rest[i:], p.links[i:]
+	return finished
+}
+
+// pairUnique is pair for rows with at most one candidate each. It needs no branch.
+func (p *prober) pairUnique() (finished []int32) {
+	finished, p.rest = p.rest, nil
+	lefts, rights := slices.Grow(p.lefts[:0], len(finished))[:len(finished)], slices.Grow(p.rights[:0], len(finished))[:len(finished)]
+	n := 0
+	for i, l := range p.links {
+		if lefts[n], rights[n] = finished[i], l.row(); l != 0 {
+			n++
+		}
+	}
+	p.lefts, p.rights = lefts[:n], rights[:n]
 	return finished
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // Match says, for each i, whether row aRows[i] of a equals row bRows[i] of b
-// in every column, and whether all do. It reuses the memory of same.
+// in every column, and whether all do. b may be large. It reuses the memory of same.
 func Match(same []bool, a []*vector.Vector, aRows []int32, b []*vector.Vector, bRows []int32) (_ []bool, all bool) {
 	same = slices.Grow(same[:0], len(aRows))[:len(aRows)]
 	if len(same) > 0 {
@@ -20,6 +20,7 @@ func Match(same []bool, a []*vector.Vector, aRows []int32, b []*vector.Vector, b
 	}
 	all = true
 	for i := range a {
+		b[i].Touch(bRows)
 		all = comparerOf(a[i].Type).match(same, a[i], aRows, b[i], bRows[:len(aRows)]) && all
 	}
 	return same, all

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -12,15 +13,14 @@ import (
 type Table struct {
 	// Keys has each distinct key, at the row of its number.
 	Keys *vector.Batch
-	// slots is open-addressed: the hash's low 32 bits, then the number plus one.
+	// slots is open-addressed: a tag from the hash, then the number plus one.
 	slots []uint64
 }
 
 // Scratch is one thread's working memory for any number of tables.
 type Scratch struct {
-	groups, fresh []int32
-	same          []bool
-	touched       uint64
+	groups, missed, fresh []int32
+	same                  []bool
 }
 
 // NewTable returns an empty table.
@@ -46,10 +46,42 @@ func (t *Table) Reset() {
 func (t *Table) Insert(columns []*vector.Vector, rows []int32, hashes []uint64, s *Scratch) []int32 {
 	t.reserve(t.Len() + len(rows))
 	s.groups = slices.Grow(s.groups[:0], len(rows))[:len(rows)]
-	s.touched += Touch(t.slots, hashes)
-	slots, mask, groups, fresh, count := t.slots, uint32(len(t.slots)-1), s.groups, s.fresh[:0], t.Len()
+	groups := s.groups
+	t.claim(t.glance(groups, hashes, s), rows, hashes, s)
+	if len(s.fresh) > 0 {
+		t.Keys.Append(columns, s.fresh)
+	}
+	var all bool
+	if s.same, all = Match(s.same, columns, rows, t.Keys.Columns, groups); !all {
+		for i, same := range s.same {
+			if !same {
+				groups[i] = t.insertOne(columns, rows[i:i+1], tagOf(hashes[i]))
+			}
+		}
+	}
+	return groups
+}
+
+// glance looks at each hash's first slot, and returns the indexes of those that
+// are not there. It has no branch, so its cache misses overlap.
+func (t *Table) glance(groups []int32, hashes []uint64, s *Scratch) []int32 {
+	s.missed = slices.Grow(s.missed[:0], len(groups))
+	slots, missed, n := t.slots, s.missed[:len(groups)], 0
 	for i, hash := range hashes[:len(groups)] {
-		tag := uint32(hash)
+		slot := slots[hash&uint64(len(slots)-1)]
+		groups[i], missed[n] = int32(slot)-1, int32(i)
+		if uint32(slot>>32) != tagOf(hash) {
+			n++
+		}
+	}
+	return missed[:n]
+}
+
+// claim probes on for some of the hashes, and takes a slot for each that is new.
+func (t *Table) claim(missed, rows []int32, hashes []uint64, s *Scratch) {
+	slots, mask, fresh, count := t.slots, uint32(len(t.slots)-1), s.fresh[:0], t.Len()
+	for _, i := range missed {
+		tag := tagOf(hashes[i])
 		at := tag & mask
 		for slots[at] != 0 && uint32(slots[at]>>32) != tag {
 			at = (at + 1) & mask
@@ -59,21 +91,13 @@ func (t *Table) Insert(columns []*vector.Vector, rows []int32, hashes []uint64, 
 			slots[at] = uint64(tag)<<32 | uint64(count)
 			fresh = append(fresh, rows[i])
 		}
-		groups[i] = int32(slots[at]) - 1
+		s.groups[i] = int32(slots[at]) - 1
 	}
-	if s.fresh = fresh; len(fresh) > 0 {
-		t.Keys.Append(columns, fresh)
-	}
-	var all bool
-	if s.same, all = Match(s.same, columns, rows, t.Keys.Columns, groups); !all {
-		for i, same := range s.same {
-			if !same {
-				groups[i] = t.insertOne(columns, rows[i:i+1], uint32(hashes[i]))
-			}
-		}
-	}
-	return groups
+	s.fresh = fresh
 }
+
+// tagOf returns what a slot keeps of a hash. It is never 0, as an empty slot's is.
+func tagOf(hash uint64) uint32 { return uint32(hash) | 1<<31 }
 
 func (t *Table) insertOne(columns []*vector.Vector, row []int32, tag uint32) int32 {
 	mask := uint32(len(t.slots) - 1)
@@ -96,7 +120,8 @@ func (t *Table) reserve(n int) {
 		return
 	}
 	old := t.slots
-	t.slots = make([]uint64, 1<<bits.Len(uint(2*n)))
+	size := 1 << bits.Len(uint(2*n))
+	t.slots = pages.Make[uint64](size, size)
 	mask := uint32(len(t.slots) - 1)
 	for _, slot := range old {
 		if slot != 0 {
@@ -107,20 +132,6 @@ func (t *Table) reserve(n int) {
 			t.slots[at] = slot
 		}
 	}
-}
-
-// Touch loads the slots of a batch of hashes, if there are too many slots to
-// stay in cache. The loads do not depend on each other, so their misses
-// overlap. The caller keeps the result only so that they are not optimized away.
-func Touch(slots, hashes []uint64) (sum uint64) {
-	const cachedSlots = 1 << 14
-	if len(slots) > cachedSlots {
-		mask := uint64(len(slots) - 1)
-		for _, hash := range hashes {
-			sum += slots[hash&mask]
-		}
-	}
-	return sum
 }
 
 // InHashOrder returns the numbers of the keys by rising hash, an order that

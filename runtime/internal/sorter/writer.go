@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/usql/usql/runtime/internal/memory"
+	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -70,7 +71,7 @@ func (w *Writer) makeRun() *run {
 			size += int64(headerSize + len(w.Keys.Row(int(e.row))) + len(w.Payloads.Row(int(e.row))))
 		}
 	}
-	r := &run{bytes: make([]byte, 0, size+vector.Slack)}
+	r := &run{bytes: pages.Make[byte](0, int(size)+vector.Slack)}
 	for _, e := range entries {
 		r.add(w.Keys.Row(int(e.row)), w.Payloads.Row(int(e.row)))
 	}
