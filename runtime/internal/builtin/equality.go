@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"hash/maphash"
 	"math"
+	"math/bits"
 	"reflect"
 	"strings"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/text"
-	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -105,32 +106,61 @@ func floatKey(f float64) uint64 {
 	return math.Float64bits(f) + 2
 }
 
-// keySet numbers distinct keys from 0, with no allocation for each.
+// keySet numbers distinct keys from 0. Unlike a map, it allocates nothing for each.
 type keySet struct {
-	numbers map[string]int32
-	text    []byte // what the keys of numbers are views of
-	key     []byte // room to build a key in
+	key   []byte // room to build a key in
+	keys  vector.Encoded
+	slots []keySlot
 }
 
+type keySlot struct {
+	hash uint32
+	next int32 // one more than the key's number, or 0 if the slot is free
+}
+
+var keySeed = maphash.MakeSeed()
+
+func (s *keySet) len() int { return s.keys.Len() }
+
+// reset empties the set, and sizes it for as many keys as it had.
 func (s *keySet) reset() {
-	// A cleared map keeps its size, and clearing costs as much each time.
-	if s.numbers == nil || len(s.numbers) < 64 {
-		s.numbers = map[string]int32{}
-	}
-	clear(s.numbers)
-	s.text = s.text[:0]
+	s.slots = sized(s.slots, max(16, 2<<bits.Len(uint(s.len()))))
+	clear(s.slots)
+	s.keys.Reset()
+}
+
+func (s *keySet) check(row int32) error {
+	return cmp.Or(CheckCount(row, s.len()), CheckText(row, 0, len(s.keys.Bytes)))
 }
 
 // add returns the number of s.key, and whether it is new.
 func (s *keySet) add() (number int32, added bool) {
-	if number, known := s.numbers[string(s.key)]; known {
-		return number, false
+	if 2*s.len() >= len(s.slots) {
+		old := s.slots
+		s.slots = make([]keySlot, 2*len(old))
+		for _, slot := range old {
+			if slot.next != 0 {
+				*s.find(slot.hash, nil) = slot
+			}
+		}
 	}
-	start := len(s.text)
-	s.text = append(s.text, s.key...)
-	number = int32(len(s.numbers))
-	s.numbers[wtf8.View(s.text[start:])] = number
-	return number, true
+	hash := uint32(maphash.Bytes(keySeed, s.key))
+	slot := s.find(hash, s.key)
+	if added = slot.next == 0; added {
+		s.keys.Add(s.key)
+		*slot = keySlot{hash, int32(s.len())}
+	}
+	return slot.next - 1, added
+}
+
+// find returns the slot that has a key, or else a free one. No key is empty.
+func (s *keySet) find(hash uint32, key []byte) *keySlot {
+	for i := hash; ; i++ {
+		slot := &s.slots[i&uint32(len(s.slots)-1)]
+		if slot.next == 0 || slot.hash == hash && string(s.keys.Row(int(slot.next-1))) == string(key) {
+			return slot
+		}
+	}
 }
 
 // order compares row i of a with row j of b as Comparer.Default does: null first.

@@ -10,6 +10,7 @@ import (
 const (
 	maxBatchText = 1 << 30
 	maxElements  = 1 << 25
+	maxItems = 1 << 22
 )
 
 // BatchLimit is the type of the exception for passing those limits. Fewer rows at a time may fit.
@@ -49,4 +50,13 @@ func CheckSize(v *vector.Vector, row int32) error {
 		return err
 	}
 	return CheckText(row, 0, len(v.Bytes))
+}
+
+// checkBoxed is CheckCount for the items of collections, each of which takes far more memory.
+func checkBoxed(row int32, count int) error {
+	if count <= maxItems {
+		return nil
+	}
+	return fail(row, throw(BatchLimit, "build smaller collections, or use CROSS APPLY EXPLODE to make rows",
+		"the expression's collections hold more than %d items at once", maxItems))
 }

@@ -177,23 +177,17 @@ type query struct {
 type querySite struct {
 	*Site
 	operator func(e *enumeration) error // nil if the elements are just those of args[0]
+	generates bool // it is Range or Repeat
+	sorting sorting
 	idle     []*enumeration
 }
 
-// enumeration is one pass over a query, or over a kernel's argument.
-type enumeration struct {
-	*Site
-	args  []*vector.Vector
-	rows  []int32
-	done  []bool
-	yield Yield
-	scratch
-}
-
 // lazy makes the kernel of a member that returns a query.
-func lazy(operator func(e *enumeration) error) Prepare {
-	return func(site *Site) Kernel {
-		q := &query{querySite: &querySite{Site: site, operator: operator}}
+func lazy(operator func(e *enumeration) error) Prepare { return querySite{operator: operator}.prepare }
+
+func (s querySite) prepare(site *Site) Kernel {
+		s.Site = site
+		q := &query{querySite: &s}
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 			q.args, q.rows, q.kept = args, rows, nil
 			for _, row := range rows {
@@ -201,7 +195,6 @@ func lazy(operator func(e *enumeration) error) Prepare {
 			}
 			return nil
 		}
-	}
 }
 
 // Keep implements Transient.
@@ -217,7 +210,7 @@ func (q *query) Keep() any {
 }
 
 func (q *query) each(rows []int32, done []bool, yield Yield) error {
-	e := &enumeration{Site: q.Site}
+	e := &enumeration{querySite: q.querySite}
 	if n := len(q.idle) - 1; n >= 0 {
 		e, q.idle = q.idle[n], q.idle[:n]
 	}
@@ -236,23 +229,6 @@ func (q *query) each(rows []int32, done []bool, yield Yield) error {
 		return e.each(0, yield)
 	}
 	return q.operator(e)
-}
-
-// scratch is the memory that an enumeration reuses.
-type scratch struct {
-	own, passed, counts []int32
-	mask                []bool
-	walkers             [2]Walker
-	callers             [4]Caller
-	collectors          [3]Collector
-	vectors             [2]*vector.Vector
-	keys                keySet
-	convert             Conversion
-}
-
-// each yields the elements of argument i, which is 0 or 1.
-func (e *enumeration) each(i int, yield Yield) error {
-	return e.walkers[i].Each(e.Run, e.args[i], elementOf(e.Args[i]), e.rows, e.done, yield)
 }
 
 // elementOf returns the type of the elements of anything that has them.
@@ -371,20 +347,6 @@ func (c *Collector) end(rows []int32) *vector.Vector {
 	c.lists.Children[0].Gather(c.flat, c.order)
 	return c.lists
 }
-
-// itemList is a List<T>, and any other collection of boxed items in order.
-type itemList struct {
-	items []any
-	class *types.Type // nil if it is known only as an interface
-}
-
-func (l *itemList) classType() *types.Type { return l.class }
-
-// Items implements Collection.
-func (l *itemList) Items() []any { return l.items }
-
-// Clone implements Mutable.
-func (l *itemList) Clone() any { return &itemList{items: Clone(l.items).([]any), class: l.class} }
 
 // Clone returns a value in the form of Vector.Get that shares no Mutable with x.
 func Clone(x any) any {

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strings"
+
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
@@ -18,19 +20,23 @@ func isOut(e *plan.Call, i int) bool {
 
 // changedArrays lists the arrays whose elements a call may set.
 func changedArrays(e *plan.Call) (arrays []plan.Expr) {
-	if !e.Member.Impure || e.Type() != types.Void {
+	if !e.Member.Impure || e.Member.Name == "ForEach" {
 		return nil
 	}
 	for i, arg := range e.Args {
 		if kind := arg.Type().Kind; kind != types.KindArray && kind != types.KindBytes {
 			continue
 		}
-		// A collection's members take arrays as items, and only CopyTo fills one.
-		if !hasReceiver(e) || i == 0 || e.Member.Name == "CopyTo" {
+		if i -= builtin.Bit(hasReceiver(e)); i < 0 && e.Member.Setter || i >= 0 && isTarget(e.Member.Params[i].Name) {
 			arrays = append(arrays, arg)
 		}
 	}
 	return arrays
+}
+
+// isTarget reports whether .NET gives this name to the arrays that members fill.
+func isTarget(parameter string) bool {
+	return parameter == "array" || parameter == "buffer" || strings.HasPrefix(parameter, "destination")
 }
 
 // libraryCall is a use of a library member.
