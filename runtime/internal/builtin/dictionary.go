@@ -129,7 +129,9 @@ func (e *enumeration) hasKey() error {
 	return nil
 }
 
-func (e *enumeration) holds(t *hashTable, row int32) bool { return t.find(&e.keys.key, e.args[1], row) >= 0 }
+func (e *enumeration) holds(t *hashTable, row int32) bool {
+	return t.find(&e.keys.key, e.args[1], row) >= 0
+}
 
 func (e *enumeration) removeKey(t *hashTable, row int32) bool {
 	return e.holds(t, row) && t.remove(string(e.keys.key))

@@ -3,7 +3,6 @@ package builtin
 import (
 	"slices"
 	"strings"
-
 )
 
 // listing returns the entry of a member whose example gives a sequence, shown with commas.

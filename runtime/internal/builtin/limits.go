@@ -10,7 +10,7 @@ import (
 const (
 	maxBatchText = 1 << 30
 	maxElements  = 1 << 25
-	maxItems = 1 << 22
+	maxItems     = 1 << 22
 )
 
 // BatchLimit is the type of the exception for passing those limits. Fewer rows at a time may fit.

@@ -176,25 +176,25 @@ type query struct {
 // querySite is what the queries made by one call in a script share.
 type querySite struct {
 	*Site
-	operator func(e *enumeration) error // nil if the elements are just those of args[0]
-	generates bool // it is Range or Repeat
-	sorting sorting
-	idle     []*enumeration
+	operator  func(e *enumeration) error // nil if the elements are just those of args[0]
+	generates bool                       // it is Range or Repeat
+	sorting   sorting
+	idle      []*enumeration
 }
 
 // lazy makes the kernel of a member that returns a query.
 func lazy(operator func(e *enumeration) error) Prepare { return querySite{operator: operator}.prepare }
 
 func (s querySite) prepare(site *Site) Kernel {
-		s.Site = site
-		q := &query{querySite: &s}
-		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-			q.args, q.rows, q.kept = args, rows, nil
-			for _, row := range rows {
-				out.Objects[row] = q
-			}
-			return nil
+	s.Site = site
+	q := &query{querySite: &s}
+	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		q.args, q.rows, q.kept = args, rows, nil
+		for _, row := range rows {
+			out.Objects[row] = q
 		}
+		return nil
+	}
 }
 
 // Keep implements Transient.

@@ -44,7 +44,9 @@ func sqlMapEntries() []Entry {
 // keyOrder is the order of a map's keys, which is that of ORDER BY.
 func keyOrder(t *types.Type) (order, error) {
 	if t.Kind == types.KindString || t.Kind == types.KindBytes {
-		return func(a *vector.Vector, i int32, b *vector.Vector, j int32) int { return strings.Compare(a.Str(i), b.Str(j)) }, nil
+		return func(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
+			return strings.Compare(a.Str(i), b.Str(j))
+		}, nil
 	}
 	return orderOfPresent(t.Plain(), text.Ordinal)
 }
