@@ -2,8 +2,10 @@ package builtin
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/usql/usql/lang/value"
 )
@@ -15,7 +17,12 @@ func timeSpanEntries() []Entry {
 	const one, two = "TimeSpan.FromHours(1)", "TimeSpan.FromHours(2)"
 	compare := cmp.Compare[value.TimeSpan]
 	add, subtract := spanOperation("+", value.TimeSpan.Add), spanOperation("-", value.TimeSpan.Sub)
-	negate := naming(value.TimeSpan(0).Sub)
+	negate := func(s value.TimeSpan) (value.TimeSpan, error) {
+		if s == math.MinInt64 {
+			return 0, outOfRange("-("+s.String()+")", "TimeSpan")
+		}
+		return -s, nil
+	}
 	duration := func(s value.TimeSpan) (value.TimeSpan, error) { return negate(min(s, -s)) }
 	return slices.Concat(
 		spanUnit("Day", value.TicksPerDay, math.MaxInt32, "1", "1.5", "36, 0, 0"),
@@ -50,7 +57,13 @@ func timeSpanEntries() []Entry {
 // spanUnit returns the members for one unit, of which limit make the next. In
 // the examples, someSpan has part of it, and count of it are the given parts.
 func spanUnit(name string, unit, limit int64, part, count, parts string) []Entry {
-	from := func(count float64) (value.TimeSpan, error) { return value.TimeSpanOf(count, unit) }
+	from := func(count float64) (value.TimeSpan, error) {
+		s, err := value.TimeSpanOf(count, unit)
+		if err != nil {
+			return 0, outOfRange(fmt.Sprint(shown(count), " ", strings.ToLower(name), "s"), "TimeSpan")
+		}
+		return s, nil
+	}
 	// The .NET Framework multiplies by the inverse, which rounds differently from dividing.
 	inverse, bound := 1/float64(unit), float64(math.MaxInt64/value.TicksPerMillisecond)
 	return expand([]Entry{
@@ -58,7 +71,7 @@ func spanUnit(name string, unit, limit int64, part, count, parts string) []Entry
 		total("int TimeSpan.$Us", map1(func(ticks int64) int32 { return int32(ticks / unit % limit) }), someSpan+".$Us", part),
 		total("double TimeSpan.Total$Us", map1(func(ticks int64) float64 { return max(-bound, min(float64(ticks)*inverse, bound)) }),
 			"new TimeSpan("+parts+").Total$Us", count),
-		partial("static TimeSpan TimeSpan.From$Us(double value)", try1(naming(from)), "TimeSpan.From$Us("+count+")", "new TimeSpan("+parts+")"),
+		partial("static TimeSpan TimeSpan.From$Us(double value)", try1(from), "TimeSpan.From$Us("+count+")", "new TimeSpan("+parts+")"),
 	}, "$U", name)
 }
 

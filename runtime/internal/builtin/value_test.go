@@ -154,3 +154,13 @@ func timeMember(b *testing.B, m *types.Member, sources []any) {
 		}
 	}
 }
+
+func TestEveryWindowsZoneLoads(t *testing.T) {
+	for line := range strings.Lines(windowsZones) {
+		if id, _, ok := strings.Cut(line, "="); ok {
+			if _, err := findZone(id); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
