@@ -30,7 +30,7 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 	case !called:
 		return format, diag.Errorf(format.At, "%s must be called", written).WithFix("write %s()", written)
 	}
-	bound, err := b.x.bindArguments(b.noRows("an argument of "+format.Name), format.Name, args, factories[format.Name])
+	bound, err := b.formatArguments(format.Name, args, factories[format.Name])
 	if err != nil {
 		return format, err
 	}
@@ -71,17 +71,4 @@ func (b *binder) factoryName(written string, factories map[string][]types.Param)
 		}
 	}
 	return ""
-}
-
-// namesFormats reports whether name is a format, or a namespace that has one.
-func (b *binder) namesFormats(name string) bool {
-	prefix := strings.TrimPrefix(name+".", defaultFormats+".")
-	for _, factories := range []map[string][]types.Param{b.env.Formats.Extractors(), b.env.Formats.Outputters()} {
-		for factory := range factories {
-			if strings.HasPrefix(factory+".", prefix) {
-				return true
-			}
-		}
-	}
-	return false
 }

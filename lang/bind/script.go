@@ -72,7 +72,7 @@ func (b *binder) statement(statement syntax.Statement) error {
 			return nil
 		}
 	case *syntax.ReferenceAssembly:
-		if s.System && !s.Export {
+		if !s.Export && (s.System || isBuiltInAssembly(s.Name.Name)) {
 			return nil
 		}
 		return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
@@ -161,9 +161,7 @@ func (b *binder) using(s *syntax.Using) error {
 		b.x.useNamespace(name)
 		return nil
 	}
-	if b.typeAliases[s.Alias.Name] = name; b.namesFormats(name) {
-		return nil
-	}
+	b.typeAliases[s.Alias.Name] = name
 	return b.x.useAlias(s.Alias.Name, s.Target)
 }
 
