@@ -4,12 +4,12 @@ package pages
 
 import "unsafe"
 
-// Make is make([]T, n, capacity) for a pointer-free T, on huge pages where the system has them.
+// Make is make([]T, n, capacity) for an array that is going to be filled.
 func Make[T any](n, capacity int) []T {
-	const large = 64 << 10 // arrays this size, side by side, soon fill a huge page
+	const large = 64 << 10
 	s := make([]T, n, capacity)
 	if size := uintptr(capacity) * unsafe.Sizeof(s[0]); size >= large {
-		adviseHuge(uintptr(unsafe.Pointer(unsafe.SliceData(s))), size)
+		populate(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size))
 	}
 	return s
 }

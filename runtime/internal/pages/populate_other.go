@@ -2,4 +2,4 @@
 
 package pages
 
-func adviseHuge(_, _ uintptr) {}
+func populate([]byte) {}
