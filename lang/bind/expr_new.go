@@ -65,6 +65,10 @@ func (x *exprBinder) initialize(object operand, element syntax.Expr) operand {
 	defer func() { x.receiver = outer }()
 	switch e := element.(type) {
 	case *syntax.MemberInit:
+		if strings.HasPrefix(e.Name.At.Text(), "[") { // [key] = value, which reads as a quoted name
+			key := syntax.Arg{Extent: e.Name.Extent, Value: &syntax.Name{Extent: e.Name.Extent, Name: e.Name.Name}}
+			return x.initialize(object, &syntax.IndexInit{Extent: e.Extent, Args: []syntax.Arg{key}, Value: e.Value})
+		}
 		target := &syntax.Member{Extent: e.Name.Extent, X: &syntax.Receiver{Extent: e.Extent}, Name: e.Name}
 		return x.assign(&syntax.Assign{Extent: e.Extent, Target: target, Value: e.Value})
 	case *syntax.IndexInit:

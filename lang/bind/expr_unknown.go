@@ -14,24 +14,19 @@ import (
 
 func (x *exprBinder) unknownName(e *syntax.Name) error {
 	failure := x.scope.unknown(e)
-	if spelling := csharpSpelling(e.Name); spelling != "" && failure.Fix == "" {
-		return failure.WithFix("in U-SQL, write %s", spelling)
-	}
-	if full := x.fullTypeName(e.Name); full != "" && types.SimpleName(full) == e.Name {
-		return failure.WithFix("for the type, write %s", full)
+	if spelling := csharpSpelling(e.Name); strings.HasPrefix(spelling, "DateTime.") && strings.Contains(e.Name, "_") {
+		return failure.WithFix("in U-SQL, write %s", spelling) // as CURRENT_DATE
 	}
 	if lower := strings.ToLower(e.Name); lower == "true" || lower == "false" || lower == "null" {
 		return failure.WithFix("write %s, in lower case", lower)
 	}
-	var names []string
+	var locals []string
 	for s := x.locals; s != nil; s = s.parent {
-		names = append(names, slices.Sorted(maps.Keys(s.names))...)
+		locals = append(locals, slices.Sorted(maps.Keys(s.names))...)
 	}
-	if !strings.HasPrefix(failure.Fix, "did you mean") {
-		if full := x.fullTypeName(e.Name); full != "" {
-			return failure.WithFix("for the type, write %s", types.SimpleName(full))
-		}
-		failure.Suggest(e.Name, names)
+	failure.Suggest(e.Name, locals)
+	if full := x.fullTypeName(e.Name); full != "" {
+		return failure.WithFix("%s (for the type, write %s)", failure.Fix, full)
 	}
 	return failure
 }
