@@ -79,6 +79,9 @@ func (c *compiler) call(e *plan.Call) node {
 func (c *compiler) requireShared(array plan.Expr) {
 	switch e := array.(type) {
 	case *plan.Const, *plan.ColumnRef:
+	case *plan.LocalRef:
+		c.requireShared(c.variable(e.Local).temporaryFor)
+		return
 	case *plan.Call:
 		if e.Member.Kind != types.Indexer || e.Args[0].Type().Kind == types.KindArray {
 			return

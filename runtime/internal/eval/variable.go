@@ -14,6 +14,8 @@ type variable struct {
 	changes bool
 	// copies is set if it cannot simply stand for the vector that it is bound to.
 	copies bool
+	// temporaryFor is the expression that it stands for, if a Let declares it.
+	temporaryFor plan.Expr
 
 	value   *vector.Vector
 	own     *vector.Vector
@@ -100,6 +102,9 @@ func (c *compiler) read(local *plan.Local) node {
 
 func (c *compiler) let(e *plan.Let) node {
 	value, v := c.value(e.Value), c.declare(e.Local, true)
+	if v.temporaryFor = e.Value; e.Local.Type == types.Bytes && c.assignments[e.Local] == 0 {
+		v.copies = false // b[i] = x must reach b
+	}
 	return then(storing(e, value, v.bind), c.value(e.Body))
 }
 

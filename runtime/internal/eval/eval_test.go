@@ -1,0 +1,206 @@
+package eval_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/usql/usql/lang/bind"
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/eval"
+	"github.com/usql/usql/runtime/vector"
+)
+
+var update = flag.Bool("update", false, "rewrite testdata/results.txt with what Mono prints")
+
+var (
+	columns = []*plan.Column{{Name: "s", Type: types.String}, {Name: "n", Type: types.Int}, {Name: "m", Type: types.Int.OrNull()}}
+	samples = [][]any{
+		{"a b a", int32(1), int32(1)}, {"", int32(0), nil}, {"4 0 x", int32(2), int32(-5)}, {nil, int32(3), nil},
+		{"10 2 33 6", int32(7), int32(2)}, {"wasp é B ant", int32(-4), int32(9)}, {"5 7", int32(0), int32(0)},
+	}
+)
+
+// compile binds code as the body of a lambda, and applies that to the columns.
+func compile(t testing.TB, result, code string) *eval.Expr {
+	t.Helper()
+	run := &builtin.Run{Context: t.Context()}
+	script, err := syntax.Parse(&diag.Source{Name: "test", Text: "DECLARE @f = new Func<string, int, int?, " + result + ">[] { (s, n, m) => " + code + " }.Length;"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	call := &plan.Invoke{}
+	_, err = bind.Bind(script, &bind.Environment{Library: builtin.Library(), Warn: func(*diag.Diagnostic) {}, Evaluate: func(e plan.Expr) (any, error) {
+		plan.Walk(e, func(e plan.Expr) bool {
+			lambda, ok := e.(*plan.Lambda)
+			if ok && len(lambda.Params) == len(columns) {
+				call.Func = lambda
+				_, call.Of = lambda.Of.Signature()
+			}
+			return !ok
+		})
+		return eval.Constant(e, run)
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, column := range columns {
+		call.Args = append(call.Args, column.Ref(diag.Span{}))
+	}
+	compiled, err := eval.Compile(call, columns, run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return compiled
+}
+
+func batchOf(rows [][]any) *vector.Batch {
+	b := vector.NewBatch([]*types.Type{columns[0].Type, columns[1].Type, columns[2].Type})
+	b.Reset(len(rows))
+	for row, values := range rows {
+		for i, x := range values {
+			b.Columns[i].Set(int32(row), x)
+		}
+	}
+	return b
+}
+
+func lines(t *testing.T, path string) []string {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
+}
+
+// asText makes a case give its value as a string.
+func asText(code string) string {
+	return `"" + ((Func<object>)(() => ` + code + "))()"
+}
+
+// TestAgainstMono runs each row alone, then together all those that do not fail.
+func TestAgainstMono(t *testing.T) {
+	cases := lines(t, "testdata/expressions.txt")[1:]
+	if *update {
+		recordMono(t, cases)
+	}
+	results := lines(t, "testdata/results.txt")
+	for i, code := range cases {
+		compiled, b, want := compile(t, "string", asText(code)), batchOf(samples), strings.Split(results[i], "\t")
+		var selections [][]int32
+		var sound []int32
+		for _, row := range b.Rows {
+			if selections = append(selections, []int32{row}); !strings.HasSuffix(want[row], "Exception!") {
+				sound = append(sound, row)
+			}
+		}
+		for _, b.Rows = range append(selections, sound) {
+			v, err := compiled.Eval(b)
+			for _, row := range b.Rows {
+				got := fmt.Sprint(err)
+				if d, ok := errors.AsType[*diag.Diagnostic](err); ok {
+					got = strings.Split(d.Message, ":")[0] + "!"
+				} else if err == nil {
+					got = v.Str(row)
+				}
+				if got != want[row] {
+					t.Errorf("%s\nrow %d of %v: got %s, want %s", code, row, b.Rows, got, want[row])
+				}
+			}
+		}
+	}
+}
+
+func recordMono(t *testing.T, cases []string) {
+	program := `using System; using System.Linq; using System.Collections.Generic;
+class P { static void Run(Func<string, int, int?, string> f) { Console.WriteLine(String.Join("\t", new Func<string>[] {`
+	for _, row := range samples {
+		program += strings.NewReplacer("<nil>", "null").Replace(fmt.Sprintf("() => f(%#v, %v, %v),", row...))
+	}
+	program += `}.Select(g => { try { return g(); } catch (Exception e) { return e.GetType().Name + "!"; } }))); }
+static void Main() { Console.OutputEncoding = new System.Text.UTF8Encoding(false);
+System.Threading.Thread.CurrentThread.CurrentCulture = new System.Globalization.CultureInfo("en-US");`
+	for _, code := range cases {
+		program += "Run((s, n, m) => " + asText(code) + ");\n"
+	}
+	source := filepath.Join(t.TempDir(), "p.cs")
+	if err := os.WriteFile(source, []byte(program+"}}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.CommandContext(t.Context(), "mcs", source).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	out, err := exec.CommandContext(t.Context(), "mono", strings.TrimSuffix(source, "cs")+"exe").Output()
+	if err = errors.Join(err, os.WriteFile("testdata/results.txt", out, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for code, want := range map[string]string{
+		"{ Func<int, int> f = null; f = k => f(k + 1); return f(n); }":        "more than 1000 deep",
+		"{ var l = new List<int[]> { new[] { n } }; l[0][0] = 1; return 0; }": "cannot be changed in place",
+		"new int[2000000000 + n].Length":                                      "elements at once",
+	} {
+		if _, err := compile(t, "int", code).Eval(batchOf(samples)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", code, err, want)
+		}
+	}
+}
+
+func TestABatchThatIsTooLargeRunsInParts(t *testing.T) {
+	b := batchOf(slices.Repeat(samples, 10))
+	v, err := compile(t, "int", "new byte[1000000 + n].Length").Eval(b)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for row, got := range vector.Values[int32](v) {
+		if want := 1000000 + vector.Values[int32](b.Columns[1])[row]; got != want {
+			t.Errorf("row %d: got %d, want %d", row, got, want)
+		}
+	}
+}
+
+func BenchmarkFamilies(b *testing.B) {
+	rows := make([][]any, vector.MaxRows)
+	for i := range rows {
+		rows[i] = []any{fmt.Sprint("red,", i*7919%1000, ",green", strings.Repeat(",blue", i*31%5)), int32(i * 7919 % 1000), int32(i % 7)}
+	}
+	for _, c := range [][3]string{
+		{"arithmetic", "long", "n * 3L + n / 7"},
+		{"decimal", "decimal", "n * 1.05m + 2.50m"},
+		{"condition", "bool", `n > 500 && m != 3 || s == "red"`},
+		{"choice", "string", `n < 300 ? "low" : n < 600 ? "middle" : s`},
+		{"concat", "string", `s + "-" + s`},
+		{"element", "string", "s.Split(',')[0]"},
+		{"array", "SQL.ARRAY<string>", "new SQL.ARRAY<string>(s.Split(','))"},
+		{"chain", "int", "s.Split(',').Where(w => w.Length > 3).Select(w => w.Length).Count()"},
+		{"join", "string", `String.Join("|", s.Split(',').Where(w => w.Length > 3))`},
+		{"distinct", "int", "s.Split(',').Distinct().Count()"},
+		{"sort", "string", "s.Split(',').OrderBy(w => w.Length).First()"},
+		{"group", "int", "s.Split(',').GroupBy(w => w).Count()"},
+		{"loop", "int", "{ var steps = 0; for (var k = n; k > 0; k /= 2) steps++; return steps; }"},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			compiled, batch := compile(b, c[1], c[2]), batchOf(rows)
+			batch.Columns[0].ASCII = true
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := compiled.Eval(batch); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(rows)), "ns/row")
+		})
+	}
+}
