@@ -173,24 +173,32 @@ func (x *exprBinder) bestType(operands []operand) *types.Type {
 	for _, o := range operands {
 		t := o.Type()
 		nullable = nullable || t.IsNullable() || t == types.Null
-		if t != types.Null && t.Kind != types.KindVoid && !slices.Contains(candidates, t.Plain()) {
-			candidates = append(candidates, t.Plain())
+		if t != types.Null && t.Kind != types.KindVoid && !slices.Contains(candidates, t) {
+			candidates = append(candidates, t)
 		}
 	}
 	if candidates == nil {
 		candidates = []*types.Type{types.Null}
 	}
-	var best *types.Type
-	for _, t := range candidates {
-		if (best == nil || x.typeConverts(best, t)) && x.allConvert(operands, t.OrNull()) {
-			best = t
-		}
+	if best := x.widest(candidates, operands); best != nil {
+		return best
 	}
-	if best == nil {
-		best = x.promotedType(operands...)
+	for i, t := range candidates {
+		candidates[i] = t.OrNull()
 	}
+	best := cmp.Or(x.widest(candidates, operands), x.promotedType(operands...))
 	if best != nil && nullable {
 		return best.OrNull()
+	}
+	return best
+}
+
+// widest is the widest of the candidates that all the operands convert to, or nil.
+func (x *exprBinder) widest(candidates []*types.Type, operands []operand) (best *types.Type) {
+	for _, t := range candidates {
+		if (best == nil || x.typeConverts(best, t)) && x.allConvert(operands, t) {
+			best = t
+		}
 	}
 	return best
 }

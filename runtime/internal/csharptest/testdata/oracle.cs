@@ -12,7 +12,7 @@ static partial class Oracle
 
     static void Main()
     {
-        CultureInfo.CurrentCulture = new CultureInfo("en-US");
+        CultureInfo.CurrentCulture = CultureInfo.CurrentUICulture = new CultureInfo("en-US");
         Run();
         Results.Flush();
     }
