@@ -7,6 +7,7 @@ package bind
 import (
 	"time"
 
+	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
@@ -20,6 +21,7 @@ type Environment struct {
 	Library    types.Library
 	Files      Files
 	Formats    Formats
+	Catalog    *catalog.Draft    // Bind makes the script's changes in it
 	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @
 	Job        Job
 	Warn       func(*diag.Diagnostic)

@@ -32,6 +32,7 @@ const (
 	FileLength
 	FileCreated
 	FileModified
+	FromPartition // the value that a table's partition gives
 )
 
 // Virtual is a column that takes one value for each file.
@@ -59,6 +60,9 @@ type Extract struct {
 	Columns []*Column
 	// FileFilters use only Virtuals. A file is skipped if one is false of it, but not if one throws.
 	FileFilters []Expr
+	// Stored, if not nil, makes this the scan of a table: the files are those of
+	// Stored that FileFilters let through, and Paths only names the table.
+	Stored []File
 	// Files are the files to read, in order. The optimizer lists them.
 	Files []File
 }
