@@ -94,8 +94,8 @@ func (x *exprBinder) property(owner exprEntity, m *types.Member, at diag.Span) o
 	if !m.Static {
 		return callOf(m, at, x.receiverOf(m, owner.operand))
 	}
-	// These are constants of C#, as int.MaxValue and Math.PI.
-	return x.folded(callOf(m, at).Expr, m.Owner.Kind <= types.KindChar || m.Owner.Name == "System.Math")
+	// These are constants of C#, as int.MaxValue, Math.PI and TimeSpan.TicksPerDay.
+	return x.folded(callOf(m, at).Expr, m.Owner.Kind <= types.KindChar || m.Owner == types.TimeSpan || m.Owner.Name == "System.Math")
 }
 
 // receiverOf converts a value to the type that declares a member of it.

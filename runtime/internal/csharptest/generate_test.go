@@ -194,7 +194,7 @@ func (g *generator) condition(depth int) string {
 // joined makes a string by concatenation, interpolation or formatting.
 func (g *generator) joined(depth int) string {
 	t := pick(g.dice, g.anyNumber(), g.anyNumber(), types.DateTime, types.TimeSpan, types.Guid)
-	hole := g.oneOf("||,12|,-9") + ":" + g.format(t)
+	hole := g.oneOf("||,12|,-9") + ":" + strings.TrimLeft(g.format(t), ":") // :: is a token
 	switch g.IntN(5) {
 	case 0:
 		return fmt.Sprintf("(%s + %s)", g.expr(types.String, depth), g.expr(g.printable(), depth))

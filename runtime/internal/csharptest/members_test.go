@@ -130,7 +130,7 @@ func (g *generator) call(m *types.Member, depth int) string {
 	case m.Kind == types.Operator:
 		return "(" + strings.Join(args[:len(args)-1], "") + " " + m.Name + " " + args[len(args)-1] + ")"
 	case out != "" && m.Result == types.Bool:
-		return fmt.Sprintf("(%s.%s(%s) ^ %s.Equals(default(%s)))", owner, m.Name, list, out, m.Params[len(m.Params)-1].Type)
+		return fmt.Sprintf("(%s.%s(%s) ^ object.Equals(%s, default(%s)))", owner, m.Name, list, out, m.Params[len(m.Params)-1].Type)
 	}
 	return fmt.Sprintf("%s.%s(%s)", owner, m.Name, list)
 }
