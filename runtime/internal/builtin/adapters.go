@@ -101,13 +101,6 @@ func text2[A, B any](f func(dst []byte, a A, b B) ([]byte, error)) Prepare {
 	})
 }
 
-func text3[A, B, C any](f func(dst []byte, a A, b B, c C) ([]byte, error)) Prepare {
-	return kernel(func(c *call) error {
-		a, b, d := read[A](c, 0), read[B](c, 1), read[C](c, 2)
-		return eachText(c, func(dst []byte, row int32) ([]byte, error) { return f(dst, a[row], b[row], d[row]) })
-	})
-}
-
 // eachResult sets every row's result to what f returns. A void member returns struct{}.
 func eachResult[R any](c *call, f func(row int32) (R, error)) (err error) {
 	out := results[R](c)

@@ -21,7 +21,7 @@ import (
 // A null fails with ArgumentNullException, unless T is nullable[...] or any.
 func read[T any](c *call, i int) []T {
 	col, v := columnAt[T](c, i), c.args[i]
-	if col.shape != nil && v.Layout() == vector.Boxed && col.shape.isList() {
+	if col.shape != nil && v.Layout() == vector.Boxed && col.shape.IsList() {
 		v = c.list(i)
 	}
 	values, bad := col.read(v, c.rows)
@@ -56,9 +56,9 @@ type column[T any] struct {
 }
 
 type shape[T any] interface {
-	read(values []T, v *vector.Vector, rows []int32) (bad int32)
-	write(v *vector.Vector, values []T, rows []int32, source *vector.Vector) error
-	isList() bool
+	Read(values []T, v *vector.Vector, rows []int32) (bad int32)
+	Write(v *vector.Vector, values []T, rows []int32, source *vector.Vector) error
+	IsList() bool
 }
 
 func columnAt[T any](c *call, i int) *column[T] {
@@ -75,8 +75,8 @@ func columnAt[T any](c *call, i int) *column[T] {
 
 func newColumn[T any]() *column[T] {
 	var zero T
-	if shaped, ok := any(zero).(interface{ shape() shape[T] }); ok {
-		return &column[T]{shape: shaped.shape()}
+	if shaped, ok := any(zero).(interface{ Shape() shape[T] }); ok {
+		return &column[T]{shape: shaped.Shape()}
 	}
 	return &column[T]{}
 }
@@ -95,7 +95,7 @@ func (col *column[T]) read(v *vector.Vector, rows []int32) (values []T, bad int3
 	}
 	col.values = sized(col.values, v.Len())
 	if col.shape != nil {
-		return col.values, col.shape.read(col.values, v, rows)
+		return col.values, col.shape.Read(col.values, v, rows)
 	}
 	if values, ok := any(&col.values).(*[]any); ok {
 		for _, row := range rows {
@@ -176,7 +176,7 @@ func (col *column[T]) write(v *vector.Vector, values []T, rows []int32, source *
 	switch {
 	case v.Type.Kind == types.KindVoid:
 	case col.shape != nil:
-		return col.shape.write(v, values, rows, source)
+		return col.shape.Write(v, values, rows, source)
 	case col.direct(v):
 		target := vector.Values[T](v)
 		for _, row := range rows {
@@ -247,16 +247,16 @@ func AppendTexts(v *vector.Vector, rows []int32, f func(dst []byte, row int32) (
 	return nil
 }
 
-func (nullable[T]) shape() shape[nullable[T]] { return &nullableShape[T]{inner: newColumn[T]()} }
+func (nullable[T]) Shape() shape[nullable[T]] { return &nullableShape[T]{inner: newColumn[T]()} }
 
 type nullableShape[T any] struct {
 	inner   *column[T]
 	present []int32
 }
 
-func (s *nullableShape[T]) isList() bool { return s.inner.shape != nil && s.inner.shape.isList() }
+func (s *nullableShape[T]) IsList() bool { return s.inner.shape != nil && s.inner.shape.IsList() }
 
-func (s *nullableShape[T]) read(values []nullable[T], v *vector.Vector, rows []int32) int32 {
+func (s *nullableShape[T]) Read(values []nullable[T], v *vector.Vector, rows []int32) int32 {
 	inner, bad := s.inner.read(v, v.NotNull(rows, &s.present))
 	for _, row := range rows {
 		if v.IsNull(row) {
@@ -268,7 +268,7 @@ func (s *nullableShape[T]) read(values []nullable[T], v *vector.Vector, rows []i
 	return bad
 }
 
-func (s *nullableShape[T]) write(v *vector.Vector, values []nullable[T], rows []int32, source *vector.Vector) error {
+func (s *nullableShape[T]) Write(v *vector.Vector, values []nullable[T], rows []int32, source *vector.Vector) error {
 	s.inner.values, s.present = sized(s.inner.values, len(values)), s.present[:0]
 	for _, row := range rows {
 		if values[row].Null {
@@ -280,16 +280,16 @@ func (s *nullableShape[T]) write(v *vector.Vector, values []nullable[T], rows []
 	return s.inner.write(v, s.inner.values, s.present, source)
 }
 
-func (list[E]) shape() shape[list[E]] { return &listShape[E]{inner: newColumn[E]()} }
+func (list[E]) Shape() shape[list[E]] { return &listShape[E]{inner: newColumn[E]()} }
 
 type listShape[E any] struct {
 	inner    *column[E]
 	elements []int32
 }
 
-func (*listShape[E]) isList() bool { return true }
+func (*listShape[E]) IsList() bool { return true }
 
-func (s *listShape[E]) read(values []list[E], v *vector.Vector, rows []int32) int32 {
+func (s *listShape[E]) Read(values []list[E], v *vector.Vector, rows []int32) int32 {
 	rows, bad := beforeNull(v, rows)
 	spans := v.Spans()
 	s.elements = s.elements[:0]
@@ -309,7 +309,7 @@ func (s *listShape[E]) read(values []list[E], v *vector.Vector, rows []int32) in
 	return bad
 }
 
-func (s *listShape[E]) write(v *vector.Vector, values []list[E], rows []int32, source *vector.Vector) error {
+func (s *listShape[E]) Write(v *vector.Vector, values []list[E], rows []int32, source *vector.Vector) error {
 	if v.Layout() == vector.Boxed {
 		for _, row := range rows {
 			items := make([]any, len(values[row]))

@@ -180,9 +180,10 @@ func (e *enumeration) pickDirectly(which choice, lists *vector.Vector) bool {
 	}
 	for _, row := range e.rows {
 		span, index := spans[row], uint32(0)
-		if which == pickAt {
+		switch which {
+		case pickAt:
 			index = indexes[row]
-		} else if which == pickLast {
+		case pickLast:
 			index = span.Len - 1
 		}
 		to[n], from[n], found[row] = row, int32(span.Offset+index), index < span.Len

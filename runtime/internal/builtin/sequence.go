@@ -266,11 +266,11 @@ func (c *call) list(i int) *vector.Vector {
 // Collector gathers elements that arrive in step into one list for each row.
 // The zero Collector is ready to use.
 type Collector struct {
-	walker         Walker
-	lists, flat    *vector.Vector
-	owners, order  []int32
-	present, added []int32
-	done           []bool
+	walker        Walker
+	lists, flat   *vector.Vector
+	owners, order []int32
+	present       []int32
+	done          []bool
 }
 
 // Collect returns rows of v, which is what Walker.Each takes, as a List vector
