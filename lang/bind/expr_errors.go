@@ -226,7 +226,7 @@ func unknownParameter(site callSite, name *syntax.Ident, members []*types.Member
 func (x *exprBinder) argumentAdvice(site callSite, members []*types.Member) string {
 	for i, arg := range site.args {
 		for _, m := range members {
-			if m.Extension || len(m.Params) != len(site.args) && !(i < len(m.Params) && m.Params[i].Params) {
+			if m.Extension || len(m.Params) != len(site.args) && (i >= len(m.Params) || !m.Params[i].Params) {
 				continue
 			}
 			want := m.Params[i].Type

@@ -24,7 +24,7 @@ func (x *exprBinder) unknownName(e *syntax.Name) error {
 	for s := x.locals; s != nil; s = s.parent {
 		locals = append(locals, slices.Sorted(maps.Keys(s.names))...)
 	}
-	failure.Suggest(e.Name, locals)
+	failure = failure.Suggest(e.Name, locals)
 	if full := x.fullTypeName(e.Name); full != "" {
 		return failure.WithFix("%s (for the type, write %s)", failure.Fix, full)
 	}

@@ -71,7 +71,7 @@ func (r runner) compare(code string, input table, want []string) (fault string) 
 			return "fails with " + err.Error()
 		}
 		for i := range wanted {
-			if got[i] != wanted[i] && !(transcendental.MatchString(code) && nearlyEqual(got[i], wanted[i])) {
+			if got[i] != wanted[i] && (!transcendental.MatchString(code) || !nearlyEqual(got[i], wanted[i])) {
 				fault = "gives " + got[i] + ", want " + wanted[i] + describeRow(code, part, i)
 				if !otherException.MatchString(fault) {
 					return fault
