@@ -35,16 +35,21 @@ func (m move) backup() string { return m.From + ".old" }
 
 var errUnfinished = errors.New("the commit could not be undone, so the next run will finish it")
 
-func (s *diskStaging) commit(ctx context.Context) error {
-	if len(s.files) == 0 {
+func (s *diskStaging) commit(ctx context.Context, conclude Conclusion) error {
+	if len(s.files) == 0 && conclude == nil {
 		return ctx.Err()
 	}
-	if err := s.seal(ctx); err != nil {
+	if err := s.seal(ctx, s.files, conclude == nil && len(s.files) > 1); err != nil {
 		return err
 	}
 	return s.locked(ctx, func() error {
 		if err := s.recoverRuns(); err != nil {
 			return err
+		}
+		if conclude != nil {
+			if err := s.conclude(ctx, conclude); err != nil {
+				return err
+			}
 		}
 		record, err := s.plan()
 		if err != nil {
@@ -57,9 +62,10 @@ func (s *diskStaging) commit(ctx context.Context) error {
 	})
 }
 
-// seal makes the staged files durable, with the permissions of those they replace.
-func (s *diskStaging) seal(ctx context.Context) error {
-	for _, file := range s.files {
+// seal makes staged files durable, with the permissions of those they replace.
+// Their names must be too before an intent that uses them reaches the disk.
+func (s *diskStaging) seal(ctx context.Context, files []*stagedFile, names bool) error {
+	for _, file := range files {
 		if !file.closed {
 			return fmt.Errorf("storage: %s is still open at the commit", file.To)
 		}
@@ -67,13 +73,12 @@ func (s *diskStaging) seal(ctx context.Context) error {
 			return file.err
 		}
 	}
-	err := each(ctx, s.files, func(file *stagedFile) error {
+	err := each(ctx, files, func(file *stagedFile) error {
 		return writeError(file.To, s.syncFile(file.From, file.replaces))
 	})
-	if err != nil || len(s.files) == 1 {
+	if err != nil || !names {
 		return err
 	}
-	// An intent may reach the disk only after the names that it uses.
 	var folders []string
 	for _, stage := range s.stages {
 		folders = append(folders, stage, path.Dir(stage), path.Dir(path.Dir(stage)))
@@ -112,7 +117,9 @@ func (s *diskStaging) publish(record *intent) error {
 		}
 	}
 	if err == nil {
-		err = s.syncFolders(record.changedFolders())
+		if err = s.syncFolders(record.changedFolders()); err != nil && s.concluded {
+			return nil // readers may have seen it, and the intent that stays makes it durable
+		}
 	}
 	if err == nil {
 		_ = s.remove(s.run.intent()) // carrying it out again would change nothing
@@ -125,9 +132,10 @@ func (s *diskStaging) publish(record *intent) error {
 }
 
 // promise writes the intent. One rename is atomic by itself, so a lone file
-// needs it only to account for new folders, and then not durably.
+// that can be taken back needs it only to account for new folders, and then not durably.
 func (s *diskStaging) promise(record *intent) error {
-	if len(record.Moves)+len(record.Folders) == 1 {
+	lone := len(record.Moves) == 1 && !s.concluded
+	if lone && len(record.Folders) == 0 {
 		return nil
 	}
 	name := s.run.intent()
@@ -135,7 +143,7 @@ func (s *diskStaging) promise(record *intent) error {
 	if err == nil {
 		err = s.appendTo(name, text)
 	}
-	if err != nil || len(record.Moves) == 1 {
+	if err != nil || lone {
 		return writeError(name, err)
 	}
 	if err := s.syncFile(name, nil); err != nil {

@@ -19,12 +19,14 @@ import (
 //	run-ID.lock    locked while its process lives; made first and removed last
 //	run-ID/        its staged files, and links to the files that they replace
 //	run-ID.mounts  the other mounts on which it has such a folder
+//	run-ID.holds   the oldest version of the state that it needs
 //	run-ID.intent  once whole, the promise that every staged file will be moved
 type run string
 
 const (
-	runPrefix  = "run-"
-	lockSuffix = ".lock"
+	runPrefix   = "run-"
+	lockSuffix  = ".lock"
+	holdsSuffix = ".holds"
 	// rootLock is held to start, commit, end or recover a run.
 	rootLock = StateFolder + "/lock"
 )
@@ -34,6 +36,7 @@ func newRun() run { return run(runPrefix + rand.Text()) }
 func (r run) stage(mount string) string { return path.Join(mount, StateFolder, string(r)) }
 func (r run) lock() string              { return r.stage(".") + lockSuffix }
 func (r run) mounts() string            { return r.stage(".") + ".mounts" }
+func (r run) holds() string             { return r.stage(".") + holdsSuffix }
 func (r run) intent() string            { return r.stage(".") + ".intent" }
 
 func (d *disk) newLock(name string) *flock.Flock {
@@ -173,7 +176,7 @@ func (d *disk) removeStages(r run) error {
 		}
 		_ = d.change.Remove(path.Join(mount, StateFolder)) // fails if other runs use it
 	}
-	return errors.Join(d.remove(r.mounts()), d.change.RemoveAll(r.stage(".")))
+	return errors.Join(d.remove(r.mounts()), d.remove(r.holds()), d.change.RemoveAll(r.stage(".")))
 }
 
 // appendTo adds bytes to a small file.

@@ -31,6 +31,8 @@ type diskStaging struct {
 	stages  map[uint64]string // the staging folder on each mount
 	aliases map[string]string // where each folder leads
 	homes   map[string]home
+	// concluded says that the last of the files is the one from which readers learn of the others.
+	concluded bool
 }
 
 // home is the nearest folder that exists, at or above the folder of a target.
@@ -79,14 +81,17 @@ func (s *diskStaging) resolve(name string) (string, error) {
 }
 
 func (s *diskStaging) create(_ context.Context, target string) (io.WriteCloser, error) {
-	file := &stagedFile{staging: s, move: move{To: target}}
+	return s.add(&stagedFile{staging: s, move: move{To: target}})
+}
+
+func (s *diskStaging) add(file *stagedFile) (io.WriteCloser, error) {
 	home, err := s.inspect(file)
 	if err != nil {
 		return nil, err
 	}
 	stage, err := s.stageFor(home)
 	if err != nil {
-		return nil, writeError(target, err)
+		return nil, writeError(file.To, err)
 	}
 	file.From = path.Join(stage, strconv.Itoa(len(s.files)))
 	s.files = append(s.files, file)
@@ -104,6 +109,8 @@ func (s *diskStaging) inspect(file *stagedFile) (home, error) {
 	case missing(err):
 	case err != nil:
 		return found, writeError(file.To, err)
+	case file.fresh:
+		return found, writeError(file.To, fs.ErrExist)
 	case old.Folder:
 		return found, refuse(file.To, "is a folder").WithFix("name a file, such as %s", path.Join("/", file.To, "result.csv"))
 	case !old.mode.IsRegular():
@@ -167,6 +174,7 @@ type stagedFile struct {
 	move
 	staging  *diskStaging
 	replaces *entry
+	fresh    bool // it may replace nothing
 
 	mutex   sync.Mutex // Abort may come while a stuck thread still has the writer
 	file    *os.File   // nil while it is not open

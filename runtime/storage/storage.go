@@ -39,6 +39,7 @@ type store interface {
 	open(ctx context.Context, path string) (File, error)
 	uri(path string) string
 	begin(ctx context.Context) (staging, error)
+	stateStore
 	close() error
 }
 

@@ -15,7 +15,9 @@ type staging interface {
 	// resolve gives the one name that all the aliases of a path share.
 	resolve(path string) (string, error)
 	create(ctx context.Context, resolved string) (io.WriteCloser, error)
-	commit(ctx context.Context) error
+	createState(ctx context.Context, path string) (io.WriteCloser, error)
+	hold(ctx context.Context, version int64) error
+	commit(ctx context.Context, conclude Conclusion) error
 	end() error
 }
 
@@ -88,12 +90,15 @@ func (t *Transaction) claim(file string) error {
 // Commit puts every file in place, durably, and ends the transaction. If it
 // fails, nothing has changed, unless the error says that the next run will
 // finish the commit.
-func (t *Transaction) Commit(ctx context.Context) error {
+func (t *Transaction) Commit(ctx context.Context) error { return t.CommitWith(ctx, nil) }
+
+// CommitWith is Commit with some more files, which depend on the commits before it.
+func (t *Transaction) CommitWith(ctx context.Context, conclude Conclusion) error {
 	staging := t.take()
 	if staging == nil {
 		return errEnded
 	}
-	err := staging.commit(ctx)
+	err := staging.commit(ctx, conclude)
 	_ = staging.end() // the outcome is settled, and the next run removes what is left
 	return err
 }
