@@ -10,6 +10,7 @@ import (
 
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/transcode"
 )
 
 // file cuts one input into parts.
@@ -33,32 +34,22 @@ func (e *extractor) Split(_ context.Context, in *format.Input) (format.Parts, er
 		source = io.NewSectionReader(in.At, 0, in.Size)
 	}
 	head := make([]byte, 4)
-	n, err := fill(source, head)
+	n, err := transcode.Fill(source, head)
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
 	f := &file{extractor: e, in: in}
 	var mark int
-	f.encoding, mark = byteOrderMark(head[:n], e.Encoding)
+	f.encoding, mark = transcode.ByteOrderMark(head[:n], e.Encoding)
 	f.offset = int64(mark)
 	transcoded := f.encoding != value.UTF8 && f.encoding != value.ASCII
 	if in.At == nil || transcoded {
 		f.stream = io.MultiReader(bytes.NewReader(head[mark:n]), source)
 	}
 	if transcoded {
-		f.stream = &decoder{source: f.stream, encoding: f.encoding}
+		f.stream = transcode.NewReader(f.stream, f.encoding)
 	}
 	return f, nil
-}
-
-// byteOrderMark returns the encoding that a file's mark selects, and the mark's size.
-func byteOrderMark(head []byte, declared *value.Encoding) (*value.Encoding, int) {
-	for _, encoding := range []*value.Encoding{declared, value.UTF8, value.UTF32, value.Unicode, value.BigEndianUnicode} {
-		if mark := encoding.Preamble(); mark != nil && bytes.HasPrefix(head, mark) {
-			return encoding, len(mark)
-		}
-	}
-	return declared, 0
 }
 
 // Next returns the next part. Only a stream is read here, as that cannot wait.
@@ -92,7 +83,7 @@ func (f *file) Close() error {
 }
 
 func (p *part) readStream() (err error) {
-	p.size, err = fill(p.stream, p.buffer[p.headroom:][:p.part])
+	p.size, err = transcode.Fill(p.stream, p.buffer[p.headroom:][:p.part])
 	if p.last = err == io.EOF; p.last || errors.As(err, &p.undecodable) {
 		return nil
 	}
@@ -108,15 +99,4 @@ func (p *part) readAt() error {
 		return fmt.Errorf("%s became shorter while it was being read", p.in.Path)
 	}
 	return err
-}
-
-// fill reads until b is full. Unlike io.ReadFull it keeps a stream that has
-// ended apart from one that is cut off.
-func fill(source io.Reader, b []byte) (n int, err error) {
-	for n < len(b) && err == nil {
-		var more int
-		more, err = source.Read(b[n:])
-		n += more
-	}
-	return n, err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format/transcode"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -56,7 +57,7 @@ type part struct {
 	offset      int64
 	size        int
 	last        bool
-	undecodable *invalidByte // follows the part's text
+	undecodable *transcode.InvalidByte // follows the part's text
 
 	before  chan *progress // nil for the first part
 	after   chan *progress // nil once it is served, or if no part follows
@@ -187,7 +188,7 @@ func (p *part) keepRest(progress *progress, cut int, lines int64) error {
 	case len(p.text)-cut > p.rowLimit+max(2, len(p.RowDelimiter)):
 		return p.longRowError(cut)
 	case p.undecodable != nil:
-		return p.encodingError(len(p.text), p.undecodable.value)
+		return p.encodingError(len(p.text), p.undecodable.Value)
 	}
 	return nil
 }

@@ -10,15 +10,12 @@ package text
 
 import (
 	"context"
-	"errors"
-	"io"
 	"sync"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/delimited"
-	"github.com/usql/usql/runtime/vector"
 )
 
 // Factories returns Extractors.Csv, Extractors.Tsv and Extractors.Text.
@@ -67,39 +64,5 @@ func newExtractor(columns []format.Column, dialect delimited.Dialect, options fo
 
 // Open reads a file's parts one after another.
 func (e *extractor) Open(ctx context.Context, in *format.Input) (format.Reader, error) {
-	parts, err := e.Split(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	return &partsInTurn{parts: parts}, nil
+	return format.ReadParts(ctx, e, in)
 }
-
-type partsInTurn struct {
-	parts   format.Parts
-	current format.Reader
-}
-
-func (r *partsInTurn) Next(ctx context.Context) (batch *vector.Batch, err error) {
-	for {
-		if r.current == nil {
-			if r.current, err = r.parts.Next(ctx); err != nil {
-				return nil, err
-			}
-		}
-		if batch, err = r.current.Next(ctx); err != io.EOF {
-			return batch, err
-		}
-		if err = r.closeCurrent(); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (r *partsInTurn) closeCurrent() (err error) {
-	if r.current != nil {
-		err, r.current = r.current.Close(), nil
-	}
-	return err
-}
-
-func (r *partsInTurn) Close() error { return errors.Join(r.closeCurrent(), r.parts.Close()) }

@@ -14,7 +14,6 @@ import (
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/delimited"
-	"github.com/usql/usql/runtime/vector"
 )
 
 // Factories returns Outputters.Csv, Outputters.Tsv and Outputters.Text.
@@ -84,24 +83,5 @@ func (o *outputter) NewEncoder() format.Encoder {
 
 // Create writes a file from one thread.
 func (o *outputter) Create(_ context.Context, _ string, to io.Writer) (format.Writer, error) {
-	if _, err := to.Write(o.header); err != nil {
-		return nil, err
-	}
-	return &writer{to: to, encoder: o.NewEncoder()}, nil
+	return format.WriteRows(o, to)
 }
-
-type writer struct {
-	to      io.Writer
-	encoder format.Encoder
-	buffer  []byte
-}
-
-func (w *writer) Write(_ context.Context, batch *vector.Batch) (err error) {
-	if w.buffer, err = w.encoder.Encode(w.buffer[:0], batch, nil); err != nil {
-		return err
-	}
-	_, err = w.to.Write(w.buffer)
-	return err
-}
-
-func (w *writer) Close() error { return nil }

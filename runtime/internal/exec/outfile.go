@@ -47,6 +47,10 @@ func (j *job) create(ctx context.Context, output *plan.Output, outputter format.
 		f.to, f.closers = packed, append(f.closers, packed)
 	}
 	if rows, ok := outputter.(format.RowOutputter); ok {
+		if encloser, ok := rows.(format.Encloser); ok {
+			enclosed := encloser.Enclose(f.to)
+			f.to, f.closers = enclosed, append(f.closers, enclosed)
+		}
 		err = f.add(ctx, piece{bytes: rows.Header()})
 	} else if f.writer, err = outputter.Create(ctx, path, f.to); err == nil {
 		f.closers = append(f.closers, f.writer)
