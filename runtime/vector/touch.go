@@ -26,3 +26,16 @@ func (v *Vector) touchText(rows []int32) (sum byte) {
 	}
 	return sum
 }
+
+// Touch is Vector.Touch for encoded rows. Its result means nothing.
+//
+//go:noinline
+func (e *Encoded) Touch(rows []int32) (sum byte) {
+	if len(e.Bytes) > pages.Cached {
+		for _, row := range rows {
+			last := max(e.Ends[row], 1) - 1
+			sum += e.Bytes[min(e.Start(int(row)), last)] + e.Bytes[last]
+		}
+	}
+	return sum
+}

@@ -56,7 +56,9 @@ func (l *items) add(k kind, value code) {
 	l.codes, l.columns = append(l.codes, alike("%s AS "+name, value)), append(l.columns, column{name, k})
 }
 
-func (l *items) from(source code) code { return alike("SELECT %s FROM %s", join(", ", l.codes), source) }
+func (l *items) from(source code) code {
+	return alike("SELECT %s FROM %s", join(", ", l.codes), source)
+}
 
 func (s scope) items(ks ...kind) (l items) {
 	for n := 1 + s.IntN(4); len(ks) == 0 && n > len(l.codes); {

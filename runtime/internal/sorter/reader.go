@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -140,6 +141,7 @@ func (r *Reader) step(c *cursor) {
 		return
 	}
 	record := c.unread
+	pages.Prefetch(&record[size-1])
 	c.key, c.payload, c.unread = record[headerSize:keyEnd], record[keyEnd:size], record[size:]
 	if c.offset += int64(size); c.offset > c.last && bytes.Compare(c.key, r.to) >= 0 {
 		c.finish()

@@ -3,6 +3,7 @@ package sorter
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/internal/pages"
@@ -17,6 +18,7 @@ type Writer struct {
 
 	sorter       *Sorter
 	radix        radix
+	rows         [128]int32
 	runs         []*run // in memory
 	staged, held memory.Reservation
 	spilled      bool
@@ -72,12 +74,25 @@ func (w *Writer) makeRun() *run {
 		}
 	}
 	r := &run{bytes: pages.Make[byte](0, int(size)+vector.Slack)}
-	for _, e := range entries {
-		r.add(w.Keys.Row(int(e.row)), w.Payloads.Row(int(e.row)))
+	for entries := range slices.Chunk(entries, len(w.rows)) {
+		w.touch(entries)
+		for _, e := range entries {
+			r.add(w.Keys.Row(int(e.row)), w.Payloads.Row(int(e.row)))
+		}
 	}
 	w.Keys.Reset()
 	w.Payloads.Reset()
 	return r
+}
+
+// touch brings some staged records into the cache.
+func (w *Writer) touch(entries []entry) {
+	rows := w.rows[:len(entries)]
+	for i, e := range entries {
+		rows[i] = int32(e.row)
+	}
+	w.Keys.Touch(rows)
+	w.Payloads.Touch(rows)
 }
 
 func (w *Writer) hold(ctx context.Context, r *run) error {
