@@ -23,7 +23,7 @@ func (b *binder) extract(e *syntax.Extract) (_ plan.Node, err error) {
 	if err := takeVirtuals(node, e.At); err != nil {
 		return nil, err
 	}
-	if _, err := b.over(newRelation(node, "", ""), "SORTED BY").sortKeys(e.SortedBy); err != nil {
+	if node.SortedBy, err = b.sortedBy(node, e.SortedBy); err != nil {
 		return nil, err
 	}
 	if node.Extractor, err = b.format(e.Using, "extractor", b.env.Formats.Extractors()); err != nil {
@@ -65,6 +65,24 @@ func (b *binder) extractItem(node *plan.Extract, item *syntax.ExtractItem) error
 		return diag.Errorf(item.Type.Span(), "a column cannot have the type %s", t).WithFix("extract it as a string, and convert it in a SELECT")
 	}
 	return nil
+}
+
+// sortedBy leaves out virtual columns, which are the same throughout a file.
+func (b *binder) sortedBy(node *plan.Extract, written []*syntax.SortKey) (keys []plan.SortKey, err error) {
+	bound, err := b.over(newRelation(node, "", ""), "SORTED BY").sortKeys(written)
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range bound {
+		ref, ok := e.(*plan.ColumnRef)
+		if !ok {
+			return nil, diag.Errorf(written[i].At, "SORTED BY takes only columns").WithFix("name a column of this EXTRACT")
+		}
+		if slices.Contains(node.Fields, ref.Column) {
+			keys = append(keys, plan.SortKey{Column: ref.Column, Descending: written[i].Descending})
+		}
+	}
+	return keys, nil
 }
 
 // takeVirtuals moves the columns that the paths name out of the fields.

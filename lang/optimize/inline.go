@@ -93,6 +93,10 @@ func (c copier) node(n plan.Node) plan.Node {
 func (c copier) extract(n plan.Extract) *plan.Extract {
 	n.Fields, n.Columns = mapped(n.Fields, c.column), mapped(n.Columns, c.column)
 	n.FileFilters = mapped(n.FileFilters, c.expr)
+	n.SortedBy = mapped(n.SortedBy, func(key plan.SortKey) plan.SortKey {
+		key.Column = c.column(key.Column)
+		return key
+	})
 	n.Paths = mapped(n.Paths, c.path)
 	n.Virtuals = mapped(n.Virtuals, func(virtual plan.Virtual) plan.Virtual {
 		virtual.Column = c.column(virtual.Column)

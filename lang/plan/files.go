@@ -58,6 +58,8 @@ type Extract struct {
 	Virtuals []Virtual
 	// Columns are those of Fields and Virtuals that the plan uses.
 	Columns []*Column
+	// SortedBy are Fields by which each file is said to be sorted. The scan checks that.
+	SortedBy []SortKey
 	// FileFilters use only Virtuals. A file is skipped if one is false of it, but not if one throws.
 	FileFilters []Expr
 	// Stored, if not nil, makes this the scan of a table: the files are those of

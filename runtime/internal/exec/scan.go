@@ -31,7 +31,8 @@ func newScan(j *job, node *plan.Extract) (source, error) {
 	}
 	s := &scan{job: j, node: node, extractor: extractor, files: node.Files}
 	for _, field := range node.Fields {
-		s.used = append(s.used, slices.Contains(node.Columns, field))
+		sorted := slices.ContainsFunc(node.SortedBy, func(key plan.SortKey) bool { return key.Column == field })
+		s.used = append(s.used, sorted || slices.Contains(node.Columns, field))
 	}
 	s.shapers = newPerThread(j.Threads, func() *shaper { return newShaper(node) })
 	return s, nil
@@ -58,7 +59,7 @@ func (s *scan) next(ctx context.Context, t *thread) (Operator, error) {
 		file := &s.files[0]
 		s.files = s.files[1:]
 		splitter, ok := s.extractor.(format.Splitter)
-		if !ok || !s.worthCutting(file) {
+		if !ok || !s.worthCutting(file) || len(s.node.SortedBy) > 0 { // an order is checked by one reader
 			return &fileReader{scan: s, file: file, shaper: s.shapers.of(t)}, nil
 		}
 		// Parts outlive this thread's turn, so they must not end with its context.
@@ -159,7 +160,7 @@ func (r *fileReader) Next(ctx context.Context) (_ *vector.Batch, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r.reader = reader
+		r.reader = inOrder(reader, r.scan.node.Fields, r.scan.node.SortedBy, r.file.Path)
 	}
 	batch, err := r.reader.Next(ctx)
 	if err != nil {

@@ -121,13 +121,9 @@ type feeder struct {
 
 func newFeeder(to *sorter.Sorter, spec sortSpec) *feeder {
 	f := &feeder{writer: to.NewWriter(), payload: wholeRows}
-	var parts []key.SortColumn
-	var columns []*plan.Column
+	columns, parts := sortColumns(spec.keys)
 	if spec.bucket != nil {
-		f.bucket, parts = vector.New(spec.bucket), append(parts, key.SortColumn{Type: spec.bucket})
-	}
-	for _, k := range spec.keys {
-		columns, parts = append(columns, k.Column), append(parts, key.SortColumn{Type: k.Column.Type, Descending: k.Descending})
+		f.bucket, parts = vector.New(spec.bucket), slices.Insert(parts, 0, key.SortColumn{Type: spec.bucket})
 	}
 	f.keys, f.columns = key.NewSortKeys(append(parts, key.SortColumn{Type: positionType})), pick(spec.schema, columns)
 	if spec.newPayload != nil {
