@@ -16,7 +16,10 @@ import (
 
 // The functions here guess at the likely fix, for messages only.
 
-const commonDelimiters = ",;\t|"
+const (
+	commonDelimiters = ",;\t|"
+	utf16Advice      = "the file may be UTF-16; try encoding: Encoding.Unicode"
+)
 
 func delimiterAdvice(delimiter string) string {
 	return fmt.Sprintf("the delimiter seems to be %s; use Extractors.Text(delimiter: %[1]s)", strconv.QuoteRune(rune(delimiter[0])))
@@ -33,7 +36,7 @@ func (e *extractor) shapeAdvice(text []byte, fields int, line int64, first bool)
 	}
 	switch {
 	case bytes.IndexByte(text, 0) >= 0:
-		return "the file may be UTF-16; try encoding: Encoding.Unicode"
+		return utf16Advice
 	case e.RowDelimiter != "" && fields > columns && bytes.ContainsAny(text, "\r\n"):
 		return "the row holds line ends; check rowDelimiter, or leave it out"
 	case !e.Quoting && bytes.IndexByte(text, '"') >= 0:
@@ -63,6 +66,8 @@ func explainValue(column format.Column, text string) (problem, fix string) {
 	problem = fmt.Sprintf("%s is not a valid %s", quoted, plain)
 	const longestValue = 100
 	switch {
+	case strings.ContainsRune(text, 0):
+		return problem, utf16Advice
 	case len(trimmed) > longestValue:
 	case isNullWord(trimmed) && column.Type.CanBeNull():
 		return problem, "if it stands for null, use nullEscape: " + quoted

@@ -43,7 +43,9 @@ type progress struct {
 	line int64 // on which that text starts
 	// scanAt is the length at which a long rest is next searched for a row end.
 	// It doubles, so that a long row takes linear time.
-	scanAt  int
+	scanAt int
+	// bitmaps is the memory of the last such search, for the next.
+	bitmaps []uint64
 	skip    int // rows that are still to be skipped
 	hasData bool
 }
@@ -164,12 +166,19 @@ func (p *part) join(progress *progress) bool {
 	}
 	text := progress.rest
 	if need := len(text) + p.size + padding; need > cap(text) {
-		// Large steps leave less garbage, and pages that stay unused cost nothing.
-		text = append(make([]byte, 0, max(need, min(8*len(text), p.rowLimit+2*p.part))), text...)
+		// Large steps that end at the limit leave little garbage, and pages that stay unused cost nothing.
+		size := max(need, p.rowLimit+2*p.part)
+		for size/8 >= need {
+			size /= 8
+		}
+		text = append(make([]byte, 0, size), text...)
 	}
 	progress.rest = append(text, p.text[p.start:]...)
 	if len(progress.rest) < progress.scanAt && p.after != nil {
 		return false
+	}
+	if p.memory, progress.bitmaps = progress.bitmaps, nil; len(p.memory) < bitmapWords(len(progress.rest)) {
+		p.memory = make([]uint64, bitmapWords(cap(progress.rest)))
 	}
 	p.load(progress.rest, block)
 	return true
@@ -181,6 +190,8 @@ func (p *part) keepRest(progress *progress, cut int, lines int64) error {
 		progress.rest = append(progress.rest[:block], p.text[cut:]...)
 	} else if cut > p.start {
 		progress.rest = slices.Concat(make([]byte, block), p.text[cut:])
+	} else {
+		progress.bitmaps, p.memory = p.memory, nil // this part has no row to read
 	}
 	progress.line += lines
 	progress.scanAt = min(2*len(progress.rest), p.rowLimit+block+1)

@@ -35,11 +35,16 @@ type scanner struct {
 	badQuotes []uint32
 }
 
+const bitmapCount = 7
+
+// bitmapWords returns the memory that a scanner needs for a text of this size.
+func bitmapWords(size int) int { return bitmapCount * (size/block + 2) }
+
 // load classifies text[start:], where start is the start of a block.
 func (s *scanner) load(text []byte, start int) {
 	s.text, s.start, s.hasQuotes, s.hasHigh = text, start, false, false
-	words := len(text)/block + 2
-	maps := [...]*bitmap{&s.ends, &s.separators, &s.rowEnds, &s.quotes, &s.high, &s.escapes, &s.unusual}
+	words := bitmapWords(len(text)) / bitmapCount
+	maps := [bitmapCount]*bitmap{&s.ends, &s.separators, &s.rowEnds, &s.quotes, &s.high, &s.escapes, &s.unusual}
 	if len(s.memory) < len(maps)*words {
 		s.memory = make([]uint64, len(maps)*words)
 	}
