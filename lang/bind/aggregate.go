@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
@@ -10,7 +8,7 @@ import (
 )
 
 // maxCalls limits a query's aggregates, window functions and grouping keys,
-// each of which is compared with the others.
+// as later steps search lists of their columns.
 const maxCalls = 10_000
 
 func checkCallCount(count int, at diag.Span) error {
@@ -25,9 +23,14 @@ func checkCallCount(count int, at diag.Span) error {
 type calls struct {
 	inputs     extension // their arguments and keys
 	aggregates []plan.Aggregation
+	results    map[callKey]*plan.Column // of aggregates
 	windows    []*plan.Window
 	count      int  // of calls and keys
 	keyed      bool // there is a GROUP BY, so no group is empty
+}
+
+func (b *binder) newCalls(keys int) *calls {
+	return &calls{inputs: extension{script: b.plan}, results: map[callKey]*plan.Column{}, count: keys, keyed: keys > 0}
 }
 
 func isAggregate(f plan.Function) bool {
@@ -59,18 +62,25 @@ func (s *scope) aggregate(function plan.Function, call *syntax.Call) (plan.Expr,
 	if function == plan.AnyValue && !s.calls.keyed {
 		result = result.OrNull()
 	}
-	for _, earlier := range s.calls.aggregates {
-		if sameCall(earlier, aggregation) {
-			return earlier.Column.Ref(call.At), nil
-		}
+	key := keyOfCall(aggregation)
+	if s.calls.results[key] == nil {
+		aggregation.Column = s.plan.NewColumn(string(function), result)
+		s.calls.aggregates, s.calls.results[key] = append(s.calls.aggregates, aggregation), aggregation.Column
 	}
-	aggregation.Column = s.plan.NewColumn(string(function), result)
-	s.calls.aggregates = append(s.calls.aggregates, aggregation)
-	return aggregation.Column.Ref(call.At), nil
+	return s.calls.results[key].Ref(call.At), nil
 }
 
-func sameCall(a, b plan.Aggregation) bool {
-	return a.Function == b.Function && a.Distinct == b.Distinct && slices.Equal(a.Args, b.Args)
+// callKey is equal for calls that give the same result.
+type callKey struct {
+	function plan.Function
+	distinct bool
+	args     [2]*plan.Column
+}
+
+func keyOfCall(a plan.Aggregation) callKey {
+	key := callKey{function: a.Function, distinct: a.Distinct}
+	copy(key.args[:], a.Args)
+	return key
 }
 
 // aggregation binds an aggregate's arguments, and returns the type of its result.

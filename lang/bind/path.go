@@ -22,13 +22,14 @@ func (b *binder) path(x syntax.Expr, columns []*plan.Column) (path plan.Path, er
 			WithFix("add a file's name, or a pattern such as {*}.csv")
 	}
 	// An escaped brace is no pattern, so it must outlast the unescaping.
-	rest, err := b.env.Files.Clean(strings.NewReplacer("%7B", "%257B", "%7b", "%257B", "%7D", "%257D", "%7d", "%257D").Replace(path.Text))
+	protect := strings.NewReplacer("%7B", "%257B", "%7b", "%257B", "%7D", "%257D", "%7d", "%257D", "%25", "%2525")
+	rest, err := b.env.Files.Clean(protect.Replace(path.Text))
 	if err != nil {
 		return path, located(err, path.At)
 	}
 	for rest != "" {
 		literal, pattern, opened := strings.Cut(rest, "{")
-		addLiteral(&path, strings.NewReplacer("%7B", "{", "%7D", "}").Replace(literal))
+		addLiteral(&path, strings.NewReplacer("%7B", "{", "%7D", "}", "%25", "%").Replace(literal))
 		pattern, after, closed := strings.Cut(pattern, "}")
 		if opened && !closed {
 			return path, diag.Errorf(path.At, "a { in the path %s is never closed", diag.Quote(path.Text)).

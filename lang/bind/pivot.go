@@ -15,7 +15,7 @@ func (b *binder) pivot(p *syntax.Pivot) (*relation, error) {
 		return nil, err
 	}
 	s := b.over(rows, "PIVOT")
-	s.calls = &calls{inputs: extension{script: b.plan}}
+	s.calls = b.newCalls(0)
 	aggregation, err := s.pivotAggregate(p.Aggregate)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ type relation struct {
 	fields  []*field
 	byName  map[string][]*field
 	aliases map[string]bool // every qualifier of a field
+	bare    map[string]bool // the rowsets that are here with no alias
 }
 
 // field is a column as FROM names it. Either qualifier may be empty.
@@ -24,8 +25,9 @@ type field struct {
 	column        *plan.Column
 }
 
-func (f *field) belongsTo(qualifier string) bool {
-	return qualifier == "" || qualifier == f.alias || qualifier == f.rowset
+// reaches reports whether a qualifier names f's source. In @t JOIN @t AS u, @t is only the first.
+func (r *relation) reaches(qualifier string, f *field) bool {
+	return qualifier == "" || qualifier == f.qualifier() || qualifier == f.rowset && !r.bare[qualifier]
 }
 
 // qualifier returns the best way to write which source f is of.
@@ -37,7 +39,7 @@ func (f *field) qualifier() string {
 }
 
 func newRelation(node plan.Node, alias, rowset string) *relation {
-	r := &relation{node: node, byName: map[string][]*field{}, aliases: map[string]bool{}}
+	r := &relation{node: node, byName: map[string][]*field{}, aliases: map[string]bool{}, bare: map[string]bool{}}
 	for _, column := range node.Schema() {
 		r.add(&field{alias, rowset, column})
 	}
@@ -48,6 +50,9 @@ func (r *relation) add(f *field) {
 	r.fields = append(r.fields, f)
 	r.byName[f.column.Name] = append(r.byName[f.column.Name], f)
 	r.aliases[f.alias], r.aliases[f.rowset] = true, true
+	if f.alias == "" {
+		r.bare[f.rowset] = true
+	}
 }
 
 func (r *relation) columns() []*plan.Column {
@@ -63,7 +68,7 @@ func (r *relation) find(qualifier, name string, at diag.Span) (*plan.Column, err
 	var found *field
 	for _, f := range r.byName[name] {
 		switch {
-		case !f.belongsTo(qualifier):
+		case !r.reaches(qualifier, f):
 		case found == nil:
 			found = f
 		case found.qualifier() == f.qualifier():
@@ -100,7 +105,7 @@ func (r *relation) named(name *syntax.ObjectName) (*plan.Column, error) {
 func (r *relation) missing(qualifier, name string, at diag.Span) *diag.Diagnostic {
 	var names, sources []string
 	for _, f := range r.fields {
-		if f.belongsTo(qualifier) {
+		if r.reaches(qualifier, f) {
 			names, sources = append(names, f.column.Name), append(sources, f.qualifier())
 		}
 	}

@@ -27,7 +27,7 @@ func (b *binder) selectQuery(query *syntax.Select, order *syntax.Order) (plan.No
 	}
 	s := &selection{query: query, scope: scope{
 		binder: b, clause: "SELECT", rows: rows, selected: map[string]*plan.Column{},
-		calls: &calls{inputs: extension{script: b.plan}, count: len(query.GroupBy), keyed: query.GroupBy != nil}, windows: true,
+		calls: b.newCalls(len(query.GroupBy)), windows: true,
 	}}
 	for _, item := range query.Items {
 		if item.Alias != nil {
@@ -120,7 +120,7 @@ func (s *selection) star(star *syntax.Star) error {
 		return s.rows.unknownAlias(star.Qualifier, star.At)
 	}
 	for _, f := range s.rows.fields {
-		if !f.belongsTo(star.Qualifier) {
+		if !s.rows.reaches(star.Qualifier, f) {
 			continue
 		}
 		if err := s.addColumn(f.column.Name, f.column.Ref(star.At), star.At); err != nil {

@@ -71,6 +71,8 @@ func (c *squareContext) quotesName(offset int, rest string) bool {
 	const longestLook = 256
 	inside, after, _ := strings.Cut(rest[1:min(len(rest), longestLook)], "]")
 	switch {
+	case inside == "" && strings.HasPrefix(after, "]") && !c.afterOperand && !c.inNew:
+		return true // the name starts with an escaped ]
 	case strings.Trim(inside, ", ") == "":
 		return false
 	case c.afterDot():
