@@ -67,7 +67,7 @@ func rules() []rule {
 		{name: "push limits", apply: pushLimits},
 		{name: "share aggregates", apply: shareAggregates},
 		{name: "share subexpressions", apply: shareSubexpressions},
-		{name: "prune columns", apply: pruneColumns, essential: true},
+		{name: "prune columns", apply: pruneForGood, essential: true},
 		{name: "drop idle projects", apply: dropIdleProjects},
 	}
 }

@@ -8,8 +8,12 @@ import (
 
 // pruneColumns keeps each column only as far as something reads it. A shared
 // rowset keeps the columns that any of its uses needs.
-func pruneColumns(o *optimizer) {
-	p := pruner{columnSet{}}
+func pruneColumns(o *optimizer) { pruner{needed: columnSet{}}.script(o) }
+
+// pruneForGood also drops what an Explode alone reads, which would be in the way of other rules.
+func pruneForGood(o *optimizer) { pruner{needed: columnSet{}, forGood: true}.script(o) }
+
+func (p pruner) script(o *optimizer) {
 	o.readersFirst(func(output *plan.Output) {
 		p.needed.add(output.Columns...)
 		p.needed.add(pathColumns(output.Path)...)
@@ -19,7 +23,10 @@ func pruneColumns(o *optimizer) {
 
 // pruner goes down the trees. No two nodes make one column, so one set serves
 // them all: on reaching a node, it has those of its columns that its readers need.
-type pruner struct{ needed columnSet }
+type pruner struct {
+	needed  columnSet
+	forGood bool
+}
 
 func (p pruner) prune(n plan.Node) plan.Node {
 	if !p.dropUnneeded(n) {
@@ -99,6 +106,10 @@ func (p pruner) dropUnneeded(n plan.Node) bool {
 		}
 	case *plan.Aggregate:
 		n.Calls = where(n.Calls, func(call plan.Aggregation) bool { return p.needed[call.Column] })
+	case *plan.Explode:
+		if p.forGood {
+			n.Dropped = where(plan.ColumnsOf(n.List), func(column *plan.Column) bool { return !p.needed[column] })
+		}
 	case *plan.Window:
 		return p.dropWindowCalls(n)
 	case *plan.Draw:

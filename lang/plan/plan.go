@@ -8,6 +8,7 @@ package plan
 import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
+	"slices"
 )
 
 // Script is a whole job.
@@ -81,6 +82,8 @@ type Explode struct {
 	List    Expr
 	Columns []*Column
 	Outer   bool
+	// Dropped are the input's columns that are not repeated, as only List reads them.
+	Dropped []*Column
 }
 
 // Draw adds a double in [0, 1), from which SAMPLE is made. It is a hash of
@@ -130,7 +133,9 @@ func (n *Filter) Schema() []*Column { return n.Input.Schema() }
 func (n *Project) Schema() []*Column { return n.Columns }
 
 // Schema implements Node.
-func (n *Explode) Schema() []*Column { return with(n.Input.Schema(), n.Columns...) }
+func (n *Explode) Schema() []*Column {
+	return slices.DeleteFunc(slices.Concat(n.Input.Schema(), n.Columns), func(c *Column) bool { return slices.Contains(n.Dropped, c) })
+}
 
 // Schema implements Node.
 func (n *Draw) Schema() []*Column { return with(n.Input.Schema(), n.Column) }

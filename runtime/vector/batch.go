@@ -114,29 +114,29 @@ func (v *Vector) NotNull(rows []int32, scratch *[]int32) []int32 {
 	return kept[:n]
 }
 
-// Weight returns the bytes that a copy of some rows would take.
+// Weight returns the bytes that a copy of some rows would take. It counts each
+// element of a list as the average one, so its time does not depend on their number.
 func (v *Vector) Weight(rows []int32) int64 {
-	weight := int64(len(rows) * v.width)
-	switch v.layout {
-	case Text:
-		spans := v.Spans()
-		for _, row := range rows {
-			if !v.IsNull(row) {
-				weight += int64(spans[row].Len)
-			}
+	if v.layout != Text && v.layout != List {
+		return int64(len(rows)) * v.averageWeight()
+	}
+	length, spans := int64(0), v.Spans()
+	for _, row := range rows {
+		if !v.IsNull(row) {
+			length += int64(spans[row].Len)
 		}
-	case List:
-		for _, row := range rows {
-			if span := v.Spans()[row]; !v.IsNull(row) {
-				weight += v.Children[0].Weight(All(int(span.Offset + span.Len))[span.Offset:])
-			}
-		}
-	case Record:
-		var scratch []int32
-		rows = v.NotNull(rows, &scratch)
-		for _, child := range v.Children {
-			weight += child.Weight(rows)
-		}
+	}
+	if v.layout == List {
+		length *= v.Children[0].averageWeight()
+	}
+	return int64(len(rows)*v.width) + length
+}
+
+func (v *Vector) averageWeight() int64 {
+	rows := int64(max(v.n, 1))
+	weight := int64(v.width) + int64(len(v.Bytes))/rows
+	for _, child := range v.Children {
+		weight += child.averageWeight() * int64(child.n) / rows
 	}
 	return weight
 }

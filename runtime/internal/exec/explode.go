@@ -12,8 +12,9 @@ import (
 // explode repeats each row for the elements of its list.
 type explode struct {
 	Operator
-	list  *eval.Expr
-	outer bool
+	list     *eval.Expr
+	outer    bool
+	repeated picker
 
 	batch *vector.Batch
 	lists *vector.Vector
@@ -27,7 +28,9 @@ type explode struct {
 
 func newExplode(input Operator, node *plan.Explode, run *builtin.Run) (Operator, error) {
 	list, err := eval.Compile(node.List, node.Input.Schema(), run)
-	return &explode{Operator: input, list: list, outer: node.Outer, out: newBatch(node.Schema())}, err
+	schema := node.Schema()
+	repeated := pick(node.Input.Schema(), schema[:len(schema)-len(node.Columns)])
+	return &explode{Operator: input, list: list, outer: node.Outer, repeated: repeated, out: newBatch(schema)}, err
 }
 
 func (e *explode) Next(ctx context.Context) (_ *vector.Batch, err error) {
@@ -41,7 +44,8 @@ func (e *explode) Next(ctx context.Context) (_ *vector.Batch, err error) {
 		e.rest = e.batch.Rows
 	}
 	gaps := e.advance()
-	for i, column := range e.batch.Columns {
+	repeated := e.repeated.of(e.batch.Columns)
+	for i, column := range repeated {
 		e.out.Columns[i].Gather(column, e.parents)
 	}
 	elements := e.lists.Children[0]
@@ -49,7 +53,7 @@ func (e *explode) Next(ctx context.Context) (_ *vector.Batch, err error) {
 	if elements.Layout() == vector.Record {
 		fields, gaps = elements.Children, gaps || elements.Nulls != nil
 	}
-	for i, column := range e.out.Columns[len(e.batch.Columns):] {
+	for i, column := range e.out.Columns[len(repeated):] {
 		if gaps {
 			e.copyWithGaps(column, fields[i], elements)
 		} else {

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,9 +22,11 @@ const (
 // grouping is the sink of an Aggregate.
 //
 // A thread starts with a table of its own, which is fastest while groups are
-// few. When they are many, it instead buffers rows by hash and adds a buffer
-// at a time to partitions that all threads share, so each group exists once.
-// A partition that may not grow is spilled as exported states.
+// few. When they are many, it instead scatters rows by hash to partitions that
+// all threads share. A partition lets rows wait, and folds many at once into
+// its groups while those are in cache. If there are few rows to a group, that
+// happens only as the results are read. A partition that may not grow is
+// spilled as exported states.
 //
 // Groups come out in hash order, whichever of these happened.
 type grouping struct {
@@ -35,12 +36,32 @@ type grouping struct {
 	partitions [partitions]partition
 	spill      *sorting
 	spilled    atomic.Bool
+	// scouted is the groups in the first partition, which folds at once to show how large all are.
+	scouted atomic.Int64
 }
 
 type partition struct {
 	sync.Mutex
-	groups *groups
-	memory memory.Reservation
+	groups                    *groups
+	waiting                   []*vector.Batch
+	waitingRows, waitingBytes int64
+	memory                    memory.Reservation
+}
+
+// fold adds the waiting rows to some groups.
+func (p *partition) fold(w *groupingThread, to *groups) error {
+	waiting := p.waiting
+	p.waiting, p.waitingRows, p.waitingBytes = nil, 0, 0
+	for _, rows := range waiting {
+		if err := w.update(to, rows.Columns, rows.Rows); err != nil {
+			return err
+		}
+		if len(w.spare) < partitions {
+			rows.Reset(0)
+			w.spare = append(w.spare, rows)
+		}
+	}
+	return nil
 }
 
 type groupingThread struct {
@@ -52,8 +73,8 @@ type groupingThread struct {
 	buffers   [partitions]*vector.Batch
 	memory    memory.Reservation
 	scattered [partitions][]int32
-	// partitionSize is the groups in the partition that it last added to.
-	partitionSize int64
+	spare     []*vector.Batch
+	reading   *groups // reused for each partition that it reads
 }
 
 func newGrouping(s *running, node *plan.Aggregate) sink {
@@ -111,44 +132,69 @@ func (g *grouping) turn(t *thread, i int) int {
 
 func (g *grouping) buffer(ctx context.Context, t *thread, rows []int32) error {
 	w := g.threads.of(t)
-	// A partition is out of the cache by its next turn. Adding half as many
-	// rows as it has groups makes up for loading it.
-	const allBuffers = 32 << 20
+	const allBuffers = 16 << 20
 	rowBytes := 1 + weight(w.columns, rows)/int64(len(rows))
-	full := int(min(max(vector.MaxRows, w.partitionSize/2), g.stage.account.Working(allBuffers)/partitions/rowBytes))
+	full := int(min(vector.MaxRows, 1+g.stage.account.Working(allBuffers)/partitions/rowBytes))
 	w.scatter(w.columns[:w.keys], rows)
-	size := int64(0)
 	for i := range partitions {
 		p := g.turn(t, i)
-		if w.buffers[p] == nil {
-			w.buffers[p] = vector.NewBatch(w.inputTypes())
-		}
-		if w.buffers[p].Append(w.columns, w.scattered[p]); w.buffers[p].Len() > full {
+		if w.buffers[p] != nil && w.buffers[p].Len()+len(w.scattered[p]) > full {
 			if err := g.flush(ctx, t, w, p); err != nil {
 				return err
 			}
 		}
-		size += w.buffers[p].Memory()
+		if w.buffers[p] == nil {
+			w.buffers[p] = w.newBuffer(rows, full)
+		}
+		w.buffers[p].Append(w.columns, w.scattered[p])
 	}
-	w.memory.Resize(size)
+	w.memory.Resize(2 * partitions * int64(full) * rowBytes) // the spare ones too
 	return nil
 }
 
-func (g *grouping) flush(ctx context.Context, t *thread, w *groupingThread, p int) error {
-	buffer := w.buffers[p]
-	if buffer == nil || buffer.Len() == 0 {
+// newBuffer returns an empty batch with room for `full` rows like those at hand.
+func (w *groupingThread) newBuffer(rows []int32, full int) (buffer *vector.Batch) {
+	if last := len(w.spare) - 1; last >= 0 {
+		buffer, w.spare = w.spare[last], w.spare[:last]
+		return buffer
+	}
+	buffer = vector.NewBatch(w.inputTypes())
+	for i, column := range buffer.Columns {
+		_, width := vector.LayoutOf(column.Type)
+		text := int(w.columns[i].Weight(rows))*full/len(rows) - width*full
+		column.Reserve(full, text+text/16)
+	}
+	return buffer
+}
+
+// flush hands a thread's buffer to its partition.
+func (g *grouping) flush(ctx context.Context, t *thread, w *groupingThread, index int) error {
+	const rowsPerGroup = 6 // waiting rows then take about the memory that growing tables would
+	buffer, p := w.buffers[index], &g.partitions[index]
+	if w.buffers[index] = nil; buffer == nil || buffer.Len() == 0 {
 		return nil
 	}
-	defer buffer.Reset(0)
-	return g.change(ctx, t, w, p, func(to *groups) error {
-		for rows := range slices.Chunk(buffer.Rows, vector.MaxRows) {
-			if err := w.update(to, buffer.Columns, rows); err != nil {
-				return err
-			}
-		}
-		w.partitionSize = int64(to.table.Len())
+	p.Lock()
+	defer p.Unlock()
+	p.waiting = append(p.waiting, buffer)
+	p.waitingRows, p.waitingBytes = p.waitingRows+int64(buffer.Len()), p.waitingBytes+buffer.Memory()
+	if index > 0 && p.waitingRows < rowsPerGroup*g.scouted.Load() && g.fits(p) {
 		return nil
-	})
+	}
+	if err := p.fold(w, g.groupsOf(p)); err != nil {
+		return err
+	}
+	if index == 0 {
+		g.scouted.Store(int64(p.groups.table.Len()))
+	}
+	return g.spillUnlessFits(ctx, t, w, p)
+}
+
+func (g *grouping) groupsOf(p *partition) *groups {
+	if p.groups == nil {
+		p.groups = g.layout.newGroups()
+	}
+	return p.groups
 }
 
 // handOver merges a thread's own table into the partitions.
@@ -158,33 +204,38 @@ func (g *grouping) handOver(ctx context.Context, t *thread, w *groupingThread) e
 	defer w.memory.Resize(0)
 	w.scatter(own.table.Keys.Columns, own.table.Keys.Rows)
 	for i := range partitions {
-		p := g.turn(t, i)
-		for ids := range slices.Chunk(w.scattered[p], own.batchRows()) {
-			if err := g.change(ctx, t, w, p, func(to *groups) error { return w.merge(to, w.export(own, ids)) }); err != nil {
-				return err
-			}
+		index := g.turn(t, i)
+		if err := g.mergeInto(ctx, t, w, &g.partitions[index], own, w.scattered[index]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// change adds to a partition, and spills it if it is then too large.
-func (g *grouping) change(ctx context.Context, t *thread, w *groupingThread, index int, add func(*groups) error) error {
-	p := &g.partitions[index]
+func (g *grouping) mergeInto(ctx context.Context, t *thread, w *groupingThread, p *partition, from *groups, ids []int32) error {
+	if len(ids) == 0 {
+		return nil
+	}
 	p.Lock()
 	defer p.Unlock()
-	if p.groups == nil {
-		p.groups = g.layout.newGroups()
-	}
-	if err := add(p.groups); err != nil {
+	if err := w.mergeGroups(g.groupsOf(p), from, ids); err != nil {
 		return err
 	}
+	return g.spillUnlessFits(ctx, t, w, p)
+}
+
+func (g *grouping) fits(p *partition) bool {
 	// After the first spill, most memory does more good in the sorter.
 	most := int64(1 << 30) // spans have 32 bits
 	if g.spilled.Load() {
 		most = min(most, g.stage.account.Limit/4/partitions)
 	}
-	if size := p.groups.memory(); size <= most && p.memory.TryResize(size) {
+	size := p.groups.memory() + p.waitingBytes
+	return size <= most && p.memory.TryResize(size)
+}
+
+func (g *grouping) spillUnlessFits(ctx context.Context, t *thread, w *groupingThread, p *partition) error {
+	if g.fits(p) {
 		return nil
 	}
 	return g.spillPartition(ctx, t, w, p)
@@ -192,11 +243,12 @@ func (g *grouping) change(ctx context.Context, t *thread, w *groupingThread, ind
 
 func (g *grouping) spillPartition(ctx context.Context, t *thread, w *groupingThread, p *partition) error {
 	g.spilled.Store(true)
-	from, f := p.groups, g.spill.feeders.of(t)
-	p.groups = nil
-	if p.memory.Resize(0); from == nil {
-		return nil
+	from, f := g.groupsOf(p), g.spill.feeders.of(t)
+	if err := p.fold(w, from); err != nil {
+		return err
 	}
+	p.groups = nil
+	p.memory.Resize(0)
 	for ids := range slices.Chunk(from.table.Keys.Rows, from.batchRows()) {
 		// States merge in any order, so a position only has to be unique.
 		states := w.export(from, ids)
@@ -238,71 +290,11 @@ func (g *grouping) drain(ctx context.Context, t *thread, w *groupingThread) erro
 			return err
 		}
 	}
-	clear(w.buffers[:])
+	w.spare = nil
 	if w.memory.Resize(0); w.own == nil {
 		return nil
 	}
 	return g.handOver(ctx, t, w)
-}
-
-func (g *grouping) rows(context.Context) (source, error) {
-	return &splits{count: partitions, body: func(_ context.Context, t *thread, split int, emit emit) error {
-		w, p := g.threads.of(t), &g.partitions[split]
-		if g.spilled.Load() {
-			return g.emitSpilled(t, split, emit)
-		}
-		if p.groups == nil {
-			return nil
-		}
-		defer func() { p.groups = nil; p.memory.Resize(0) }()
-		return w.emit(p.groups, p.groups.table.InHashOrder(partitionBits), emit)
-	}}, nil
-}
-
-// emitSpilled merges a partition's states. They are sorted by hash, so when
-// the hash changes, the groups so far are complete.
-func (g *grouping) emitSpilled(t *thread, partition int, emit emit) error {
-	w, r, merged := g.threads.of(t), g.spill.readers.of(t), g.layout.newGroups()
-	for r.Seek(hashRange(partition, partitionBits)); r.Valid(); {
-		complete := r.fillByHash()
-		r.payloads.Decode(r.batch)
-		if err := w.merge(merged, r.batch); err != nil {
-			return err
-		}
-		if err := g.stage.account.CheckUnspillable(merged.memory(), "the state of one group"); err != nil {
-			return err
-		}
-		if complete {
-			if err := w.emit(merged, merged.table.Keys.Rows, emit); err != nil {
-				return err
-			}
-			merged.reset()
-		}
-	}
-	return r.Err()
-}
-
-// fillByHash reads about a batch of payloads, and reports whether it could end where the hash changes.
-func (r *sortedReader) fillByHash() (complete bool) {
-	var last uint64
-	for r.payloads.Reset(); r.Valid(); r.Advance() {
-		hash, rows, bytes := binary.BigEndian.Uint64(r.Key()), r.payloads.Len(), len(r.payloads.Bytes)
-		if rows == vector.MaxRows || bytes >= vector.MaxBytes || hash != last && (rows > vector.MaxRows/2 || bytes > vector.MaxBytes/2) {
-			return hash != last
-		}
-		last = hash
-		r.payloads.Add(r.Payload())
-	}
-	return r.Err() == nil
-}
-
-// hashRange returns the keys whose bucket has these top bits.
-func hashRange(part, bits int) (keys sorter.Range) {
-	keys.From = binary.BigEndian.AppendUint32(nil, uint32(part)<<(32-bits))
-	if part+1 < 1<<bits {
-		keys.To = binary.BigEndian.AppendUint32(nil, uint32(part+1)<<(32-bits))
-	}
-	return keys
 }
 
 func (g *grouping) release() {

@@ -174,6 +174,16 @@ func (g *grouper) merge(to *groups, states *vector.Batch) error {
 	return nil
 }
 
+// mergeGroups adds some groups of another table.
+func (g *grouper) mergeGroups(to, from *groups, ids []int32) error {
+	for ids := range slices.Chunk(ids, from.batchRows()) {
+		if err := g.merge(to, g.export(from, ids)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // emit gives the results of some groups.
 func (g *grouper) emit(from *groups, ids []int32, emit emit) error {
 	for ids := range slices.Chunk(ids, from.batchRows()) {

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/internal/builtin"
@@ -13,12 +14,12 @@ import (
 
 // prober joins batches of left rows with a table, on one thread.
 type prober struct {
-	node      *plan.Join
-	table     *joinTable
-	keys      picker
-	condition *eval.Predicate
-	tested    joiner // the columns that condition reads
-	joined    joiner
+	node            *plan.Join
+	table           *joinTable
+	keys, rightKeys picker
+	condition       *eval.Predicate
+	tested          joiner // the columns that condition reads
+	joined          joiner
 
 	left *vector.Batch
 	// matched says which rows of left have had a match. If this table is not
@@ -29,13 +30,18 @@ type prober struct {
 	rest  []int32
 	links []link
 
-	lefts, rights []int32 // pairs
+	// Pair i is row lefts[i] of left and row rights[i] of right. The table
+	// knows right's rows by other numbers if it had to fetch them.
+	lefts, rights []int32
+	right         *vector.Batch
+	fetched       []int32
+	fetcher       fetcher
 	origin        derived
 	scratch       proberScratch
 }
 
 type proberScratch struct {
-	hashes                  []uint64
+	hashes, slots           []uint64
 	links                   []link
 	same                    []bool
 	rows, lefts, rights, at []int32
@@ -43,6 +49,7 @@ type proberScratch struct {
 
 func newProber(node *plan.Join, run *builtin.Run) (p *prober, err error) {
 	p = &prober{node: node, keys: pick(node.Left.Schema(), node.LeftKeys), joined: newJoiner(node, node.Columns)}
+	p.rightKeys, p.fetcher.batch = pick(node.Right.Schema(), node.RightKeys), newBatch(node.Right.Schema())
 	if node.Condition != nil {
 		columns := plan.ColumnsOf(node.Condition)
 		p.tested = newJoiner(node, columns)
@@ -59,7 +66,7 @@ func (p *prober) start(table *joinTable, left *vector.Batch, last bool) {
 	clear(p.matched)
 	keys := p.keys.of(left.Columns)
 	s.hashes = key.Hash(s.hashes, keys, left.Rows)
-	s.links = table.heads(s.links, s.hashes, &s.at)
+	s.links = table.heads(s.links, s.hashes, s)
 	if p.links = s.links; p.node.NaNMatches {
 		return
 	}
@@ -86,7 +93,7 @@ func (p *prober) next(ctx context.Context) (*vector.Batch, error) {
 	}
 	if p.table.matched != nil {
 		for _, row := range p.rights {
-			if matched := &p.table.matched[row]; !matched.Load() {
+			if matched := p.mark(row); !matched.Load() {
 				matched.Store(true)
 			}
 		}
@@ -95,9 +102,9 @@ func (p *prober) next(ctx context.Context) (*vector.Batch, error) {
 		p.pad(finished)
 	}
 	if rows := p.lefts; 2*len(rows) > p.left.Size && ascending(rows) {
-		return p.joined.beside(p.left, rows, p.table.rows, p.spread()), nil
+		return p.joined.beside(p.left, rows, p.right, p.spread()), nil
 	}
-	out := p.joined.gather(p.left, p.lefts, p.table.rows, p.rights)
+	out := p.joined.gather(p.left, p.lefts, p.right, p.rights)
 	out.Origin = p.origin.from(p.left, p.lefts)
 	return out, nil
 }
@@ -140,11 +147,29 @@ func (p *prober) pairUnique() (finished []int32) {
 	return finished
 }
 
+// fetch turns rights from the table's numbers into rows of right.
+func (p *prober) fetch(table *joinTable) {
+	var rows []int32
+	p.right, rows = table.rows.fetch(p.rights, &p.fetcher)
+	if p.right == p.fetcher.batch {
+		p.fetched, p.rights = p.rights, append(p.fetched[:0], rows...)
+	}
+}
+
+// mark returns the table's note of whether a row of right has matched.
+func (p *prober) mark(row int32) *atomic.Bool {
+	if p.right == p.fetcher.batch {
+		row = p.fetched[row]
+	}
+	return &p.table.matched[row]
+}
+
 // verify keeps the pairs whose keys are equal and whose condition holds.
 func (p *prober) verify() error {
+	p.fetch(p.table)
 	s := &p.scratch
 	var all bool
-	if s.same, all = key.Match(s.same, p.keys.of(p.left.Columns), p.lefts, p.table.keys, p.rights); !all {
+	if s.same, all = key.Match(s.same, p.keys.of(p.left.Columns), p.lefts, p.rightKeys.of(p.right.Columns), p.rights); !all {
 		s.at = s.at[:0]
 		for i, same := range s.same {
 			if same {
@@ -156,7 +181,7 @@ func (p *prober) verify() error {
 	if p.condition == nil || len(p.lefts) == 0 {
 		return nil
 	}
-	pairs := p.tested.gather(p.left, p.lefts, p.table.rows, p.rights)
+	pairs := p.tested.gather(p.left, p.lefts, p.right, p.rights)
 	pairs.Origin = p.origin.from(p.left, p.lefts)
 	kept, err := p.condition.Select(pairs)
 	if err == nil {
@@ -184,7 +209,7 @@ func (p *prober) pad(finished []int32) {
 			lefts, rights = append(lefts, row), append(rights, p.rights[i])
 		}
 		if !p.matched[row] && p.last {
-			lefts, rights = append(lefts, row), append(rights, p.table.count)
+			lefts, rights = append(lefts, row), append(rights, int32(p.right.Size))
 		}
 	}
 	s.lefts, s.rights, p.lefts, p.rights = p.lefts, p.rights, append(lefts, p.lefts[i:]...), append(rights, p.rights[i:]...)
@@ -233,7 +258,7 @@ func (p *prober) semijoin(ctx context.Context) (*vector.Batch, error) {
 		}
 		for i, row := range p.lefts {
 			// Whoever marked a right row goes on to all with that key, unless a condition tells them apart.
-			p.matched[row] = p.table.matched == nil || p.table.matched[p.rights[i]].Swap(true) && p.condition == nil
+			p.matched[row] = p.table.matched == nil || p.mark(p.rights[i]).Swap(true) && p.condition == nil
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -258,58 +283,14 @@ func (p *prober) emitRight(table *joinTable, emit emit) error {
 			p.rights = append(p.rights, int32(row))
 		}
 		if len(p.rights) == vector.MaxRows || row == len(table.matched)-1 && len(p.rights) > 0 {
-			if err := emit(p.joined.gather(nil, nil, table.rows, p.rights)); err != nil {
+			p.fetch(table)
+			if err := emit(p.joined.gather(nil, nil, p.right, p.rights)); err != nil {
 				return err
 			}
 			p.rights = p.rights[:0]
 		}
 	}
 	return nil
-}
-
-// joiner makes batches of some columns of a join's two sides.
-type joiner struct {
-	left, right []int // each column's index in that side, or -1
-	own         *vector.Batch
-	out         vector.Batch
-}
-
-func newJoiner(node *plan.Join, columns []*plan.Column) joiner {
-	return joiner{
-		left: pick(node.Left.Schema(), columns).indexes, right: pick(node.Right.Schema(), columns).indexes,
-		own: newBatch(columns), out: vector.Batch{Columns: make([]*vector.Vector, len(columns))},
-	}
-}
-
-// gather pairs rows. With no left batch, its columns are null.
-func (j *joiner) gather(left *vector.Batch, lefts []int32, right *vector.Batch, rights []int32) *vector.Batch {
-	for i, column := range j.own.Columns {
-		switch {
-		case j.right[i] >= 0:
-			column.Gather(right.Columns[j.right[i]], rights)
-		case left != nil:
-			column.Gather(left.Columns[j.left[i]], lefts)
-		default:
-			column.SetConstant(len(rights), nil)
-		}
-	}
-	j.own.SelectAll(len(rights))
-	j.own.Origin = nil
-	return j.own
-}
-
-// beside leaves the left columns as they are, which serves when no left row repeats.
-func (j *joiner) beside(left *vector.Batch, rows []int32, right *vector.Batch, rights []int32) *vector.Batch {
-	for i, column := range j.own.Columns {
-		if j.right[i] >= 0 {
-			column.Gather(right.Columns[j.right[i]], rights)
-		} else {
-			column = left.Columns[j.left[i]]
-		}
-		j.out.Columns[i] = column
-	}
-	j.out.Size, j.out.Rows, j.out.Origin = left.Size, rows, left.Origin
-	return &j.out
 }
 
 // probe is the operator of a join whose table is in memory.

@@ -20,6 +20,7 @@ type Table struct {
 // Scratch is one thread's working memory for any number of tables.
 type Scratch struct {
 	groups, missed, fresh []int32
+	found                 []uint64
 	same                  []bool
 }
 
@@ -62,20 +63,23 @@ func (t *Table) Insert(columns []*vector.Vector, rows []int32, hashes []uint64, 
 	return groups
 }
 
-// glance looks at each hash's first slot, and returns the indexes of those that
-// are not there. It has no branch, so its cache misses overlap.
+// glance looks at each hash's first slot, and returns the indexes of those that are not there.
 func (t *Table) glance(groups []int32, hashes []uint64, s *Scratch) []int32 {
-	s.missed = slices.Grow(s.missed[:0], len(groups))
-	slots, missed, n := t.slots, s.missed[:len(groups)], 0
-	for i, hash := range hashes[:len(groups)] {
-		slot := slots[hash&uint64(len(slots)-1)]
+	s.missed, s.found = slices.Grow(s.missed[:0], len(groups)), slices.Grow(s.found[:0], len(groups))
+	slots, missed, found, n := t.slots, s.missed[:len(groups)], s.found[:len(groups)], 0
+	hashes = hashes[:len(groups)]
+	for i, hash := range hashes { // a loop of its own, so that the cache misses overlap
+		found[i] = slots[hash&uint64(len(slots)-1)]
+	}
+	for i, slot := range found {
 		groups[i], missed[n] = int32(slot)-1, int32(i)
-		if uint32(slot>>32) != tagOf(hash) {
-			n++
-		}
+		n += NonZero(uint32(slot>>32) ^ tagOf(hashes[i]))
 	}
 	return missed[:n]
 }
+
+// NonZero returns 1 or, for 0, 0. It has no branch that could be mispredicted.
+func NonZero(x uint32) int { return int((uint64(x) + 1<<32 - 1) >> 32) }
 
 // claim probes on for some of the hashes, and takes a slot for each that is new.
 func (t *Table) claim(missed, rows []int32, hashes []uint64, s *Scratch) {
