@@ -25,7 +25,7 @@ type Options struct {
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
 	Parameters map[string]string
 
-	// Threads defaults to GOMAXPROCS.
+	// Threads defaults to GOMAXPROCS. Beyond two, each needs 16 MiB of MemoryLimit, or fewer are used.
 	Threads int
 	// MemoryLimit is the bytes that operators may hold before they spill to the
 	// system's temporary folder. It defaults to DefaultMemoryLimit.

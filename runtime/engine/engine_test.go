@@ -34,6 +34,13 @@ func (h hooked) Write(_ context.Context, batch *vector.Batch) error {
 
 func (hooked) Close() error { return nil }
 
+func hookedOutputter(hook func(*vector.Batch) error) []format.Factory[format.Outputter] {
+	return []format.Factory[format.Outputter]{{
+		Name: "Demo.Hooked",
+		New:  func([]format.Column, format.Options) (format.Outputter, error) { return hooked{hook: hook}, nil },
+	}}
+}
+
 const sortWords = `
 @words = EXTRACT word string FROM "/in.txt" USING new Demo.Words();
 OUTPUT @words TO "/new/out.txt" ORDER BY word USING new Demo.Hooked();`
@@ -46,10 +53,7 @@ func runHooked(ctx context.Context, t *testing.T, options engine.Options, hook f
 	root := must(storage.Open(ctx, folder))
 	defer root.Close()
 	options.Extractors = demo.Extractors
-	options.Outputters = []format.Factory[format.Outputter]{{
-		Name: "Demo.Hooked",
-		New:  func([]format.Column, format.Options) (format.Outputter, error) { return hooked{hook: hook}, nil },
-	}}
+	options.Outputters = hookedOutputter(hook)
 	result, err := must(engine.Compile(ctx, root, engine.Script{Name: "a.usql", Text: []byte(sortWords)}, options)).Run(ctx)
 	if entries := must(os.ReadDir(folder)); err != nil && len(entries) != 1 {
 		t.Errorf("the failed run left %v", entries)

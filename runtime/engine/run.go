@@ -83,10 +83,13 @@ func (j *Job) config() exec.Config {
 	if config.Threads <= 0 {
 		config.Threads = runtime.GOMAXPROCS(0)
 	}
+	if config.MemoryLimit <= 0 {
+		config.MemoryLimit = DefaultMemoryLimit()
+	}
+	const bytesPerThread = 16 << 20 // its batches and buffers cannot be spilled
+	config.Threads = int(min(int64(config.Threads), max(2, config.MemoryLimit/bytesPerThread)))
 	if options.Stress.ForceSpill {
 		config.MemoryLimit = 1
-	} else if config.MemoryLimit <= 0 {
-		config.MemoryLimit = DefaultMemoryLimit()
 	}
 	return config
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/usql/usql/runtime/internal/sorter"
+	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -23,8 +24,23 @@ func newSharing(s *running) *sharing {
 	return share
 }
 
+// holders counts the sinks that hold a stage's rows as they pass.
+func holders(s *stage.Stage) (n int) {
+	if s.Sink.Kind != stage.Share || s.Spools {
+		n++
+	}
+	for _, fed := range s.Feeds {
+		n += holders(fed)
+	}
+	return n
+}
+
 func (s *sharing) open(ctx context.Context) error {
+	if !s.stage.Fed {
+		s.stage.account.Rivals = holders(s.stage.Stage) - 1
+	}
 	for _, fed := range s.fed {
+		fed.account.Rivals = s.stage.account.Rivals
 		if err := fed.open(ctx); err != nil {
 			return err
 		}
@@ -55,11 +71,12 @@ func (s *sharing) endSplit(ctx context.Context, t *thread) error {
 
 func (s *sharing) finish(ctx context.Context) error {
 	for _, fed := range s.fed {
-		fed.splits = s.stage.splits
+		fed.splits, fed.account.Rivals = s.stage.splits, 0 // they finish one at a time
 		if err := fed.complete(ctx, fed.Inputs[1:]); err != nil {
 			return err
 		}
 	}
+	s.stage.account.Rivals = 0
 	return s.spool.finish(ctx)
 }
 

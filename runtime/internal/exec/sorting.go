@@ -70,7 +70,10 @@ func (s *sorting) finish(ctx context.Context) error {
 	})
 }
 
-func (s *sorting) release() { s.sorter.Release() }
+func (s *sorting) release() {
+	clear(s.readers.states) // they point at the runs
+	s.sorter.Release()
+}
 
 // inOrder is the source of all rows, a range of keys to a split.
 func (s *sorting) inOrder() source {

@@ -42,9 +42,6 @@ func (g *gauge) Peak() int64 { return g.peak.Load() }
 // Spilled returns the bytes written to spill files.
 func (b *Budget) Spilled() int64 { return b.spilled.Load() }
 
-// Working returns the size of a thread's working buffer: a share of the limit, and at most `most`.
-func (b *Budget) Working(most int64) int64 { return max(1, min(most, b.Limit/int64(16*b.Threads))) }
-
 // Crowded reports whether a finished result should go to disk, to leave room for the stages that read it.
 func (b *Budget) Crowded() bool { return b.Used() > b.Limit/2 }
 
@@ -62,6 +59,13 @@ func (b *Budget) CheckUnspillable(size int64, what string) error {
 type Account struct {
 	*Budget
 	Own gauge
+	// Rivals are the other operators that take rows at the same time, each with buffers of its own.
+	Rivals int
+}
+
+// Working returns the size of a thread's working buffer: a share of the limit, and at most `most`.
+func (a *Account) Working(most int64) int64 {
+	return max(1, min(most, a.Limit/int64(16*a.Threads*(1+a.Rivals))))
 }
 
 // Reservation is memory that one thread holds on an account.
