@@ -19,15 +19,36 @@ import (
 const (
 	commonDelimiters = ",;\t|"
 	utf16Advice      = "the file may be UTF-16; try encoding: Encoding.Unicode"
+	useRejects       = `set them aside with rejects: "/rejects.csv"`
 )
+
+func headerArguments(line int64) string {
+	if line == 1 {
+		return "header: true to match the columns by name"
+	}
+	return fmt.Sprintf("skipFirstNRows: %d and header: true to match the columns by name", line-1)
+}
+
+// headerAdvice is for a header that lacks a column. It is "" if the file seems to be read rightly.
+func (e *extractor) headerAdvice(names []string) string {
+	if strings.Contains(names[0], "\x00") {
+		return utf16Advice
+	}
+	for _, other := range strings.Split(commonDelimiters, "") {
+		if other != e.Delimiter && strings.Count(strings.Join(names, ""), other) >= max(len(names), len(e.columns)-1) {
+			return delimiterAdvice(other)
+		}
+	}
+	return ""
+}
 
 func delimiterAdvice(delimiter string) string {
 	return fmt.Sprintf("the delimiter seems to be %s; use Extractors.Text(delimiter: %[1]s)", strconv.QuoteRune(rune(delimiter[0])))
 }
 
 // shapeAdvice is for a row with the wrong number of fields.
-func (e *extractor) shapeAdvice(text []byte, fields int, line int64, first bool) string {
-	columns := len(e.columns)
+func (e *file) shapeAdvice(text []byte, fields int, line int64, first bool) string {
+	columns := e.width
 	for _, other := range strings.Split(commonDelimiters, "") {
 		n := bytes.Count(text, []byte(other))
 		if other != e.Delimiter && n > 0 && (n+1 == columns || first && fields == 1 && n > 1) {
@@ -44,11 +65,11 @@ func (e *extractor) shapeAdvice(text []byte, fields int, line int64, first bool)
 	case fields == columns+1 && bytes.HasSuffix(text, []byte(e.Delimiter)):
 		return "the row ends with a delimiter, which starts one more field; if all rows do, declare a string column for it"
 	case first:
-		return fmt.Sprintf("declare a column for each field and check the delimiter, or if this is a title, use skipFirstNRows: %d", line)
+		return fmt.Sprintf("declare a column for each field and check the delimiter, or if this is a title, use skipFirstNRows: %d; header: true picks columns by name", line)
 	case fields > columns:
-		return "put quotes around a value that holds the delimiter, or drop such rows with silent: true"
+		return "put quotes around a value that holds the delimiter, or drop such rows with silent: true, or " + useRejects
 	}
-	return "complete the row, put quotes around a value that holds a line end, or drop such rows with silent: true"
+	return "complete the row, put quotes around a value that holds a line end, or drop such rows with silent: true, or " + useRejects
 }
 
 func isNullWord(text string) bool {
@@ -56,7 +77,7 @@ func isNullWord(text string) bool {
 }
 
 // explainValue says why a column cannot take a text, and what to do.
-func explainValue(column format.Column, text string) (problem, fix string) {
+func (l locale) explainValue(column format.Column, text string) (problem, fix string) {
 	plain, quoted := column.Type.Plain(), diag.Quote(text)
 	nullable := fmt.Sprintf("declare it as %s %s", column.Name, plain.OrNull())
 	trimmed := strings.TrimSpace(text)
@@ -77,14 +98,22 @@ func explainValue(column format.Column, text string) (problem, fix string) {
 		return problem, `a char is read as its number, or as one character with charFormat: "string"`
 	case plain == types.Bool:
 		return problem, "a bool is true or false; read other spellings as a string, and compare that"
+	case plain == types.DateTime && l.dates != nil:
+		return fmt.Sprintf("%s is not a date in the dateTimeFormat %s", quoted, diag.Quote(l.dateFormat)),
+			"correct the value or the format, in which d and M take one or two digits, or read the column as a string"
+	case plain.IsNumeric() && l.decimalComma && strings.Contains(trimmed, "."):
+		return problem, "with decimalSeparator: ',' a point may only separate thousands; if the file has decimal points, leave that argument out"
 	case plain == types.DateTime:
 		if succeeds(value.ReadFloat64(trimmed)) {
 			return problem, "read it as a string for DateTime.ParseExact, or if it is a spreadsheet's day number, as a double for DateTime.FromOADate"
 		} else if succeeds(value.ReadDateTime(swapDayAndMonth(trimmed))) {
-			return problem, fmt.Sprintf(`dates are read month first; read a day-first one as a string, and convert it as in DateTime.ParseExact(%s, "dd/MM/yyyy", null)`, column.Name)
+			return problem, fmt.Sprintf(`dates are read month first; for day-first ones, give their spelling, as in dateTimeFormat: "d%[1]cM%[1]cyyyy"`, trimmed[strings.IndexAny(trimmed, "/.-")])
 		}
-		return problem, "read it as a string, and convert it with DateTime.ParseExact"
+		return problem, `give the spelling of the dates, as in dateTimeFormat: "yyyyMMdd", or read it as a string for DateTime.ParseExact`
 	case plain.Kind >= types.KindSByte && plain.Kind <= types.KindDecimal:
+		if l.decimalComma {
+			trimmed = strings.Replace(trimmed, ",", ".", 1)
+		}
 		if _, whole := new(big.Int).SetString(trimmed, 10); whole {
 			return fmt.Sprintf("%s is outside the range of %s", quoted, plain), "declare a wider type, such as " + widerType(trimmed)
 		} else if fix = numberAdvice(column.Name, plain, trimmed); fix != "" {
@@ -92,9 +121,9 @@ func explainValue(column format.Column, text string) (problem, fix string) {
 		}
 	}
 	if column.Type.CanBeNull() {
-		return problem, "correct the value, read the column as a string, or make such values null with silent: true"
+		return problem, "correct the value, read the column as a string, make such values null with silent: true, or " + useRejects
 	}
-	return problem, fmt.Sprintf("correct the value, read the column as a string, or %s and use silent: true", nullable)
+	return problem, fmt.Sprintf("correct the value, read the column as a string, or %s and use silent: true; to go on without such rows, %s", nullable, useRejects)
 }
 
 func widerType(number string) string {
@@ -118,9 +147,9 @@ func numberAdvice(name string, t *types.Type, text string) string {
 	case comma < 0 || !succeeds(value.ReadFloat64(strings.NewReplacer(",", "", ".", "").Replace(text))):
 		return ""
 	case strings.Contains(text[comma:], ".") || len(text)-comma == len(",000") && !strings.Contains(text, "."):
-		return fmt.Sprintf(`if the comma separates thousands, read the column as a string, and convert it with %s.Parse(%s.Replace(",", ""))`, t, name)
+		return fmt.Sprintf(`if the comma separates thousands, read the column as a string, and convert it with %s.Parse(%s.Replace(",", "")); if it is a decimal comma, use decimalSeparator: ','`, t, name)
 	}
-	return fmt.Sprintf(`this looks like a decimal comma; read the column as a string, and convert it with decimal.Parse(%s.Replace(".", "").Replace(",", "."))`, name)
+	return "this looks like a decimal comma; use decimalSeparator: ','"
 }
 
 func swapDayAndMonth(date string) string {

@@ -19,23 +19,22 @@ type column struct {
 
 // convert fills the batch from the current rows, or returns the error of the earliest.
 func (p *part) convert() error {
-	if p.store == nil {
-		p.store = p.text
-	}
-	p.store = p.store[:len(p.text)+padding]
+	p.resetStore()
 	rows := p.rows[p.from:p.to]
 	badRow, badColumn := len(rows), 0
 	for c, v := range p.vectors {
 		bad := len(rows)
 		p.batch.Columns[c] = nil
-		switch used := p.in.Used == nil || p.in.Used[c]; {
+		switch used := !p.listsRejects && (p.in.Used == nil || p.in.Used[c]); {
 		case used && v.Type.Kind == types.KindString:
 			p.batch.Columns[c] = v
 			p.readStrings(c, rows, v)
 		case used:
 			p.batch.Columns[c] = v
 			bad = p.readValues(c, rows, v)
-		case p.opensData && p.from == 0 && v.Type.Kind != types.KindString:
+		case p.rejects != "" && v.Type.Kind != types.KindString:
+			p.readValues(c, rows, v)
+		case p.opensData && !p.header && p.from == 0 && v.Type.Kind != types.KindString:
 			// This is what tells a header from data.
 			if p.readValues(c, rows[:1], v) == 0 {
 				bad = 0
@@ -50,10 +49,19 @@ func (p *part) convert() error {
 	}
 	p.batch.SelectAll(len(rows))
 	p.batch.Origin = p
+	p.dropBadValues()
 	return nil
 }
 
-// locateFields sets fields to a column's text in each row, with any quotes.
+// resetStore drops the copies that earlier fields needed.
+func (p *part) resetStore() {
+	if p.store == nil {
+		p.store = p.text
+	}
+	p.store = p.store[:len(p.text)+padding]
+}
+
+// locateFields sets fields to the text of field c in each row, with any quotes.
 func (p *part) locateFields(c int, rows []row, fields []vector.Span) {
 	fields = fields[:len(rows)]
 	ends := p.fieldEnds[c:]
@@ -128,7 +136,7 @@ func (s *scanner) appendUnescaped(dst []byte, from, to int) []byte {
 func (p *part) readStrings(c int, rows []row, v *vector.Vector) {
 	v.Reset(len(rows))
 	fields := v.Spans()
-	p.locateFields(c, rows, fields)
+	p.locateFields(p.fieldOf[c], rows, fields)
 	if p.HasNull || p.emptyIsNull {
 		for i, field := range fields {
 			if field.Len == 0 && p.emptyIsNull || p.HasNull && field.In(p.text) == p.Null && !p.isQuoted(field) {
@@ -167,13 +175,15 @@ func (p *part) readValues(c int, rows []row, v *vector.Vector) int {
 	p.columns[c].parse(fields, v)
 	nullable := v.Type.CanBeNull()
 	for _, i := range fields.unparsed {
-		if field := fields.spans[i]; field.Len > 0 && strings.TrimSpace(field.In(fields.text)) != "" {
-			if !nullable || !p.silent {
-				return int(i)
-			}
+		switch field := fields.spans[i]; {
+		case nullable && (field.Len == 0 || strings.TrimSpace(field.In(fields.text)) == ""):
+		case nullable && p.silent:
 			p.noteLoss(rows[i].start)
 			p.lost.values++
-		} else if !nullable {
+		case p.rejects != "":
+			p.badValues = append(p.badValues, badValue{i, c})
+			continue
+		default:
 			return int(i)
 		}
 		v.SetNull(i)
@@ -184,7 +194,7 @@ func (p *part) readValues(c int, rows []row, v *vector.Vector) int {
 // bareFields returns the text to convert in each row, which is empty for nullEscape.
 func (p *part) bareFields(c int, rows []row) *fieldSet {
 	fields := slices.Grow(p.fields.spans[:0], len(rows))[:len(rows)]
-	p.locateFields(c, rows, fields)
+	p.locateFields(p.fieldOf[c], rows, fields)
 	p.unquote(fields)
 	if null := []byte(p.Null); len(null) > 0 {
 		for i, field := range fields {
@@ -196,6 +206,6 @@ func (p *part) bareFields(c int, rows []row) *fieldSet {
 	if p.Escape != "" || p.columns[c].Type.Kind == types.KindChar { // no other value holds a quote
 		p.unescape(fields)
 	}
-	p.fields = fieldSet{p.store, fields, p.fields.unparsed[:0], slices.Grow(p.fields.numbers, len(rows))}
+	p.fields = fieldSet{p.store, fields, p.fields.unparsed[:0], slices.Grow(p.fields.numbers, len(rows)), p.fields.respelled}
 	return &p.fields
 }

@@ -72,14 +72,14 @@ func (p *part) longRowError(start int) error {
 }
 
 // quoteError blames the field of a row that has bad quoting at a position.
-func (p *part) quoteError(r row, at uint32) error {
+func (p *part) quoteError(r row, at uint32) *diag.Diagnostic {
 	c, _ := slices.BinarySearch(p.fieldEnds[r.field:], at)
 	field := make([]vector.Span, 1)
 	p.locateFields(c, []row{r}, field)
 	text := p.text[field[0].Offset:][:field[0].Len]
 	name := fmt.Sprintf("field %d", c+1)
-	if c < len(p.columns) {
-		name = "column " + p.columns[c].Name
+	if column := slices.Index(p.fieldOf, c); column >= 0 && p.header == p.named {
+		name = "column " + p.columns[column].Name
 	}
 	place := p.place(int(field[0].Offset))
 	const literal = "; if quotes are plain data in this file, use quoting: false"
@@ -95,24 +95,31 @@ func (p *part) quoteError(r row, at uint32) error {
 	return err.WithFix(`write a quote inside quotes as ""` + literal)
 }
 
-func (p *part) shapeError(r row, end uint32, fields int) error {
+func (p *part) shapeError(r row, end uint32, fields int) *diag.Diagnostic {
 	text := p.text[r.start:end]
 	place := p.place(int(r.start))
-	return diag.DataErrorf(place, "the row has %s, but the script extracts %s: %s",
-		count(fields, "field"), count(len(p.columns), "column"), excerpt(text)).
-		WithFix("%s", p.shapeAdvice(text, fields, place.Line, p.opensData && len(p.rows) == 0))
+	expected := "the script extracts " + count(p.width, "column")
+	if p.header {
+		expected = fmt.Sprint("the header has ", p.width)
+	}
+	return diag.DataErrorf(place, "the row has %s, but %s: %s", count(fields, "field"), expected, excerpt(text)).
+		WithFix("%s", p.shapeAdvice(text, fields, place.Line, p.opensData && len(p.rows) == 0 && !p.header))
+}
+
+func (p *part) wideHeaderError(place diag.Place, most int) error {
+	return diag.DataErrorf(place, "the header has more than %d fields", most).WithFix("check delimiter and rowDelimiter")
 }
 
 // valueError blames a field that does not convert.
-func (p *part) valueError(i, c int) error {
+func (p *part) valueError(i, c int) *diag.Diagnostic {
 	rows, column := p.rows[i:i+1], p.columns[c]
 	field := p.bareFields(c, rows)
 	text, place := field.spans[0].In(field.text), p.place(int(rows[0].start))
-	problem, fix := explainValue(column.Column, text)
+	problem, fix := p.explainValue(column.Column, text)
 	switch {
-	case !p.opensData || i > 0:
+	case !p.opensData || i > 0 || p.header || p.rejects != "":
 	case strings.EqualFold(strings.TrimSpace(text), column.Name):
-		fix = fmt.Sprintf("this looks like a header; use skipFirstNRows: %d", place.Line)
+		fix = fmt.Sprintf("this looks like a header; use skipFirstNRows: %d, or %s", place.Line, headerArguments(place.Line))
 	case !p.hasValue(rows):
 		fix += fmt.Sprintf("; or if this row is a header or a title, use skipFirstNRows: %d", place.Line)
 	}

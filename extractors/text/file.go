@@ -16,6 +16,7 @@ import (
 // file cuts one input into parts.
 type file struct {
 	*extractor
+	layout
 	in       *format.Input
 	encoding *value.Encoding // as the byte order mark has it
 	stream   io.Reader       // in UTF-8; nil if the parts read in.At themselves
@@ -38,7 +39,7 @@ func (e *extractor) Split(_ context.Context, in *format.Input) (format.Parts, er
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	f := &file{extractor: e, in: in}
+	f := &file{extractor: e, in: in, layout: byPosition(len(e.columns))}
 	var mark int
 	f.encoding, mark = transcode.ByteOrderMark(head[:n], e.Encoding)
 	f.offset = int64(mark)
@@ -71,12 +72,19 @@ func (f *file) Next(ctx context.Context) (format.Reader, error) {
 		p.after = make(chan *progress, 1)
 		f.relay = p.after
 	}
+	if f.listsRejects {
+		return &rejectList{part: p}, nil
+	}
 	return p, nil
 }
 
-// Close tells the user what silent has cost.
+// Close tells the user what silent or rejects has cost.
 func (f *file) Close() error {
-	if f.losses.rows+f.losses.values > 0 {
+	switch {
+	case f.losses.rows+f.losses.values == 0:
+	case f.listsRejects:
+		f.in.Warn(f.losses.rejectsWarning(f.in.Path, f.rejects))
+	default:
 		f.in.Warn(f.losses.warning(f.in.Path))
 	}
 	return nil

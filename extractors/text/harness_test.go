@@ -47,10 +47,9 @@ func textExtractor(t testing.TB, columns []format.Column, options format.Options
 
 // shrunk returns an extractor like e whose parts have the given size.
 func shrunk(e *extractor, part int) *extractor {
-	return &extractor{
-		Dialect: e.Dialect, sizes: sizes{part: part, headroom: 2 * block, rowLimit: e.rowLimit},
-		columns: e.columns, skip: e.skip, silent: e.silent, emptyIsNull: e.emptyIsNull, laxUTF8: e.laxUTF8,
-	}
+	small := &extractor{settings: e.settings}
+	small.part, small.headroom = part, 2*block
+	return small
 }
 
 // outcome is all that reading a file gives.
@@ -71,7 +70,9 @@ func (o *outcome) take(t testing.TB, r format.Reader) {
 			return
 		}
 		for _, i := range batch.Rows {
-			o.rows, o.lines = append(o.rows, rowOf(t, batch, i)), append(o.lines, batch.Origin.Locate(i).Line)
+			if o.rows = append(o.rows, rowOf(t, batch, i)); batch.Origin != nil {
+				o.lines = append(o.lines, batch.Origin.Locate(i).Line)
+			}
 		}
 	}
 }

@@ -14,8 +14,9 @@ type fieldSet struct {
 	text  []byte
 	spans []vector.Span
 	// unparsed are the rows that are empty or that the parser cannot convert.
-	unparsed []int32
-	numbers  []shortNumber // scratch, as long as spans
+	unparsed  []int32
+	numbers   []shortNumber // scratch, as long as spans
+	respelled *fieldSet     // scratch for a decimal comma
 }
 
 // parser converts fields to the rows of v.

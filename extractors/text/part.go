@@ -22,6 +22,8 @@ type workspace struct {
 	fields     fieldSet
 	vectors    []*vector.Vector
 	batch      vector.Batch
+	badValues  []badValue
+	kept       []int32
 }
 
 func (e *extractor) takeWorkspace() *workspace {
@@ -46,7 +48,8 @@ type progress struct {
 	scanAt int
 	// bitmaps is the memory of the last such search, for the next.
 	bitmaps []uint64
-	skip    int // rows that are still to be skipped
+	skip    int  // rows that are still to be skipped
+	header  bool // it is still to come
 	hasData bool
 }
 
@@ -65,13 +68,16 @@ type part struct {
 	after   chan *progress // nil once it is served, or if no part follows
 	started bool
 
-	line       int64 // on which the text starts
-	opensData  bool  // rows[0] is the file's first data row
-	badText    bool  // it holds invalid UTF-8, which the script allows
-	from, to   int   // the rows of the current batch
-	store      []byte
-	lost       losses
-	afterwards error // follows the rows
+	line        int64 // on which the text starts
+	opensData   bool  // rows[0] is the file's first data row
+	badText     bool  // it holds invalid UTF-8, which the script allows
+	from, to    int   // the rows of the current batch
+	store       []byte
+	lost        losses
+	rejected    []reject
+	placed      int // a position in the text, or 0, and the lines before it
+	placedLines int64
+	afterwards  error // follows the rows
 }
 
 // Next returns the next batch, which is a view of the part's text.
@@ -83,14 +89,16 @@ func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
 		}
 		p.release()
 	}
-	if p.from = p.to; p.from == len(p.rows) {
-		return nil, p.afterwards
+	for p.from = p.to; p.from < len(p.rows); p.from = p.to {
+		p.to = p.batchEnd()
+		if err := p.convert(); err != nil {
+			return nil, err
+		}
+		if p.batch.Len() > 0 {
+			return &p.batch, nil
+		}
 	}
-	p.to = p.batchEnd()
-	if err := p.convert(); err != nil {
-		return nil, err
-	}
-	return &p.batch, nil
+	return nil, p.afterwards
 }
 
 // index finds the part's rows. An error comes after those that it has found.
@@ -129,7 +137,7 @@ func (p *part) index(ctx context.Context) error {
 
 func (p *part) await(ctx context.Context) (*progress, error) {
 	if p.before == nil {
-		return &progress{rest: make([]byte, block), line: 1, skip: p.skip}, nil
+		return &progress{rest: make([]byte, block), line: 1, skip: p.skip, header: p.header}, nil
 	}
 	select {
 	case progress, ok := <-p.before:
@@ -218,8 +226,13 @@ func (p *part) batchEnd() int {
 // Locate returns the line on which a row of the current batch starts.
 func (p *part) Locate(row int32) diag.Place { return p.place(int(p.rows[p.from+int(row)].start)) }
 
+// place counts on from the last position, so that many bad rows take linear time.
 func (p *part) place(at int) diag.Place {
-	return diag.Place{File: p.in.Path, Line: p.line + p.countLines(p.text[p.start:at])}
+	if p.placed == 0 || at < p.placed {
+		p.placed, p.placedLines = p.start, 0
+	}
+	p.placed, p.placedLines = at, p.placedLines+p.countLines(p.text[p.placed:at])
+	return diag.Place{File: p.in.Path, Line: p.line + p.placedLines}
 }
 
 // Close gives the workspace back.

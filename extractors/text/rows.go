@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value"
 )
 
@@ -29,7 +30,7 @@ func (p *part) findRows(progress *progress, cut int) error {
 	invalid := p.firstInvalidByte(cut)
 	next := row{start: uint32(p.start)}
 	for ends := p.rowEndList; ; ends = ends[1:] {
-		if progress.skip == 0 {
+		if progress.skip == 0 && !progress.header {
 			trouble := invalid
 			if len(p.badQuotes) > 0 {
 				trouble = min(trouble, p.badQuotes[0])
@@ -54,7 +55,7 @@ func (p *part) findRows(progress *progress, cut int) error {
 // takePlainRows lists rows while they have the right shape and end before
 // trouble. It returns the ends that are left, and the row that comes next.
 func (p *part) takePlainRows(ends []uint32, next row, trouble uint32) ([]uint32, row) {
-	fieldEnds, columns, limit := p.fieldEnds, uint32(len(p.columns)), uint32(p.rowLimit)
+	fieldEnds, columns, limit := p.fieldEnds, uint32(p.width), uint32(p.rowLimit)
 	rows, n := p.rows[len(p.rows):][:len(ends)], 0
 	for ; n < len(ends); n++ {
 		end, last := ends[n], int(next.field+columns-1)
@@ -67,7 +68,7 @@ func (p *part) takePlainRows(ends []uint32, next row, trouble uint32) ([]uint32,
 	return ends[n:], next
 }
 
-// takeOddRow deals with a row that is to be skipped, is blank, or is bad.
+// takeOddRow deals with a row that is to be skipped, is the header, is blank, or is bad.
 func (p *part) takeOddRow(progress *progress, r row, end uint32, fields int) error {
 	text := p.text[r.start:end]
 	badQuotes, _ := slices.BinarySearch(p.badQuotes, end+1)
@@ -82,8 +83,12 @@ func (p *part) takeOddRow(progress *progress, r row, end uint32, fields int) err
 			return p.quoteError(r, bad[0])
 		}
 		progress.skip--
+	case progress.header && len(bad) > 0:
+		return p.quoteError(r, bad[0])
+	case progress.header:
+		return p.takeHeader(progress, r, fields)
 	case len(text) == 0:
-		if len(p.columns) == 1 && p.columns[0].Type.CanBeNull() {
+		if p.width == 1 && p.columns[0].Type.CanBeNull() {
 			p.rows = append(p.rows, r)
 		}
 	case fields == 1 && len(bytes.Trim(text, " \t")) == 0: // as good as blank
@@ -91,10 +96,17 @@ func (p *part) takeOddRow(progress *progress, r row, end uint32, fields int) err
 		p.noteLoss(r.start)
 		p.lost.rows++
 		p.lost.lines += p.countLines(bytes.TrimRight(text, "\r\n")) + 1
-	case len(bad) > 0:
-		return p.quoteError(r, bad[0])
 	default:
-		return p.shapeError(r, end, fields)
+		why := func() *diag.Diagnostic {
+			if len(bad) > 0 {
+				return p.quoteError(r, bad[0])
+			}
+			return p.shapeError(r, end, fields)
+		}
+		if p.rejects == "" {
+			return why()
+		}
+		p.reject(r.start, end, why)
 	}
 	return nil
 }

@@ -23,6 +23,10 @@ func Factories() []format.Factory[format.Extractor] {
 	return delimited.Factories("Extractors", []types.Param{
 		{Name: "skipFirstNRows", Type: types.Int},
 		{Name: "silent", Type: types.Bool},
+		{Name: "header", Type: types.Bool},
+		{Name: "decimalSeparator", Type: types.Char},
+		{Name: "dateTimeFormat", Type: types.String},
+		{Name: "rejects", Type: types.String},
 	}, newExtractor)
 }
 
@@ -34,30 +38,50 @@ type sizes struct {
 }
 
 type extractor struct {
+	settings
+	workspaces sync.Pool
+}
+
+type settings struct {
 	delimited.Dialect
 	sizes
-	columns     []column
-	skip        int
-	silent      bool
-	emptyIsNull bool // an empty string without quotes
-	laxUTF8     bool
-	workspaces  sync.Pool
+	locale
+	declared     []format.Column
+	columns      []column
+	skip         int
+	silent       bool
+	emptyIsNull  bool // an empty string without quotes
+	laxUTF8      bool
+	header       bool
+	rejects      string // the path, or ""
+	listsRejects bool   // it gives the bad rows in place of the good ones
 }
 
 func newExtractor(columns []format.Column, dialect delimited.Dialect, options format.Options) (format.Extractor, error) {
-	e := &extractor{
+	locale, err := newLocale(options)
+	if err != nil {
+		return nil, err
+	}
+	e := &extractor{settings: settings{
+		locale:      locale,
+		declared:    columns,
+		header:      format.Arg(options, "header", false),
+		rejects:     format.Arg(options, "rejects", ""),
 		Dialect:     dialect,
 		sizes:       sizes{part: 256 << 10, headroom: 32 << 10, rowLimit: 256 << 20},
 		skip:        int(format.Arg(options, "skipFirstNRows", int32(0))),
 		silent:      format.Arg(options, "silent", false),
 		emptyIsNull: dialect.Quoting && options.Flag("EmptyStringAsNullWhenQuoting"),
 		laxUTF8:     options.Flag("USQLLaxUtf8Validation"),
+	}}
+	if e.silent && e.rejects != "" {
+		return nil, diag.Errorf(diag.Span{}, "silent and rejects both say what to do with a bad row").WithFix("remove one of them")
 	}
 	if e.skip < 0 {
 		return nil, diag.Errorf(diag.Span{}, "skipFirstNRows is %d", e.skip).WithFix("give 0 or more")
 	}
 	for _, c := range columns {
-		e.columns = append(e.columns, column{c, parserFor(c.Type.Kind, dialect.CharAsText)})
+		e.columns = append(e.columns, column{c, locale.parserFor(c.Type, dialect.CharAsText)})
 	}
 	return e, nil
 }

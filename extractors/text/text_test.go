@@ -30,11 +30,12 @@ func parseOptions(t *testing.T, text string, used []bool) format.Options {
 		switch arg = unescapeCase(arg); name {
 		case "flag":
 			options.Flags = append(options.Flags, strings.ToLower(arg))
+		case "list": // the rejects, which is no argument
 		case "unused":
 			used[number] = false
-		case "delimiter", "escapeCharacter":
+		case "delimiter", "escapeCharacter", "decimalSeparator":
 			options.Args[name] = uint16([]rune(arg)[0])
-		case "quoting", "silent":
+		case "quoting", "silent", "header":
 			options.Args[name] = arg == "true"
 		case "skipFirstNRows":
 			options.Args[name] = int32(number)
@@ -78,6 +79,9 @@ func TestCases(t *testing.T) {
 			columns := schema(parts[0])
 			used := slices.Repeat([]bool{true}, len(columns))
 			e := textExtractor(t, columns, parseOptions(t, parts[1], used))
+			if strings.HasSuffix(parts[1], " list") {
+				e = e.Rejects().(*extractor)
+			}
 			data, err := strconv.Unquote(strings.TrimSpace(parts[2]))
 			if err != nil {
 				t.Fatal(err)
@@ -96,6 +100,9 @@ func TestBadCalls(t *testing.T) {
 	for options, want := range map[string]string{
 		"skipFirstNRows=-1":                "0 or more",
 		"charFormat=byte":                  `"uint16" or "string"`,
+		"decimalSeparator=;":               "',' or '.'",
+		"dateTimeFormat=q":                 "dd.MM.yyyy",
+		"silent=true rejects=r":            "remove one",
 		"rowDelimiter=":                    "empty",
 		`delimiter="`:                      "quoting: false",
 		"escapeCharacter=,":                "also a delimiter",

@@ -10,7 +10,20 @@ import (
 	"github.com/usql/usql/lang/syntax"
 )
 
-func (b *binder) extract(e *syntax.Extract) (_ plan.Node, err error) {
+func (b *binder) extract(e *syntax.Extract) (plan.Node, error) {
+	node, err := b.scan(e)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range node.Paths {
+		if err := b.checkInput(path); err != nil {
+			return nil, located(err, path.At)
+		}
+	}
+	return node, b.outputRejects(e, node.Extractor)
+}
+
+func (b *binder) scan(e *syntax.Extract) (_ *plan.Extract, err error) {
 	node, seen := &plan.Extract{}, nameSet{}
 	for _, item := range e.Items {
 		if err := firstError(b.extractItem(node, item), seen.add(item.Name.Name, item.Name.At)); err != nil {
@@ -31,11 +44,6 @@ func (b *binder) extract(e *syntax.Extract) (_ plan.Node, err error) {
 	}
 	if err := b.env.Formats.CheckExtractor(node.Extractor, node.Fields); err != nil {
 		return nil, located(err, node.Extractor.At)
-	}
-	for _, path := range node.Paths {
-		if err := b.checkInput(path); err != nil {
-			return nil, located(err, path.At)
-		}
 	}
 	return node, nil
 }

@@ -13,10 +13,15 @@ import (
 
 // path binds a path. The names in its {patterns} are those of columns.
 func (b *binder) path(x syntax.Expr, columns []*plan.Column) (path plan.Path, err error) {
-	path.At = x.Span()
-	if path.Text, err = constantOf[string](b, x, types.String, "the path"); err != nil {
+	text, err := constantOf[string](b, x, types.String, "the path")
+	if err != nil {
 		return path, err
 	}
+	return b.pathOf(text, x.Span(), columns)
+}
+
+func (b *binder) pathOf(text string, at diag.Span, columns []*plan.Column) (plan.Path, error) {
+	path := plan.Path{At: at, Text: text}
 	if strings.HasSuffix(path.Text, "/") || strings.HasSuffix(path.Text, `\`) {
 		return path, diag.Errorf(path.At, "the path %s names a folder", diag.Quote(path.Text)).
 			WithFix("add a file's name, or a pattern such as {*}.csv")

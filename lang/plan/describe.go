@@ -69,7 +69,11 @@ func (s speller) extract(n *Extract) string {
 	for _, file := range n.Files {
 		size += file.Size
 	}
-	return words("Extract", s.columns(n.Columns),
+	verb := "Extract"
+	if n.RejectsOf != nil {
+		verb = "Extract rejects"
+	}
+	return words(verb, s.columns(n.Columns),
 		"FROM", abridged(n.Paths, func(p Path) string { return diag.Quote(p.Text) }),
 		clause("WHERE", s.list(n.FileFilters, " && ", logicalAnd)), "USING", n.Extractor.Name,
 		"("+english.Plural(len(n.Files), "file", "")+",", humanize.IBytes(uint64(size))+")")

@@ -56,6 +56,9 @@ type Extract struct {
 	// Fields are the columns that the extractor reads, and Virtuals the others.
 	Fields   []*Column
 	Virtuals []Virtual
+	// RejectsOf, if not nil, makes this the scan of the rows that the extractor
+	// rejects when it reads these columns. Fields then describe such a row.
+	RejectsOf []*Column
 	// Columns are those of Fields and Virtuals that the plan uses.
 	Columns []*Column
 	// SortedBy are Fields by which each file is said to be sorted. The scan checks that.

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/usql/usql/lang/plan"
@@ -25,7 +27,18 @@ func (f formats) CheckOutputter(call plan.Format, columns []*plan.Column) error 
 }
 
 func (f formats) extractor(extract *plan.Extract) (format.Extractor, error) {
+	if extract.RejectsOf != nil {
+		return f.rejects(extract)
+	}
 	return build(f.options.Extractors, extract.Extractor, describe(extract.Fields))
+}
+
+func (f formats) rejects(extract *plan.Extract) (format.Extractor, error) {
+	extractor, err := build(f.options.Extractors, extract.Extractor, describe(extract.RejectsOf))
+	if rejecter, ok := extractor.(format.Rejecter); ok {
+		return rejecter.Rejects(), err
+	}
+	return nil, cmp.Or(err, fmt.Errorf("%s takes rejects, but is not a format.Rejecter", extract.Extractor.Name))
 }
 
 func (f formats) outputter(output *plan.Output) (format.Outputter, error) {

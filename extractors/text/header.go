@@ -1,0 +1,57 @@
+package text
+
+import (
+	"strings"
+
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// layout says where the columns are in the rows of one file. With a header,
+// the part that reads it sets this before any later part looks for rows.
+type layout struct {
+	width   int   // the fields in a row
+	fieldOf []int // for each column
+	named   bool  // a header has set it
+}
+
+func byPosition(columns int) layout {
+	l := layout{width: columns, fieldOf: make([]int, columns)}
+	for c := range l.fieldOf {
+		l.fieldOf[c] = c
+	}
+	return l
+}
+
+// takeHeader binds the columns to a row's fields, unless all of those are blank.
+func (p *part) takeHeader(progress *progress, r row, fields int) error {
+	const mostFields = 1 << 20
+	place := p.place(int(r.start))
+	if fields > mostFields {
+		return p.wideHeaderError(place, mostFields)
+	}
+	p.resetStore()
+	names, field, blank := make([]string, fields), make([]vector.Span, 1), true
+	for i := range names {
+		p.locateFields(i, []row{r}, field)
+		p.unquote(field)
+		p.unescape(field)
+		names[i] = field[0].In(p.store)
+		if padded := strings.TrimSpace(names[i]); p.Quoting && len(padded) > 1 && padded != names[i] && padded[0] == '"' {
+			names[i] = strings.Trim(padded, `"`) // as in: "a", "b"
+		}
+		blank = blank && strings.TrimSpace(names[i]) == ""
+	}
+	if blank {
+		return nil
+	}
+	fieldOf, err := format.MatchHeader(p.declared, names, place)
+	if err != nil {
+		if advice := p.headerAdvice(names); advice != "" {
+			err.Fix = advice
+		}
+		return err
+	}
+	p.layout, progress.header = layout{fields, fieldOf, true}, false
+	return nil
+}
