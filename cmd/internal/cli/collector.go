@@ -27,14 +27,14 @@ func tuneCollector(limit int64) int64 {
 		limit = engine.DefaultMemoryLimit()
 	}
 	// The rest of one and a half times the limit is for the code, and for overshoot.
-	heap := max(min(limit+limit/5, limit+limit/2-outsideHeap), smallHeap)
+	heap := max(min(limit+limit/8, limit+limit/2-outsideHeap), smallHeap)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(heap)
 	}
 	if os.Getenv("GOGC") == "" {
 		pace(smallHeapPercent)
 	}
-	return min(limit, heap-outsideOperators)
+	return min(limit, heap-max(outsideOperators, heap/5))
 }
 
 // pace sets the heap's growth until the next collection. After each, it lets

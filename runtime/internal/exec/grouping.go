@@ -2,15 +2,11 @@ package exec
 
 import (
 	"context"
-	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/internal/memory"
-	"github.com/usql/usql/runtime/internal/sorter"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -25,8 +21,8 @@ const (
 // few. When they are many, it instead scatters rows by hash to partitions that
 // all threads share. A partition lets rows wait, and folds many at once into
 // its groups while those are in cache. If there are few rows to a group, that
-// happens only as the results are read. A partition that may not grow is
-// spilled as exported states.
+// happens only as the results are read. A partition that may not grow goes
+// to disk, as do its later rows.
 //
 // Groups come out in hash order, whichever of these happened.
 type grouping struct {
@@ -34,34 +30,8 @@ type grouping struct {
 	layout     *groupLayout
 	threads    perThread[groupingThread]
 	partitions [partitions]partition
-	spill      *sorting
-	spilled    atomic.Bool
 	// scouted is the groups in the first partition, which folds at once to show how large all are.
 	scouted atomic.Int64
-}
-
-type partition struct {
-	sync.Mutex
-	groups                    *groups
-	waiting                   []*vector.Batch
-	waitingRows, waitingBytes int64
-	memory                    memory.Reservation
-}
-
-// fold adds the waiting rows to some groups.
-func (p *partition) fold(w *groupingThread, to *groups) error {
-	waiting := p.waiting
-	p.waiting, p.waitingRows, p.waitingBytes = nil, 0, 0
-	for _, rows := range waiting {
-		if err := w.update(to, rows.Columns, rows.Rows); err != nil {
-			return err
-		}
-		if len(w.spare) < partitions {
-			rows.Reset(0)
-			w.spare = append(w.spare, rows)
-		}
-	}
-	return nil
 }
 
 type groupingThread struct {
@@ -74,16 +44,17 @@ type groupingThread struct {
 	memory    memory.Reservation
 	scattered [partitions][]int32
 	spare     []*vector.Batch
+	shelf     shelf
+	encoded   vector.Encoded
 	reading   *groups // reused for each partition that it reads
 }
 
 func newGrouping(s *running, node *plan.Aggregate) sink {
 	g := &grouping{stage: s, layout: newGroupLayout(node)}
-	g.spill = newSorting(s, sortSpec{schema: g.layout.states, bucket: types.ULong, keep: sorter.All})
 	g.threads = newPerThread(s.job.Threads, func() *groupingThread {
 		return &groupingThread{
 			grouper: newGrouper(g.layout), input: pick(s.Sink.Columns, g.layout.input),
-			own: g.layout.newGroups(), memory: s.account.Reserve(),
+			own: g.layout.newGroups(), memory: s.account.Reserve(), shelf: shelf{budget: s.account.Budget},
 		}
 	})
 	for i := range g.partitions {
@@ -92,13 +63,13 @@ func newGrouping(s *running, node *plan.Aggregate) sink {
 	return g
 }
 
-func (g *grouping) take(ctx context.Context, t *thread, b *vector.Batch) error {
+func (g *grouping) take(_ context.Context, t *thread, b *vector.Batch) error {
 	w := g.threads.of(t)
 	if w.columns = append(w.columns[:0], w.input.of(b.Columns)...); g.layout.positions {
 		w.columns = append(w.columns, w.numbering.number(t, b))
 	}
 	if w.own == nil {
-		return g.buffer(ctx, t, b.Rows)
+		return g.buffer(t, b.Rows)
 	}
 	before := w.own.table.Len()
 	if err := w.update(w.own, w.columns, b.Rows); err != nil {
@@ -108,7 +79,7 @@ func (g *grouping) take(ctx context.Context, t *thread, b *vector.Batch) error {
 	const manyGroups, largestOwn = 1 << 16, 64 << 20
 	outgrown := before > manyGroups && 3*(w.own.table.Len()-before) > b.Len()
 	if w.memory.Resize(w.own.memory()); outgrown || w.memory.Size() > 2*g.stage.account.Working(largestOwn/2) {
-		return g.handOver(ctx, t, w)
+		return g.handOver(t, w)
 	}
 	return nil
 }
@@ -130,7 +101,7 @@ func (g *grouping) turn(t *thread, i int) int {
 	return (i + t.id*partitions/g.stage.job.Threads) % partitions
 }
 
-func (g *grouping) buffer(ctx context.Context, t *thread, rows []int32) error {
+func (g *grouping) buffer(t *thread, rows []int32) error {
 	w := g.threads.of(t)
 	const allBuffers = 16 << 20
 	rowBytes := 1 + weight(w.columns, rows)/int64(len(rows))
@@ -139,7 +110,7 @@ func (g *grouping) buffer(ctx context.Context, t *thread, rows []int32) error {
 	for i := range partitions {
 		p := g.turn(t, i)
 		if w.buffers[p] != nil && w.buffers[p].Len()+len(w.scattered[p]) > full {
-			if err := g.flush(ctx, t, w, p); err != nil {
+			if err := g.flush(w, p); err != nil {
 				return err
 			}
 		}
@@ -168,7 +139,7 @@ func (w *groupingThread) newBuffer(rows []int32, full int) (buffer *vector.Batch
 }
 
 // flush hands a thread's buffer to its partition.
-func (g *grouping) flush(ctx context.Context, t *thread, w *groupingThread, index int) error {
+func (g *grouping) flush(w *groupingThread, index int) error {
 	const rowsPerGroup = 6 // waiting rows then take about the memory that growing tables would
 	buffer, p := w.buffers[index], &g.partitions[index]
 	if w.buffers[index] = nil; buffer == nil || buffer.Len() == 0 {
@@ -176,84 +147,30 @@ func (g *grouping) flush(ctx context.Context, t *thread, w *groupingThread, inde
 	}
 	p.Lock()
 	defer p.Unlock()
-	p.waiting = append(p.waiting, buffer)
-	p.waitingRows, p.waitingBytes = p.waitingRows+int64(buffer.Len()), p.waitingBytes+buffer.Memory()
-	if index > 0 && p.waitingRows < rowsPerGroup*g.scouted.Load() && g.fits(p) {
+	if p.wait(buffer); p.spilled {
+		return p.spill(w)
+	}
+	if index > 0 && p.waitingRows < rowsPerGroup*g.scouted.Load() && p.fits() {
 		return nil
 	}
-	if err := p.fold(w, g.groupsOf(p)); err != nil {
+	if err := p.fold(w, p.table(w)); err != nil {
 		return err
 	}
 	if index == 0 {
 		g.scouted.Store(int64(p.groups.table.Len()))
 	}
-	return g.spillUnlessFits(ctx, t, w, p)
-}
-
-func (g *grouping) groupsOf(p *partition) *groups {
-	if p.groups == nil {
-		p.groups = g.layout.newGroups()
-	}
-	return p.groups
+	return p.spillUnlessFits(w)
 }
 
 // handOver merges a thread's own table into the partitions.
-func (g *grouping) handOver(ctx context.Context, t *thread, w *groupingThread) error {
+func (g *grouping) handOver(t *thread, w *groupingThread) error {
 	own := w.own
 	w.own = nil
 	defer w.memory.Resize(0)
 	w.scatter(own.table.Keys.Columns, own.table.Keys.Rows)
 	for i := range partitions {
 		index := g.turn(t, i)
-		if err := g.mergeInto(ctx, t, w, &g.partitions[index], own, w.scattered[index]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (g *grouping) mergeInto(ctx context.Context, t *thread, w *groupingThread, p *partition, from *groups, ids []int32) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	p.Lock()
-	defer p.Unlock()
-	if err := w.mergeGroups(g.groupsOf(p), from, ids); err != nil {
-		return err
-	}
-	return g.spillUnlessFits(ctx, t, w, p)
-}
-
-func (g *grouping) fits(p *partition) bool {
-	// After the first spill, most memory does more good in the sorter.
-	most := int64(1 << 30) // spans have 32 bits
-	if g.spilled.Load() {
-		most = min(most, g.stage.account.Limit/4/partitions)
-	}
-	size := p.groups.memory() + p.waitingBytes
-	return size <= most && p.memory.TryResize(size)
-}
-
-func (g *grouping) spillUnlessFits(ctx context.Context, t *thread, w *groupingThread, p *partition) error {
-	if g.fits(p) {
-		return nil
-	}
-	return g.spillPartition(ctx, t, w, p)
-}
-
-func (g *grouping) spillPartition(ctx context.Context, t *thread, w *groupingThread, p *partition) error {
-	g.spilled.Store(true)
-	from, f := g.groupsOf(p), g.spill.feeders.of(t)
-	if err := p.fold(w, from); err != nil {
-		return err
-	}
-	p.groups = nil
-	p.memory.Resize(0)
-	for ids := range slices.Chunk(from.table.Keys.Rows, from.batchRows()) {
-		// States merge in any order, so a position only has to be unique.
-		states := w.export(from, ids)
-		positions := f.from(f.take(&thread{split: int64(t.id) << 16}, len(ids)), states)
-		if err := f.add(ctx, states, f.hash(states, states.Columns[:w.keys]), positions); err != nil {
+		if err := g.partitions[index].merge(w, own, w.scattered[index]); err != nil {
 			return err
 		}
 	}
@@ -270,23 +187,23 @@ func (g *grouping) finish(ctx context.Context) error {
 		first.insert(first.own, nil, vector.All(1))
 	}
 	workers := g.threads.all()
-	err := g.stage.parallel(ctx, len(workers), func(ctx context.Context, t *thread, i int) error {
-		return g.drain(ctx, t, workers[i])
+	err := g.stage.parallel(ctx, len(workers), func(_ context.Context, t *thread, i int) error {
+		return g.drain(t, workers[i])
 	})
-	if err != nil || !g.spilled.Load() && !g.stage.account.Crowded() {
+	if err != nil || !g.stage.account.Crowded() {
 		return err
 	}
-	if err := g.stage.parallel(ctx, partitions, func(ctx context.Context, t *thread, p int) error {
-		return g.spillPartition(ctx, t, g.threads.of(t), &g.partitions[p])
-	}); err != nil {
-		return err
-	}
-	return g.spill.finish(ctx)
+	return g.stage.parallel(ctx, partitions, func(_ context.Context, t *thread, p int) error {
+		if !g.stage.account.Crowded() {
+			return nil
+		}
+		return g.partitions[p].spill(g.threads.of(t))
+	})
 }
 
-func (g *grouping) drain(ctx context.Context, t *thread, w *groupingThread) error {
+func (g *grouping) drain(t *thread, w *groupingThread) error {
 	for i := range partitions {
-		if err := g.flush(ctx, t, w, g.turn(t, i)); err != nil {
+		if err := g.flush(w, g.turn(t, i)); err != nil {
 			return err
 		}
 	}
@@ -294,15 +211,15 @@ func (g *grouping) drain(ctx context.Context, t *thread, w *groupingThread) erro
 	if w.memory.Resize(0); w.own == nil {
 		return nil
 	}
-	return g.handOver(ctx, t, w)
+	return g.handOver(t, w)
 }
 
 func (g *grouping) release() {
 	for _, w := range g.threads.all() {
 		w.memory.Resize(0)
+		w.shelf.clear()
 	}
 	for i := range g.partitions {
 		g.partitions[i].memory.Resize(0)
 	}
-	g.spill.release()
 }

@@ -4,35 +4,45 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"slices"
 
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/sorter"
 	"github.com/usql/usql/runtime/vector"
 )
 
 // rows is the source of the finished groups, a partition to a split.
 func (g *grouping) rows(context.Context) (source, error) {
-	return &splits{count: partitions, body: func(_ context.Context, t *thread, split int, emit emit) error {
-		if g.spilled.Load() {
-			return g.emitSpilled(t, split, emit)
+	return &splits{count: partitions, body: func(ctx context.Context, t *thread, split int, emit emit) error {
+		w, p := g.threads.of(t), &g.partitions[split]
+		if p.spilled {
+			return g.emitSpilled(ctx, t, p, emit)
 		}
-		return g.emitPartition(g.threads.of(t), &g.partitions[split], emit)
+		return p.emit(w, emit)
 	}}, nil
 }
 
-func (g *grouping) emitPartition(w *groupingThread, p *partition, emit emit) error {
+// emptyGroups returns the thread's table for reading, whose memory is already mapped and in cache.
+func (w *groupingThread) emptyGroups() *groups {
+	if w.reading == nil {
+		w.reading = w.newGroups()
+	}
+	w.reading.reset()
+	return w.reading
+}
+
+func (p *partition) emit(w *groupingThread, emit emit) error {
 	if p.groups == nil && p.waiting == nil {
 		return nil
 	}
-	all := g.groupsOf(p)
+	all := p.table(w)
 	defer p.memory.Resize(0)
-	if p.groups = nil; p.waitingRows > 4*int64(all.table.Len()) {
-		// Most groups are yet to be made, so they go where memory is already in cache.
-		w.reading = cmp.Or(w.reading, g.layout.newGroups())
-		w.reading.reset()
-		if err := w.mergeGroups(w.reading, all, all.table.Keys.Rows); err != nil {
+	if p.groups = nil; p.waitingRows > 4*int64(all.table.Len()) { // most groups are yet to be made
+		few := all
+		all = w.emptyGroups()
+		if err := w.mergeGroups(all, few, few.table.Keys.Rows); err != nil {
 			return err
 		}
-		all = w.reading
 	}
 	if err := p.fold(w, all); err != nil {
 		return err
@@ -40,11 +50,57 @@ func (g *grouping) emitPartition(w *groupingThread, p *partition, emit emit) err
 	return w.emit(all, all.table.InHashOrder(partitionBits), emit)
 }
 
-// emitSpilled merges a partition's states. They are sorted by hash, so when
-// the hash changes, the groups so far are complete.
-func (g *grouping) emitSpilled(t *thread, partition int, emit emit) error {
-	w, r, merged := g.threads.of(t), g.spill.readers.of(t), g.layout.newGroups()
-	for r.Seek(hashRange(partition, partitionBits)); r.Valid(); {
+// emitSpilled groups what a partition put on disk. If even its groups are too
+// many, their states overflow into a sorter.
+func (g *grouping) emitSpilled(ctx context.Context, t *thread, p *partition, emit emit) error {
+	w, account := g.threads.of(t), g.stage.account
+	all, rows, states := w.emptyGroups(), vector.NewBatch(w.inputTypes()), newBatch(w.states)
+	overflow, overflowed := newSorting(g.stage, sortSpec{schema: w.states, bucket: types.ULong, keep: sorter.All}), false
+	defer overflow.release()
+	for i, shelved := range slices.Concat(p.spilledStates, p.spilledRows) {
+		var err error
+		if i < len(p.spilledStates) {
+			if err = shelved.load(&w.encoded, states); err == nil {
+				err = w.merge(all, states)
+			}
+		} else if err = shelved.load(&w.encoded, rows); err == nil {
+			err = w.update(all, rows.Columns, rows.Rows)
+		}
+		if w.memory.Resize(all.memory()); err == nil && w.memory.Size() > 3*account.Working(largestGroups/3) {
+			err = w.sortStates(ctx, t, overflow, all)
+			w.reading, overflowed = nil, true
+			all = w.emptyGroups()
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	if !overflowed {
+		return w.emit(all, all.table.InHashOrder(partitionBits), emit)
+	}
+	if err := w.sortStates(ctx, t, overflow, all); err != nil {
+		return err
+	}
+	if err := overflow.finish(ctx); err != nil {
+		return err
+	}
+	return g.emitSorted(w, overflow.readers.of(t), emit)
+}
+
+func (w *groupingThread) sortStates(ctx context.Context, t *thread, to *sorting, from *groups) error {
+	for ids := range slices.Chunk(from.table.Keys.Rows, from.batchRows()) {
+		states := w.export(from, ids)
+		if err := to.takeHashed(ctx, t, states, states.Columns[:w.keys]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emitSorted merges states that are sorted by hash: when the hash changes, the groups so far are complete.
+func (g *grouping) emitSorted(w *groupingThread, r *sortedReader, emit emit) error {
+	merged := w.newGroups()
+	for r.Seek(sorter.Range{}); r.Valid(); {
 		complete := r.fillByHash()
 		r.payloads.Decode(r.batch)
 		if err := w.merge(merged, r.batch); err != nil {
@@ -75,13 +131,4 @@ func (r *sortedReader) fillByHash() (complete bool) {
 		r.payloads.Add(r.Payload())
 	}
 	return r.Err() == nil
-}
-
-// hashRange returns the keys whose bucket has these top bits.
-func hashRange(part, bits int) (keys sorter.Range) {
-	keys.From = binary.BigEndian.AppendUint32(nil, uint32(part)<<(32-bits))
-	if part+1 < 1<<bits {
-		keys.To = binary.BigEndian.AppendUint32(nil, uint32(part+1)<<(32-bits))
-	}
-	return keys
 }

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/usql/usql/lang/plan"
@@ -106,4 +107,13 @@ func (r *rangeJoin) pass(ctx context.Context, t *thread, keys sorter.Range, tabl
 		first += left.Size
 		return cmp.Or(err, ctx.Err())
 	})
+}
+
+// hashRange returns the keys whose bucket has these top bits.
+func hashRange(part, bits int) (keys sorter.Range) {
+	keys.From = binary.BigEndian.AppendUint32(nil, uint32(part)<<(32-bits))
+	if part+1 < 1<<bits {
+		keys.To = binary.BigEndian.AppendUint32(nil, uint32(part+1)<<(32-bits))
+	}
+	return keys
 }

@@ -3,9 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sort"
-	"unsafe"
 
 	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/internal/sorter"
@@ -18,7 +16,7 @@ type tape struct {
 	blocks []tapeBlock
 	rows   int64
 	memory memory.Reservation
-	file   *memory.File
+	shelf  shelf
 
 	// The pages and cursors are kept from one recording to the next; some are in use.
 	pages       []*page
@@ -33,22 +31,20 @@ type page struct {
 }
 
 type tapeBlock struct {
-	first int64
-	rows  int
-	page  *page // nil if it is in the file, as its Ends and then its Bytes
-	at    int64
-	bytes int
+	first   int64
+	page    *page // nil if it is shelved
+	shelved shelved
 }
 
-func newTape(s *running) *tape { return &tape{stage: s, memory: s.account.Reserve()} }
+func newTape(s *running) *tape {
+	return &tape{stage: s, memory: s.account.Reserve(), shelf: shelf{budget: s.account.Budget}}
+}
 
 func (t *tape) newPage() *page { return &page{batch: newBatch(t.stage.Sink.Columns)} }
 
 func (t *tape) erase() {
-	if t.file != nil {
-		t.file.Close()
-	}
-	t.blocks, t.rows, t.file, t.usedCursors = t.blocks[:0], 0, nil, 0
+	t.shelf.clear()
+	t.blocks, t.rows, t.usedCursors = t.blocks[:0], 0, 0
 	t.memory.Resize(0)
 }
 
@@ -62,7 +58,7 @@ func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
 		}
 		p := t.pages[used]
 		r.Fill(&p.encoded, t.stage.job.BatchRows)
-		block := tapeBlock{first: t.rows, rows: p.encoded.Len(), bytes: len(p.encoded.Bytes)}
+		block := tapeBlock{first: t.rows}
 		size := t.memory.Size() + 2*p.encoded.Memory()
 		if size <= t.stage.account.Working(alwaysHeld) || !t.stage.account.Crowded() {
 			t.memory.Resize(size)
@@ -70,25 +66,11 @@ func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
 			block.page = p
 			used++
 		} else {
-			block.at, err = t.spill(&p.encoded)
+			block.shelved, err = t.shelf.put(&p.encoded)
 		}
-		t.blocks, t.rows = append(t.blocks, block), t.rows+int64(block.rows)
+		t.blocks, t.rows = append(t.blocks, block), t.rows+int64(p.encoded.Len())
 	}
 	return cmp.Or(err, r.Err())
-}
-
-func (t *tape) spill(rows *vector.Encoded) (at int64, err error) {
-	if t.file == nil {
-		if t.file, err = t.stage.account.NewFile(); err != nil {
-			return 0, err
-		}
-	}
-	at = t.file.Size()
-	return at, cmp.Or(t.file.Append(bytesOf(rows.Ends)), t.file.Append(rows.Bytes))
-}
-
-func bytesOf(ends []uint32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(ends))), 4*len(ends))
 }
 
 // tapeCursor reads a tape.
@@ -132,13 +114,10 @@ func (c *tapeCursor) load(block *tapeBlock) (*vector.Batch, error) {
 	if block.page != nil {
 		return block.page.batch, nil
 	}
-	if e := &c.page.encoded; c.loaded != block {
-		e.Ends, e.Bytes = slices.Grow(e.Ends[:0], block.rows)[:block.rows], slices.Grow(e.Bytes[:0], block.bytes)[:block.bytes]
-		file, ends := c.tape.file, bytesOf(e.Ends)
-		if err := cmp.Or(file.Read(ends, block.at), file.Read(e.Bytes, block.at+int64(len(ends)))); err != nil {
+	if c.loaded != block {
+		if err := block.shelved.load(&c.page.encoded, c.page.batch); err != nil {
 			return nil, err
 		}
-		e.Decode(c.page.batch)
 		c.loaded = block
 	}
 	return c.page.batch, nil

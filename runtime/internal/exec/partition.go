@@ -1,0 +1,105 @@
+package exec
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/usql/usql/runtime/internal/memory"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// largestGroups keeps a table's text within the 32 bits of a span.
+const largestGroups = 1 << 30
+
+// partition is the groups of one range of hashes, and rows that are yet to be added to them.
+type partition struct {
+	sync.Mutex
+	groups *groups // nil while there are none
+	memory memory.Reservation
+
+	waiting                   []*vector.Batch
+	waitingRows, waitingBytes int64
+
+	spilled                    bool
+	spilledRows, spilledStates []shelved
+}
+
+func (p *partition) table(w *groupingThread) *groups {
+	if p.groups == nil {
+		p.groups = w.newGroups()
+	}
+	return p.groups
+}
+
+func (p *partition) wait(rows *vector.Batch) {
+	p.waiting = append(p.waiting, rows)
+	p.waitingRows, p.waitingBytes = p.waitingRows+int64(rows.Len()), p.waitingBytes+rows.Memory()
+}
+
+// takeWaiting passes on the waiting rows, and leaves their batches to a thread for reuse.
+func (p *partition) takeWaiting(w *groupingThread, use func(*vector.Batch) error) error {
+	waiting := p.waiting
+	p.waiting, p.waitingRows, p.waitingBytes = nil, 0, 0
+	for _, rows := range waiting {
+		if err := use(rows); err != nil {
+			return err
+		}
+		if len(w.spare) < partitions {
+			rows.Reset(0)
+			w.spare = append(w.spare, rows)
+		}
+	}
+	return nil
+}
+
+// fold adds the waiting rows to some groups.
+func (p *partition) fold(w *groupingThread, to *groups) error {
+	return p.takeWaiting(w, func(rows *vector.Batch) error { return w.update(to, rows.Columns, rows.Rows) })
+}
+
+// merge adds some groups of another table.
+func (p *partition) merge(w *groupingThread, from *groups, ids []int32) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	p.Lock()
+	defer p.Unlock()
+	if err := w.mergeGroups(p.table(w), from, ids); err != nil {
+		return err
+	}
+	return p.spillUnlessFits(w)
+}
+
+func (p *partition) fits() bool {
+	size := p.groups.memory() + p.waitingBytes
+	return size <= largestGroups && p.memory.TryResize(size)
+}
+
+func (p *partition) spillUnlessFits(w *groupingThread) error {
+	if !p.spilled && p.fits() {
+		return nil
+	}
+	return p.spill(w)
+}
+
+// spill puts all that the partition holds on a thread's shelf.
+func (p *partition) spill(w *groupingThread) error {
+	shelve := func(list *[]shelved, b *vector.Batch) error {
+		w.encoded.Reset()
+		w.encoded.Encode(b.Columns, b.Rows)
+		put, err := w.shelf.put(&w.encoded)
+		*list = append(*list, put)
+		return err
+	}
+	p.spilled = true
+	p.memory.Resize(0)
+	if from := p.groups; from != nil {
+		p.groups = nil
+		for ids := range slices.Chunk(from.table.Keys.Rows, from.batchRows()) {
+			if err := shelve(&p.spilledStates, w.export(from, ids)); err != nil {
+				return err
+			}
+		}
+	}
+	return p.takeWaiting(w, func(rows *vector.Batch) error { return shelve(&p.spilledRows, rows) })
+}
