@@ -7,18 +7,21 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/usql/usql/lang/bind"
+	model "github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/optimize"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/fileset"
 	"github.com/usql/usql/runtime/internal/stage"
@@ -60,11 +63,16 @@ func CheckSyntax(ctx context.Context, script Script) error {
 }
 
 // Job is a compiled script, with its input files and its DateTime.Now fixed.
-// One thread uses it at a time.
+// One thread uses it at a time. It holds nothing that must be released.
 type Job struct {
 	root    *storage.Root
 	options Options
 	now     time.Time
+	script  Script
+	warned  map[string]bool
+	// The rest is made anew if the catalog changes before the job runs.
+	catalog *catalog.Snapshot
+	update  *catalog.Update
 	plan    *plan.Script
 	ordered map[*plan.Output]bool
 	stages  *stage.Graph
@@ -76,15 +84,37 @@ func Compile(ctx context.Context, root *storage.Root, script Script, options Opt
 	if options.Warn == nil {
 		options.Warn = func(*diag.Diagnostic) {}
 	}
-	j := &Job{root: root, options: options, now: time.Now().UTC(), ordered: map[*plan.Output]bool{}}
-	return supervise(ctx, func() (*Job, error) { return j, j.compile(ctx, script) })
+	j := &Job{root: root, options: options, now: time.Now().UTC(), script: script, warned: map[string]bool{}}
+	return j.compiled(ctx)
 }
 
-func (j *Job) compile(ctx context.Context, script Script) error {
-	tree, err := script.parse()
-	if err != nil {
-		return err
+// compiled returns a copy of the job that is compiled for the newest catalog.
+func (j Job) compiled(ctx context.Context) (*Job, error) {
+	return supervise(ctx, func() (*Job, error) {
+		tree, err := j.script.parse()
+		if err != nil {
+			return nil, err
+		}
+		return &j, readCatalog(ctx, j.root, func(snapshot *catalog.Snapshot) error {
+			j.catalog, j.ordered, j.stages = snapshot, map[*plan.Output]bool{}, nil
+			return j.compile(ctx, tree)
+		})
+	})
+}
+
+// warnings passes on those that no earlier compilation has given.
+func (j *Job) warnings() func(*diag.Diagnostic) {
+	given := maps.Clone(j.warned)
+	return func(warning *diag.Diagnostic) {
+		if text := warning.Error(); !given[text] {
+			j.warned[text] = true
+			j.options.Warn(warning)
+		}
 	}
+}
+
+func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
+	draft := model.NewDraft(j.catalog)
 	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now)}
 	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
 	j.plan, err = bind.Bind(tree, &bind.Environment{
@@ -93,10 +123,11 @@ func (j *Job) compile(ctx context.Context, script Script) error {
 		Files:      files{ctx, j.root},
 		Formats:    formats{&j.options},
 		Parameters: j.options.Parameters,
-		Warn:       j.options.Warn,
+		Warn:       j.warnings(),
+		Catalog:    draft,
 		Job: bind.Job{
 			ID:        builtin.NewGuid(),
-			Name:      strings.TrimSuffix(filepath.Base(script.Name), ".usql"),
+			Name:      strings.TrimSuffix(filepath.Base(j.script.Name), ".usql"),
 			Submitter: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME")),
 			Submitted: j.now,
 		},
@@ -104,15 +135,24 @@ func (j *Job) compile(ctx context.Context, script Script) error {
 	if err != nil {
 		return err
 	}
+	j.update = j.catalog.Update(draft.Effects())
 	for _, output := range j.plan.Outputs {
 		j.ordered[output] = sorted(output.Input)
 	}
 	return optimize.Optimize(j.plan, optimize.Environment{
 		Evaluate:      evaluate,
-		List:          func(e *plan.Extract) ([]plan.File, error) { return fileset.List(ctx, j.root, e, run) },
+		List:          func(e *plan.Extract) ([]plan.File, error) { return j.list(ctx, e, run) },
 		EssentialOnly: j.options.Stress.NoOptimizer,
 		Validate:      j.options.Stress.CheckPlans,
 	})
+}
+
+func (j *Job) list(ctx context.Context, extract *plan.Extract, run *builtin.Run) ([]plan.File, error) {
+	files, err := fileset.List(ctx, j.root, extract, run)
+	if err != nil || extract.Stored == nil {
+		return files, err
+	}
+	return j.catalog.Files(files)
 }
 
 // sorted reports whether a node, as it was bound, ends in an ORDER BY.

@@ -7,13 +7,18 @@ import (
 	"sync"
 	"time"
 
+	model "github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/internal/exec"
+	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
 )
 
 // Amount is some data. Bytes are as stored, so packed for a compressed file.
 type Amount struct{ Rows, Bytes, Files int64 }
+
+func (a *Amount) add(b Amount) { *a = Amount{a.Rows + b.Rows, a.Bytes + b.Bytes, a.Files + b.Files} }
 
 // Progress is a run's work so far. Written.Files stays 0.
 type Progress struct {
@@ -25,7 +30,8 @@ type Progress struct {
 // Result describes a run that succeeded.
 type Result struct {
 	Read, Written Amount
-	Outputs       []Output // in order of path
+	Outputs       []Output     // in order of path
+	Tables        []TableWrite // in order of name
 	// PeakMemory is the most bytes that operators held, and Spilled those that they put on disk.
 	PeakMemory, Spilled int64
 	Profile             []Operator // if Options.Profile
@@ -41,6 +47,12 @@ type Output struct {
 	Arguments map[string]any
 }
 
+// TableWrite is the rows that a run stored in a table, new or rewritten.
+type TableWrite struct {
+	Name model.Name
+	Amount
+}
+
 // Operator is the work of one operator.
 type Operator struct {
 	Stage       int
@@ -52,10 +64,29 @@ type Operator struct {
 	PeakMemory int64
 }
 
-// Run runs the job and commits its outputs. If it fails, the data root is as it was.
+// Run runs the job, and commits its outputs and its changes to the catalog
+// together. If it fails, the data root is as it was. A job that uses the catalog
+// is first compiled again if that has changed.
 func (j *Job) Run(ctx context.Context) (*Result, error) {
 	transaction, err := j.root.Begin(ctx)
 	if err != nil {
+		return nil, err
+	}
+	result, err := j.execute(ctx, transaction)
+	if err != nil {
+		return nil, errors.Join(err, transaction.Abort())
+	}
+	if err := j.update.Commit(ctx, transaction); err != nil {
+		return nil, err
+	}
+	if j.catalog.Used() {
+		_ = catalog.Reclaim(ctx, j.root.State()) // what stays only takes room, until the next run
+	}
+	return result, nil
+}
+
+func (j *Job) execute(ctx context.Context, transaction *storage.Transaction) (*Result, error) {
+	if err := j.holdCatalog(ctx, transaction); err != nil {
 		return nil, err
 	}
 	config := j.config()
@@ -63,9 +94,6 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 	defer j.watch(config.Progress)()
 	done, err := supervise(ctx, func() (*exec.Result, error) { return exec.Run(ctx, j.graph(), config) })
 	if err != nil {
-		return nil, errors.Join(err, transaction.Abort())
-	}
-	if err := transaction.Commit(ctx); err != nil {
 		return nil, err
 	}
 	return j.result(done), nil
@@ -74,7 +102,7 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 func (j *Job) config() exec.Config {
 	options, formats := &j.options, formats{&j.options}
 	config := exec.Config{
-		Root: j.root, Extractor: formats.extractor, Outputter: formats.outputter,
+		Root: j.root, Catalog: j.update, Extractor: formats.extractor, Outputter: formats.outputter,
 		Warn: options.Warn, Now: value.DateTimeFromTime(j.now),
 		Threads: options.Threads, MemoryLimit: options.MemoryLimit,
 		BatchRows: min(max(0, options.Stress.BatchRows), vector.MaxRows),
@@ -128,9 +156,13 @@ func (j *Job) result(done *exec.Result) *Result {
 	}
 	for _, file := range done.Files {
 		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args})
-		result.Written.Rows += file.Rows
-		result.Written.Bytes += file.Bytes
-		result.Written.Files++
+		result.Written.add(Amount{file.Rows, file.Bytes, 1})
+	}
+	for _, write := range j.update.Writes() {
+		var amount Amount
+		amount.Rows, amount.Bytes, amount.Files = write.Totals()
+		result.Tables = append(result.Tables, TableWrite{write.Table.Name, amount})
+		result.Written.add(amount)
 	}
 	for _, p := range done.Profile {
 		result.Profile = append(result.Profile, Operator{p.Stage, p.Operator, p.Rows, p.Time, p.PeakMemory})

@@ -85,10 +85,7 @@ func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) er
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(j.dataRoot); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
-		return usagef("the data root %s is not a folder on this machine", j.dataRoot)
-	}
-	root, err := storage.Open(ctx, j.dataRoot)
+	root, err := openRoot(ctx, j.dataRoot)
 	if err != nil {
 		return err
 	}
@@ -98,6 +95,13 @@ func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) er
 		return err
 	}
 	return use(compiled)
+}
+
+func openRoot(ctx context.Context, folder string) (*storage.Root, error) {
+	if info, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, usagef("the data root %s is not a folder on this machine", folder)
+	}
+	return storage.Open(ctx, folder)
 }
 
 func readScript(ctx context.Context, path string) (engine.Script, error) {

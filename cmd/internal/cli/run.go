@@ -64,6 +64,9 @@ func summarize(to io.Writer, result *engine.Result, elapsed time.Duration) {
 		}
 		fmt.Fprintf(to, "  /%s (%s)\n", printable(output.Path), count(output.Rows, "row"))
 	}
+	for _, table := range result.Tables {
+		fmt.Fprintf(to, "  table %s (%s)\n", printable(table.Name.String()), count(table.Rows, "row"))
+	}
 	if result.Spilled > 0 {
 		fmt.Fprintf(to, "Spilled %s to disk\n", size(result.Spilled))
 	}

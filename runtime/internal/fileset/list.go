@@ -21,7 +21,8 @@ import (
 
 // List returns the files that match an Extract's paths and that no FileFilter
 // rules out: those of each path in turn, in order of their own paths. It does
-// not enter a folder whose name already rules out all within.
+// not enter a folder whose name already rules out all within. For the scan of a
+// table, it takes the files from Stored.
 func List(ctx context.Context, root *storage.Root, extract *plan.Extract, run *builtin.Run) ([]plan.File, error) {
 	l := &lister{root: root, virtuals: extract.Virtuals, matcher: matcher{map[*plan.Column]int{}, map[string]*regexp.Regexp{}}}
 	for i, virtual := range extract.Virtuals {
@@ -34,9 +35,11 @@ func List(ctx context.Context, root *storage.Root, extract *plan.Extract, run *b
 		}
 		l.filters = append(l.filters, filter)
 	}
-	for _, each := range extract.Paths {
-		if err := l.list(ctx, each); err != nil {
-			return nil, located(err, each.At)
+	if l.files = slices.Clone(extract.Stored); extract.Stored == nil {
+		for _, each := range extract.Paths {
+			if err := l.list(ctx, each); err != nil {
+				return nil, located(err, each.At)
+			}
 		}
 	}
 	for _, filter := range l.filters {
