@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	model "github.com/usql/usql/lang/catalog"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/storage"
 )
@@ -35,6 +37,25 @@ func (j *Job) holdCatalog(ctx context.Context, transaction *storage.Transaction)
 		*j = *fresh
 	}
 	return err
+}
+
+// withTableFormat adds the format of tables' files, which a script cannot name: exact Parquet.
+func withTableFormat(options Options) *Options {
+	options.Extractors = forTables(options.Extractors, "Extractors.Parquet", nil)
+	options.Outputters = forTables(options.Outputters, "Outputters.Parquet", map[string]any{"exact": true})
+	return &options
+}
+
+func forTables[T any](factories []format.Factory[T], name string, args map[string]any) []format.Factory[T] {
+	build := func(columns []format.Column, options format.Options) (none T, err error) {
+		i := slices.IndexFunc(factories, func(factory format.Factory[T]) bool { return factory.Name == name })
+		if i < 0 {
+			return none, fmt.Errorf("tables need %s among the engine's formats", name)
+		}
+		options.Args = args
+		return factories[i].New(columns, options)
+	}
+	return append([]format.Factory[T]{{Name: model.Format, New: build}}, factories...)
 }
 
 // Catalog is one version of a data root's catalog.

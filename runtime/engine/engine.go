@@ -20,6 +20,7 @@ import (
 // Options say how to compile and run a script. Only the formats have no default.
 type Options struct {
 	// Extractors and Outputters are the formats that a script can name after USING.
+	// Tables need Extractors.Parquet and Outputters.Parquet among them.
 	Extractors []format.Factory[format.Extractor]
 	Outputters []format.Factory[format.Outputter]
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.

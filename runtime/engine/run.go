@@ -100,7 +100,7 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction) (*R
 }
 
 func (j *Job) config() exec.Config {
-	options, formats := &j.options, formats{&j.options}
+	options, formats := &j.options, formats{withTableFormat(j.options)}
 	config := exec.Config{
 		Root: j.root, Catalog: j.update, Extractor: formats.extractor, Outputter: formats.outputter,
 		Warn: options.Warn, Now: value.DateTimeFromTime(j.now),
@@ -155,6 +155,10 @@ func (j *Job) result(done *exec.Result) *Result {
 		PeakMemory: done.PeakMemory, Spilled: done.BytesSpilled,
 	}
 	for _, file := range done.Files {
+		if write := j.update.Write(file.Output); write != nil {
+			write.Add(file.Path, file.Rows, file.Bytes)
+			continue
+		}
 		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args})
 		result.Written.add(Amount{file.Rows, file.Bytes, 1})
 	}

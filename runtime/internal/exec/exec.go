@@ -19,6 +19,7 @@ import (
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/storage"
@@ -27,7 +28,9 @@ import (
 
 // Config is what a run needs besides its graph.
 type Config struct {
-	Root *storage.Root
+	// Catalog tells which outputs go to tables.
+	Catalog *catalog.Update
+	Root    *storage.Root
 	// Transaction takes the output files. The caller commits or aborts it.
 	Transaction *storage.Transaction
 	Extractor   func(*plan.Extract) (format.Extractor, error)

@@ -37,7 +37,7 @@ type outFile struct {
 }
 
 func (j *job) create(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (*outFile, error) {
-	stored, err := j.Transaction.Create(ctx, path)
+	stored, err := j.createStored(ctx, output, path)
 	if err != nil {
 		return nil, at(output.Path.At, err)
 	}

@@ -99,7 +99,7 @@ type openFile struct {
 }
 
 func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
-	stored, err := s.job.Root.Open(ctx, file.Path)
+	stored, err := s.openStored(ctx, file)
 	if err != nil {
 		return nil, err
 	}

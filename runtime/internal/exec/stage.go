@@ -73,6 +73,7 @@ func (s *running) open(ctx context.Context) (err error) {
 		s.sink, err = share, share.open(ctx)
 	case stage.Write:
 		s.sink, err = newWriting(ctx, s)
+		s.watch()
 	}
 	return err
 }

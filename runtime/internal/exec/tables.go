@@ -1,0 +1,49 @@
+package exec
+
+import (
+	"context"
+	"io"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/catalog"
+	"github.com/usql/usql/runtime/storage"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// openStored opens a file of the script's or of a table's.
+func (s *scan) openStored(ctx context.Context, file *plan.File) (storage.File, error) {
+	if s.node.Stored == nil {
+		return s.job.Root.Open(ctx, file.Path)
+	}
+	return catalog.OpenFile(ctx, s.job.Root.State(), file)
+}
+
+// createStored starts a file of the script's or of a table's.
+func (j *job) createStored(ctx context.Context, output *plan.Output, path string) (io.WriteCloser, error) {
+	if j.Catalog.Write(output) == nil {
+		return j.Transaction.Create(ctx, path)
+	}
+	return j.Transaction.CreateState(ctx, path)
+}
+
+// watched is the sink of a table's rows, which it shows to the catalog too.
+type watched struct {
+	sink
+	watcher *catalog.Watcher
+	columns perThread[picker]
+}
+
+// watch wraps the sink of a Write stage, if the catalog wants to see its rows.
+func (s *running) watch() {
+	write := s.job.Catalog.Write(s.Sink.Output)
+	if s.sink == nil || write == nil || write.Watcher == nil {
+		return
+	}
+	columns := newPerThread(s.job.Threads, func() *picker { return new(pick(s.Sink.Columns, write.Watcher.Columns())) })
+	s.sink = &watched{s.sink, write.Watcher, columns}
+}
+
+func (w *watched) take(ctx context.Context, t *thread, b *vector.Batch) error {
+	w.watcher.See(w.columns.of(t).of(b.Columns), b.Rows)
+	return w.sink.take(ctx, t, b)
+}
