@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,8 +29,28 @@ func enterOldRun(t *testing.T) {
 	})
 }
 
+// inOwnProcess is true in a process that runs only this test, and may so change
+// its own limits. Elsewhere it runs such a process.
+func inOwnProcess(t *testing.T) bool {
+	const marker = "USQL_TEST_PROCESS"
+	if os.Getenv(marker) != "" {
+		return true
+	}
+	program, err := os.Executable()
+	check(err)
+	child := exec.CommandContext(t.Context(), program, "-test.v", "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), marker+"=1")
+	if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+		t.Errorf("%v\n%s", err, out)
+	}
+	return false
+}
+
 // A limit on the size of files fails a write as a full disk does, and needs no privilege.
 func TestFullDisk(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
 	enterOldRun(t)
 	var before syscall.Rlimit
 	check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &before))
@@ -40,6 +61,9 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestUnreadableInput(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
 	enterOldRun(t)
 	check(os.Chmod("in/a.csv", 0))
 	if os.Geteuid() == 0 { // who may read anything
