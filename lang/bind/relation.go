@@ -120,11 +120,14 @@ func (r *relation) missing(qualifier, name string, at diag.Span) *diag.Diagnosti
 }
 
 func (r *relation) unknownAlias(alias string, at diag.Span) *diag.Diagnostic {
-	var sources []string
+	return diag.Errorf(at, "%s is not a source of this query", alias).WithFix("its sources are %s", listed(r.sources()))
+}
+
+func (r *relation) sources() (names []string) {
 	for _, f := range r.fields {
-		sources = append(sources, f.qualifier())
+		names = append(names, f.qualifier())
 	}
-	return diag.Errorf(at, "%s is not a source of this query", alias).WithFix("its sources are %s", listed(slices.Compact(sources)))
+	return slices.Compact(names)
 }
 
 // listed joins names for a message, leaving out the end of a long list.

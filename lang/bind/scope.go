@@ -152,6 +152,9 @@ func (s *scope) unknown(name *syntax.Name) *diag.Diagnostic {
 			WithFix("write text in double quotes, and a variable as @name")
 	case s.rows.aliases[name.Name]:
 		return diag.Errorf(name.At, "%s is a rowset, not a single value", name.Name).WithFix("name one of its columns, as in %s.column", name.Name)
+	case strings.HasPrefix(name.At.Source.Text[name.At.End:], "."):
+		return diag.Errorf(name.At, "there is no source, column or type %s here", name.Name).
+			WithFix("the sources are %s", listed(s.rows.sources())).Suggest(name.Name, columnNames(s.rows.columns()))
 	}
 	return s.rows.missing("", name.Name, name.At)
 }

@@ -107,6 +107,8 @@ func (m mistake) otherDialect() *diag.Diagnostic {
 		return lacks(m.found, "NULLS FIRST or NULLS LAST", "nulls sort last; to put them first, sort by x != null before x")
 	case m.found.Value == "," && m.ahead(1).Type == tokenVariable && (m.want == ";" || m.want == ")"):
 		return lacks(m.found, "comma join", "write CROSS JOIN, or INNER JOIN ... ON")
+	case m.found.Value == "USING" && m.ahead(1).Value == "(":
+		return lacks(m.found, "JOIN ... USING", "write ON a.key == b.key")
 	case found == "PRINT" && m.want == aStatement:
 		return lacks(m.found, "PRINT", `use RAISE WARNING "text"; or OUTPUT`)
 	case found == "WHILE" && m.want == aStatement:
@@ -177,6 +179,9 @@ func (m mistake) misplacedQuery() *diag.Diagnostic {
 		return m.plain().WithFix("put the query in parentheses, and name it: (%s ...) AS name", word)
 	case (word == "FETCH" || word == "OFFSET") && (m.want == ";" || m.want == ")" || m.want == "USING"):
 		return diag.Errorf(m.span(m.found), "%s is out of place", word).WithFix("write ORDER BY ... OFFSET n ROWS FETCH n ROWS, in this order")
+	case (word == "UNION" || word == "INTERSECT" || word == "EXCEPT") && (m.want == ";" || m.want == ")"):
+		return diag.Errorf(m.span(m.found), "%s is out of place", word).
+			WithFix("ORDER BY goes after the last query; to order or limit only this one, put it in parentheses")
 	}
 	return nil
 }
