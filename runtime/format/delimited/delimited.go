@@ -49,7 +49,7 @@ func Factories[T any](family string, more []types.Param, build func([]format.Col
 			if _, given := options.Args["delimiter"]; given && fixed {
 				return none, refuse("%s takes no delimiter", name).WithFix("use %s.Text(delimiter: ...)", family)
 			}
-			if err := checkColumns(name, columns); err != nil {
+			if err := CheckColumns(name, columns); err != nil {
 				return none, err
 			}
 			dialect, err := newDialect(options, separator)
@@ -72,7 +72,8 @@ func refuse(message string, args ...any) *diag.Diagnostic {
 	return diag.Errorf(diag.Span{}, message, args...)
 }
 
-func checkColumns(name string, columns []format.Column) error {
+// CheckColumns refuses, for the named format, the columns that have no form as one field of text.
+func CheckColumns(name string, columns []format.Column) error {
 	for _, column := range columns {
 		kind := column.Type.Kind
 		if kind > types.KindGuid && kind != types.KindString && kind != types.KindBytes {

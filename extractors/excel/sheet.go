@@ -1,0 +1,140 @@
+package excel
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/format/workbook"
+)
+
+// Sheet gives the rows of a worksheet.
+type Sheet struct {
+	// Name is this sheet's, and All are those of the workbook.
+	Name string
+	All  []string
+
+	archive  *archive
+	source   *tokens
+	shared   sharedStrings
+	styles   []Kind
+	from1904 bool
+	row      Row
+	ended    bool
+}
+
+// Next returns the next row that is not empty, or io.EOF. Its Cells are reused by the next call.
+func (s *Sheet) Next(ctx context.Context) (Row, error) {
+	for s.row.Cells = s.row.Cells[:0]; s.row.blank(); {
+		s.row.Cells = s.row.Cells[:0]
+		if s.ended {
+			return Row{}, io.EOF
+		} else if err := ctx.Err(); err != nil {
+			return Row{}, err
+		} else if err := s.readRow(); err != nil {
+			return Row{}, s.archive.blame("sheet "+diag.Quote(s.Name), s.row.Number, err)
+		}
+	}
+	return s.row, nil
+}
+
+func (s *Sheet) readRow() error {
+	const rowLimit = 256 << 20
+	start, err := s.source.nextStart("row", "sheetData")
+	if s.ended = err == io.EOF; s.ended {
+		return s.finish()
+	} else if err != nil {
+		return err
+	}
+	if s.row.Number++; attribute(start, "r") != "" {
+		s.row.Number, err = strconv.ParseInt(attribute(start, "r"), 10, 64)
+	}
+	if err != nil || s.row.Number < 1 || s.row.Number > workbook.MaxRows {
+		return fmt.Errorf("a row's number is not within Excel's %d rows", workbook.MaxRows)
+	}
+	for column, size := -1, 0; size <= rowLimit; {
+		if start, err = s.source.nextStart("c", "row"); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if column, err = columnAfter(column, attribute(start, "r")); err != nil {
+			return err
+		}
+		cell, err := s.readCell(start)
+		if err != nil {
+			return fmt.Errorf("cell %s%d: %w", workbook.ColumnName(column), s.row.Number, err)
+		}
+		if size += len(cell.text); cell.Kind != Empty {
+			s.row.Cells = append(append(s.row.Cells, make([]Cell, column-len(s.row.Cells))...), cell)
+		}
+	}
+	return fmt.Errorf("the row is longer than the limit of %d MiB", rowLimit>>20)
+}
+
+func (s *Sheet) finish() error {
+	if s.shared.source != nil {
+		return errors.Join(s.source.finish(), s.shared.source.finish())
+	}
+	return s.source.finish()
+}
+
+// columnAfter returns the column of a reference such as B7, or without one the next.
+func columnAfter(previous int, reference string) (int, error) {
+	column := 0
+	for i := 0; i < len(reference) && reference[i]-'A' < 26 && column <= workbook.MaxColumns; i++ {
+		column = 26*column + int(reference[i]-'A') + 1
+	}
+	if column--; reference == "" {
+		column = previous + 1
+	}
+	if column <= previous || column >= workbook.MaxColumns {
+		return 0, fmt.Errorf("the cell %s is out of order, or past Excel's %d columns", diag.Quote(reference), workbook.MaxColumns)
+	}
+	return column, nil
+}
+
+func (s *Sheet) readCell(start xml.StartElement) (cell Cell, err error) {
+	content, formula, err := s.source.content("c")
+	kind := attribute(start, "t")
+	switch {
+	case err != nil:
+		return cell, err
+	case kind == "str" || kind == "inlineStr":
+		return Cell{Kind: Text, text: unescaped(content)}, nil
+	case len(content) == 0 && formula:
+		return Cell{Kind: Uncomputed}, nil
+	case len(content) == 0:
+		return cell, nil
+	}
+	text := strings.TrimSpace(string(content))
+	switch kind {
+	case "s":
+		i, err := strconv.Atoi(text)
+		if err == nil {
+			text, err = s.shared.get(i)
+		}
+		return Cell{Kind: Text, text: text}, err
+	case "b":
+		b, err := strconv.ParseBool(text)
+		return Cell{Kind: Bool, text: string(value.AppendBool(nil, b))}, err
+	case "e":
+		return Cell{Kind: Error, text: text}, nil
+	case "d": // ISO 8601, which reads as any date in a text does
+		return Cell{Kind: Text, text: text}, nil
+	}
+	cell = Cell{Kind: Number, text: text, from1904: s.from1904}
+	if style := attribute(start, "s"); style != "" {
+		if i, err := strconv.Atoi(style); err == nil && i >= 0 && i < len(s.styles) {
+			cell.Kind = s.styles[i]
+		}
+	}
+	cell.number, err = strconv.ParseFloat(text, 64)
+	return cell, err
+}

@@ -1,0 +1,90 @@
+// Package avro writes Avro container files: Outputters.Avro.
+//
+// A container starts with its schema, but the scale of a decimal and the unit
+// of a timestamp depend on the values. So rows with such columns wait in a
+// temporary file until the last is known. Blocks are made on all threads.
+package avro
+
+import (
+	"context"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
+	"github.com/twmb/avro/ocf"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format"
+)
+
+// Factories returns Outputters.Avro.
+func Factories() []format.Factory[format.Outputter] {
+	return []format.Factory[format.Outputter]{
+		{Name: "Outputters.Avro", Params: []types.Param{{Name: "compression", Type: types.String}}, New: newOutputter},
+	}
+}
+
+type outputter struct {
+	columns []format.Column
+	codec   ocf.Codec // nil to leave blocks as they are
+}
+
+var zstandard = sync.OnceValue(func() ocf.Codec {
+	return ocf.MustZstdCodec([]zstd.EOption{zstd.WithEncoderConcurrency(0)}, nil)
+})
+
+func newOutputter(columns []format.Column, options format.Options) (format.Outputter, error) {
+	o := &outputter{columns: columns}
+	switch name := format.Arg(options, "compression", "deflate"); strings.ToLower(name) {
+	case "null", "none", "uncompressed":
+	case "deflate":
+		o.codec = ocf.DeflateCodec(flate.BestSpeed)
+	case "snappy":
+		o.codec = ocf.SnappyCodec()
+	case "zstandard", "zstd":
+		o.codec = zstandard()
+	default:
+		return nil, diag.Errorf(diag.Span{}, "%s is not a compression of Avro", diag.Quote(name)).
+			WithFix(`use "deflate", "snappy", "zstandard" or "null"`)
+	}
+	for _, column := range columns {
+		if !validName(column.Name) {
+			return nil, diag.Errorf(diag.Span{}, "%s cannot name an Avro field", diag.Quote(column.Name)).
+				WithFix("rename the column with AS, using only A to Z, digits and _, and no digit first")
+		}
+		if !writable(column.Type) {
+			return nil, diag.Errorf(diag.Span{}, "column %s is a %s, which Avro cannot hold", column.Name, column.Type).
+				WithFix("convert it in a SELECT; the keys of an Avro map are strings")
+		}
+	}
+	return o, nil
+}
+
+func validName(name string) bool {
+	const digits = "0123456789"
+	return name != "" && !strings.Contains(digits, name[:1]) &&
+		strings.Trim(name, digits+"_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+}
+
+func writable(t *types.Type) bool {
+	switch t.Kind {
+	case types.KindSqlArray:
+		return writable(t.Args[0])
+	case types.KindSqlMap:
+		return t.Args[0] == types.String && writable(t.Args[1])
+	}
+	return t.Kind <= types.KindGuid || t.Kind == types.KindString || t.Kind == types.KindBytes
+}
+
+// Create starts a file. Nothing is written until there is a block.
+func (o *outputter) Create(_ context.Context, path string, to io.Writer) (format.Writer, error) {
+	w := &writer{outputter: o, path: path, to: to}
+	for _, column := range o.columns {
+		f := newField(column.Type)
+		w.fields, w.waits = append(w.fields, f), w.waits || f.dependsOnValues()
+	}
+	return w, nil
+}

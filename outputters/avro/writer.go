@@ -1,0 +1,184 @@
+package avro
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// blockSize is about the bytes of a block before it is packed.
+const blockSize = 512 << 10
+
+type writer struct {
+	*outputter
+	path   string
+	to     io.Writer
+	fields []*field
+	waits  bool // for the last row, to know the schema
+
+	pending *vector.Encoded // rows that are in no block yet
+	spool   spool
+	marker  []byte      // nil until the header is written
+	making  []chan made // the blocks that are being made, in order
+	failure error
+
+	spareRows, spareWorkspaces sync.Pool
+}
+
+type made struct {
+	block []byte
+	err   error
+}
+
+// Write gathers rows until they fill a block.
+func (w *writer) Write(_ context.Context, batch *vector.Batch) error {
+	if w.failure == nil {
+		w.failure = w.write(batch)
+	}
+	return w.failure
+}
+
+func (w *writer) write(batch *vector.Batch) error {
+	for c, f := range w.fields {
+		if err := f.observe(batch.Columns[c], batch.Rows); err != nil {
+			return diag.DataErrorf(diag.Place{File: w.path}, "column %s: %v", w.columns[c].Name, err).
+				WithFix("drop the last digit with t.AddTicks(-(t.Ticks %% 10)), or write the column as a string")
+		}
+	}
+	if w.pending == nil {
+		w.pending = w.emptyRows()
+	}
+	if w.pending.Encode(batch.Columns, batch.Rows); len(w.pending.Bytes) < blockSize {
+		return nil
+	} else if w.waits {
+		defer w.pending.Reset()
+		return w.spool.add(w.pending)
+	}
+	full := w.pending
+	w.pending = nil
+	return w.start(full)
+}
+
+func (w *writer) emptyRows() *vector.Encoded {
+	if rows, ok := w.spareRows.Get().(*vector.Encoded); ok {
+		rows.Reset()
+		return rows
+	}
+	return &vector.Encoded{}
+}
+
+// Close writes the rows that have waited.
+func (w *writer) Close() error {
+	defer w.spool.close()
+	err := w.failure
+	for err == nil && w.spool.left() {
+		rows := w.emptyRows()
+		if err = w.spool.next(rows); err == nil {
+			err = w.start(rows)
+		}
+	}
+	if err == nil && w.pending != nil && w.pending.Len() > 0 {
+		err = w.start(w.pending)
+	}
+	if err == nil {
+		err = w.writeHeader()
+	}
+	return cmp.Or(err, w.finish(0))
+}
+
+// start begins to make a block, after writing any that it must wait for.
+func (w *writer) start(rows *vector.Encoded) error {
+	if err := w.writeHeader(); err != nil {
+		return err
+	}
+	done := make(chan made, 1)
+	w.making = append(w.making, done)
+	go func() {
+		var m made
+		m.err = diag.Recover(func() (err error) {
+			m.block, err = w.makeBlock(rows)
+			return err
+		})
+		done <- m
+	}()
+	return w.finish(runtime.GOMAXPROCS(0) + 1)
+}
+
+// finish writes the earliest blocks, until only some are being made.
+func (w *writer) finish(some int) (err error) {
+	for ; len(w.making) > some; w.making = w.making[1:] {
+		m := <-w.making[0]
+		if err = cmp.Or(err, m.err); err == nil {
+			_, err = w.to.Write(m.block)
+		}
+	}
+	return err
+}
+
+type workspace struct {
+	batch   *vector.Batch
+	records []byte
+}
+
+func (w *writer) makeBlock(rows *vector.Encoded) (_ []byte, err error) {
+	space, ok := w.spareWorkspaces.Get().(*workspace)
+	if !ok {
+		var columns []*types.Type
+		for _, f := range w.fields {
+			columns = append(columns, f.Type)
+		}
+		space = &workspace{batch: vector.NewBatch(columns)}
+	}
+	defer w.spareWorkspaces.Put(space)
+	defer w.spareRows.Put(rows)
+	rows.Decode(space.batch)
+	records := space.records[:0]
+	for _, row := range space.batch.Rows {
+		for c, f := range w.fields {
+			records = f.append(records, space.batch.Columns[c], row)
+		}
+	}
+	if space.records = records; w.codec != nil {
+		records, err = w.codec.Compress(records)
+	}
+	block := make([]byte, 0, 2*binary.MaxVarintLen64+len(records)+len(w.marker))
+	return append(appendSized(binary.AppendVarint(block, int64(rows.Len())), records), w.marker...), err
+}
+
+// writeHeader derives the sync marker from the header, so that runs repeat.
+func (w *writer) writeHeader() error {
+	if w.marker != nil {
+		return nil
+	}
+	fields := make([]object, len(w.fields))
+	for c, f := range w.fields {
+		if fields[c] = (object{"name": w.columns[c].Name, "type": f.schema()}); f.CanBeNull() {
+			fields[c]["default"] = nil
+		}
+	}
+	schema, err := json.Marshal(object{"type": "record", "name": "Row", "fields": fields})
+	if err != nil {
+		return err
+	}
+	codec := "null"
+	if w.codec != nil {
+		codec = w.codec.Name()
+	}
+	header := binary.AppendVarint([]byte("Obj\x01"), 2)
+	for _, text := range []string{"avro.schema", string(schema), "avro.codec", codec} {
+		header = appendSized(header, text)
+	}
+	digest := sha256.Sum256(header)
+	w.marker = digest[:16]
+	_, err = w.to.Write(append(append(header, 0), w.marker...))
+	return err
+}
