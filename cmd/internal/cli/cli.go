@@ -52,7 +52,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate(versionLine())
-	root.AddCommand(runCommand(), checkCommand(), explainCommand(), catalogCommand(), testCommand(), versionCommand())
+	root.AddCommand(runCommand(), checkCommand(), explainCommand(), previewCommand(), catalogCommand(), testCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -1,0 +1,167 @@
+// Package preview works out from the start of a file how a script can read it.
+//
+// The guesses stay here: an extractor does only what its arguments say. The
+// rows that are shown come from that extractor, with the guessed arguments.
+package preview
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/usql/usql/extractors/avro"
+	"github.com/usql/usql/extractors/excel"
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/transcode"
+	"github.com/usql/usql/runtime/storage"
+)
+
+// How much of a file the guesses rest on.
+const (
+	sampleBytes = 256 << 10
+	sampleRows  = 1000 // of a sheet
+)
+
+// Options say what to show.
+type Options struct {
+	Extractors []format.Factory[format.Extractor]
+	Rows       int
+	Sheet      string // of a workbook; "" for the first
+}
+
+// Preview is a way to read a file, and its first rows.
+type Preview struct {
+	path      string
+	assembly  bool // the extractor is in the sample formats library
+	extractor string
+	args      []argument
+	columns   []format.Column
+	notes     []string
+	rows      [][]string
+	more      bool // rows follow those
+}
+
+// argument is a named argument of an extractor, as in format.Options.
+type argument struct {
+	name  string
+	value any
+}
+
+func (p *Preview) pass(name string, value any) { p.args = append(p.args, argument{name, value}) }
+
+func (p *Preview) note(message string, args ...any) {
+	if note := fmt.Sprintf(message, args...); !slices.Contains(p.notes, note) {
+		p.notes = append(p.notes, note)
+	}
+}
+
+// source is a file that can be read from its start many times.
+type source struct {
+	storage.File
+	path string
+}
+
+func (s source) read(use func(*format.Input) error) error {
+	size := s.Info().Size
+	in := &format.Input{Path: s.path, Stream: io.NewSectionReader(s, 0, size), At: s, Size: size, Warn: func(*diag.Diagnostic) {}}
+	if unpacked, ok := storage.Decompress(s.path, in.Stream); ok {
+		defer unpacked.Close()
+		in.Stream, in.At = unpacked, nil
+	}
+	return use(in)
+}
+
+// head returns the first bytes of the file, and whether they are all.
+func (s source) head(size int) (head []byte, whole bool, err error) {
+	err = s.read(func(in *format.Input) error {
+		head = make([]byte, size)
+		n, err := transcode.Fill(in.Stream, head)
+		if head, whole = head[:n], err == io.EOF; whole {
+			return nil
+		}
+		return err
+	})
+	return head, whole, err
+}
+
+// Look previews a file of a data root. If its rows cannot be read as guessed,
+// Look returns the guess along with the error.
+func Look(ctx context.Context, root *storage.Root, path string, options Options) (*Preview, error) {
+	file, err := root.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	p, from := &Preview{path: path}, source{file, path}
+	if err := p.guess(ctx, from, options); err != nil {
+		return nil, err
+	}
+	if p.dropUnnameable(); len(p.columns) == 0 {
+		return nil, p.refuse("the file has no columns to show", "check that it is the file you mean")
+	}
+	return p, from.read(func(in *format.Input) error { return p.readRows(ctx, in, options) })
+}
+
+func (p *Preview) refuse(message, fix string) error {
+	return diag.DataErrorf(diag.Place{File: p.path}, "%s", message).WithFix("%s", fix)
+}
+
+func (p *Preview) guess(ctx context.Context, from source, options Options) error {
+	head, whole, err := from.head(sampleBytes)
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	switch {
+	case err != nil:
+		return err
+	case starts(avro.Magic):
+		p.extractor = "Extractors.Avro"
+		return from.read(func(in *format.Input) (err error) {
+			p.columns, err = avro.Columns(in)
+			return err
+		})
+	case starts(excel.Magic), starts(excel.OldMagic):
+		return from.read(func(in *format.Input) error { return p.guessSheet(ctx, in, options.Sheet) })
+	case starts("\x1f\x8b"), starts("\x28\xb5\x2f\xfd"), starts("BZh91AY"):
+		return p.refuse("the file is compressed, but its name does not say so", "end the name in .gz, .zst or .bz2, as fits")
+	}
+	text, err := p.decode(head, whole)
+	if err != nil {
+		return err
+	}
+	p.guessDelimited(text)
+	return nil
+}
+
+func (p *Preview) readRows(ctx context.Context, in *format.Input, options Options) error {
+	given := format.Options{Args: map[string]any{}}
+	for _, arg := range p.args {
+		given.Args[arg.name] = arg.value
+	}
+	i := slices.IndexFunc(options.Extractors, func(factory format.Factory[format.Extractor]) bool { return factory.Name == p.extractor })
+	extractor, err := options.Extractors[i].New(p.columns, given)
+	if err != nil {
+		return err
+	}
+	in.Used = slices.Repeat([]bool{true}, len(p.columns))
+	reader, err := extractor.Open(ctx, in)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	for {
+		batch, err := reader.Next(ctx)
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for _, row := range batch.Rows {
+			if p.more = len(p.rows) == options.Rows; p.more {
+				return nil
+			}
+			p.rows = append(p.rows, spellRow(batch.Columns, row))
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package preview
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/usql/usql/extractors/excel"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format"
+)
+
+func (p *Preview) guessSheet(ctx context.Context, in *format.Input, name string) error {
+	sheet, err := excel.OpenSheet(in, name)
+	if err != nil {
+		return err
+	}
+	p.extractor = "Extractors.Excel"
+	if p.pass("sheet", sheet.Name); len(sheet.All) > 1 {
+		p.note("The workbook has the sheets %s; --sheet shows another.", format.ListNames(sheet.All))
+	}
+	rows, whole, err := firstRows(ctx, sheet)
+	if err != nil {
+		return err
+	} else if len(rows) == 0 {
+		return p.refuse("the sheet "+literal(sheet.Name)+" is empty", "choose with --sheet among "+format.ListNames(sheet.All))
+	}
+	records, first := recordsOf(rows)
+	titles := titleRows(records, len(records[0].fields))
+	if table := withoutColumns(records, first); distinctNames(table[titles]) && p.hasHeader(table[titles:]) {
+		records = table // a header finds the columns, wherever the table starts
+	} else {
+		first = 0
+	}
+	data := rows[len(rows)-len(p.takeHeader(records[titles:], titles > 0)):]
+	for c := range p.columns {
+		p.columns[c].Type = cellType(data, first+c, whole)
+	}
+	p.noteSample(len(data), whole)
+	return nil
+}
+
+func firstRows(ctx context.Context, sheet *excel.Sheet) (rows []excel.Row, whole bool, err error) {
+	const mostCells = 100_000
+	for cells := 0; len(rows) < sampleRows && cells < mostCells; {
+		row, err := sheet.Next(ctx)
+		if err == io.EOF {
+			return rows, true, nil
+		} else if err != nil {
+			return nil, false, err
+		}
+		row.Cells = slices.Clone(row.Cells)
+		rows, cells = append(rows, row), cells+len(row.Cells)
+	}
+	return rows, false, nil
+}
+
+// recordsOf pads rows to one width. It also returns the first column that any of them fills.
+func recordsOf(rows []excel.Row) (records []record, first int) {
+	width := 0
+	for _, row := range rows {
+		width = max(width, len(row.Cells))
+	}
+	first = width
+	for _, row := range rows {
+		fields := make([]string, width)
+		for c, cell := range row.Cells {
+			if fields[c] = cell.String(); cell.Kind != excel.Empty {
+				first = min(first, c)
+			}
+		}
+		records = append(records, record{int(row.Number - 1), fields})
+	}
+	return records, first
+}
+
+// cellType goes by what the cells are, so a number that was typed as text stays text.
+func cellType(rows []excel.Row, c int, whole bool) *types.Type {
+	var kinds []excel.Kind
+	var texts []string
+	for _, row := range rows {
+		if cell := row.Cell(c); !blank(cell.String()) {
+			kinds, texts = append(kinds, cell.Kind), append(texts, cell.String())
+		}
+	}
+	t := types.String
+	switch kinds = slices.Compact(kinds); {
+	case len(kinds) != 1:
+	case kinds[0] == excel.Date || kinds[0] == excel.Bool:
+		t = typeOf(texts, spelling{})
+	case kinds[0] == excel.Number:
+		if t = typeOf(texts, spelling{}); !t.IsIntegral() {
+			t = types.Double
+		}
+	}
+	return settle(t, len(texts) < len(rows), whole)
+}
+
+func withoutColumns(records []record, n int) []record {
+	records = slices.Clone(records)
+	for i := range records {
+		records[i].fields = records[i].fields[n:]
+	}
+	return records
+}
