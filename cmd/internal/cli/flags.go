@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	avroextractors "github.com/usql/usql/extractors/avro"
+	excelextractors "github.com/usql/usql/extractors/excel"
 	textextractors "github.com/usql/usql/extractors/text"
+	avrooutputters "github.com/usql/usql/outputters/avro"
+	exceloutputters "github.com/usql/usql/outputters/excel"
 	textoutputters "github.com/usql/usql/outputters/text"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/storage"
@@ -28,8 +33,8 @@ type job struct {
 
 func newJob() *job {
 	return &job{dataRoot: ".", options: engine.Options{
-		Extractors: textextractors.Factories(),
-		Outputters: textoutputters.Factories(),
+		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), excelextractors.Factories()),
+		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), exceloutputters.Factories()),
 		Parameters: map[string]string{},
 	}}
 }

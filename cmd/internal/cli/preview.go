@@ -73,11 +73,11 @@ func locate(dataRoot, file string) (folder, path string, err error) {
 	case !info.Mode().IsRegular():
 		return "", "", usagef("%s is a folder or a device, not a file", file)
 	}
-	if dataRoot, err := filepath.Abs(dataRoot); err != nil {
-		return "", "", err
-	} else if file, err = filepath.Abs(file); err != nil {
-		return "", "", err
-	} else if path, err = filepath.Rel(dataRoot, file); err != nil || !filepath.IsLocal(path) {
+	root, rootErr := filepath.Abs(dataRoot)
+	if file, err = filepath.Abs(file); err != nil || rootErr != nil {
+		return "", "", errors.Join(err, rootErr)
+	}
+	if path, err = filepath.Rel(root, file); err != nil || !filepath.IsLocal(path) {
 		return filepath.Dir(file), filepath.Base(file), nil
 	}
 	return dataRoot, filepath.ToSlash(path), nil

@@ -22,7 +22,9 @@ func every[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
-func present(fields []string, s spelling) []string { return slices.DeleteFunc(slices.Clone(fields), s.isNull) }
+func present(fields []string, s spelling) []string {
+	return slices.DeleteFunc(slices.Clone(fields), s.isNull)
+}
 
 // typeOf returns the narrowest type that keeps all that the fields say.
 func typeOf(fields []string, s spelling) *types.Type {
