@@ -24,6 +24,8 @@ type Batch struct {
 	Rows []int32
 	// Origin is nil once the rows no longer know where they were read.
 	Origin Origin
+
+	cursors []uint32 // Decode's working memory
 }
 
 // Origin finds a row of a batch in its file. It is asked only for an error

@@ -81,10 +81,8 @@ func (e *Encoded) Encode(columns []*Vector, rows []int32) {
 // Decode makes b the rows that Encode wrote. Its text is a view of e.Bytes.
 func (e *Encoded) Decode(b *Batch) {
 	b.Reset(e.Len())
-	cursors := e.Sizes(e.Len())
-	if len(cursors) > 0 {
-		copy(cursors[1:], e.Ends)
-	}
+	b.cursors = append(append(b.cursors[:0], 0), e.Ends...)
+	cursors := b.cursors[:e.Len()]
 	for _, column := range b.Columns {
 		column.decode(0, e.Bytes, cursors)
 	}

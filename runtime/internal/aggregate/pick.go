@@ -96,7 +96,9 @@ func (p *pick) offer(groups []int32, v *vector.Vector, rows []int32, positions [
 		if positions != nil {
 			position = positions[row]
 		}
-		p.challenge(groups[i], v, row, position)
+		if best := &p.picks[groups[i]]; p.compare != nil || !best.set || position < best.position {
+			p.challenge(groups[i], v, row, position)
+		}
 	}
 	p.settle(v)
 }

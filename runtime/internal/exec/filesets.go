@@ -98,7 +98,7 @@ func (w *fileSetWriting) finish(ctx context.Context) error {
 	if err := w.sorting.finish(ctx); err != nil {
 		return err
 	}
-	defer w.sorting.release()
+	defer w.release()
 	ranges := w.sorter.Cut(numberSize)
 	return w.stage.parallel(ctx, len(ranges), func(ctx context.Context, t *thread, i int) error {
 		r := w.readers.of(t).Reader

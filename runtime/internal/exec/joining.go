@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -57,10 +56,7 @@ func (j *joining) take(ctx context.Context, t *thread, b *vector.Batch) error {
 		return j.spillBatch(ctx, t, w, b, w.numbering.take(t, b.Len()))
 	}
 	w.hashes = key.Hash(w.hashes, w.keys.of(b.Columns), b.Rows)
-	held := block{position: w.numbering.take(t, b.Len()), tags: appendTags(nil, w.hashes)}
-	w.encoded.Reset()
-	w.encoded.Encode(b.Columns, b.Rows)
-	held.rows = vector.Encoded{Bytes: bytes.Clone(w.encoded.Bytes), Ends: slices.Clone(w.encoded.Ends)}
+	held := block{w.numbering.take(t, b.Len()), copyRows(b, &w.encoded), appendTags(nil, w.hashes)}
 	w.blocks = append(w.blocks, held)
 	w.memory.Resize(w.memory.Size() + held.rows.Memory() + tableBytesPerRow*int64(b.Len()))
 	// Half the limit leaves room to decode the blocks, and then for the stage that probes it.
@@ -136,8 +132,11 @@ func (j *joining) index(ctx context.Context, blocks []block) error {
 }
 
 func (j *joining) arrange(blocks []block, count int) joinRows {
-	if packed := pack(blocks, count, padsRight(j.node.Kind)); packed != nil {
-		return packed
+	const fewRows = 1 << 18
+	if count > fewRows && len(j.stage.Sink.Columns) > 1 {
+		if packed := pack(blocks, count, padsRight(j.node.Kind)); packed != nil {
+			return packed
+		}
 	}
 	rows := newBatch(j.stage.Sink.Columns)
 	unpack(blocks, count, rows)

@@ -75,17 +75,14 @@ type block struct {
 	tags     []uint32
 }
 
-// pack keeps blocks as they are, unless rows are so few or so wide that columns do better.
+// pack keeps blocks as they are, or returns nil if a row is so wide that a batch of its copies would be huge.
 func pack(blocks []block, count int, pads bool) *packedRows {
-	const fewRows, wideRow = 1 << 18, 4 << 10
-	if count <= fewRows {
-		return nil
-	}
+	const wideRow = 4 << 10
 	packed := &packedRows{places: pages.Make[place](0, count), pads: pads}
 	for i, b := range blocks {
 		start := uint32(0)
 		for _, end := range b.rows.Ends {
-			if end == start || end-start > wideRow {
+			if end-start > wideRow {
 				return nil
 			}
 			packed.places, start = append(packed.places, place{uint32(i), start, end}), end

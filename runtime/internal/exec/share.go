@@ -3,7 +3,6 @@ package exec
 import (
 	"context"
 
-	"github.com/usql/usql/runtime/internal/sorter"
 	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -13,11 +12,11 @@ import (
 type sharing struct {
 	stage *running
 	fed   []*running
-	spool *sorting // by position alone
+	spool *spool
 }
 
 func newSharing(s *running) *sharing {
-	share := &sharing{stage: s, spool: newSorting(s, sortSpec{schema: s.Sink.Columns, keep: sorter.All})}
+	share := &sharing{stage: s, spool: newSpool(s)}
 	for _, fed := range s.Feeds {
 		share.fed = append(share.fed, s.job.stages[fed])
 	}
@@ -57,7 +56,7 @@ func (s *sharing) take(ctx context.Context, t *thread, b *vector.Batch) error {
 	if !s.stage.Spools {
 		return nil
 	}
-	return s.spool.take(ctx, t, b)
+	return s.spool.take(t, b)
 }
 
 func (s *sharing) endSplit(ctx context.Context, t *thread) error {
@@ -77,9 +76,10 @@ func (s *sharing) finish(ctx context.Context) error {
 		}
 	}
 	s.stage.account.Rivals = 0
-	return s.spool.finish(ctx)
+	s.spool.finish()
+	return nil
 }
 
-func (s *sharing) rows(context.Context) (source, error) { return s.spool.inOrder(), nil }
+func (s *sharing) rows(context.Context) (source, error) { return s.spool.rows(), nil }
 
 func (s *sharing) release() { s.spool.release() }

@@ -5,7 +5,7 @@
 // thread sorts small runs in cache, and merges them to disk when memory runs
 // out. Readers merge the runs, and each can take a range of keys of its own.
 //
-// Sorts, windows, spilled joins and shared rowsets differ only in their keys.
+// Sorts, windows and spilled joins differ only in their keys.
 package sorter
 
 import (
