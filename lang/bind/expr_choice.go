@@ -100,7 +100,10 @@ func (x *exprBinder) requireException(t *types.Type, at diag.Span) {
 
 // throwAs gives a throw expression a type, as the call of a function that throws.
 func throwAs(o operand, t *types.Type) operand {
-	at := o.Span()
-	thrower := &plan.Lambda{Typed: typedAt(types.Func(t), at), Body: []plan.Stmt{&plan.Throw{At: at, Exception: o.thrown}}}
-	return operand{Expr: &plan.Invoke{Typed: typedAt(t, at), Func: thrower}}
+	return operand{Expr: throwing(t, &plan.Throw{At: o.Span(), Exception: o.thrown})}
+}
+
+func throwing(t *types.Type, throw *plan.Throw) plan.Expr {
+	thrower := &plan.Lambda{Typed: typedAt(types.Func(t), throw.At), Body: []plan.Stmt{throw}}
+	return &plan.Invoke{Typed: typedAt(t, throw.At), Func: thrower}
 }

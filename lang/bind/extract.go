@@ -1,10 +1,12 @@
 package bind
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
@@ -26,7 +28,12 @@ func (b *binder) extract(e *syntax.Extract) (plan.Node, error) {
 func (b *binder) scan(e *syntax.Extract) (_ *plan.Extract, err error) {
 	node, seen := &plan.Extract{}, nameSet{}
 	for _, item := range e.Items {
-		if err := firstError(b.extractItem(node, item), seen.add(item.Name.Name, item.Name.At)); err != nil {
+		first := len(node.Columns)
+		err := b.extractItem(node, item)
+		for _, column := range node.Columns[first:] {
+			err = firstError(err, seen.add(column.Name, cmp.Or(item.Name.At, item.At)))
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -51,7 +58,12 @@ func (b *binder) scan(e *syntax.Extract) (_ *plan.Extract, err error) {
 func (b *binder) extractItem(node *plan.Extract, item *syntax.ExtractItem) error {
 	switch {
 	case item.TableType != nil:
-		return needsCatalog(item.At, "the table type "+item.TableType.At.Text())
+		d, err := b.definition(item.TableType, catalog.KindType)
+		if err == nil {
+			columns := b.newColumns(d.Columns)
+			node.Columns, node.Fields = append(node.Columns, columns...), append(node.Fields, columns...)
+		}
+		return err
 	case item.Property != nil:
 		name, args, called := factoryCall(item.Property)
 		property, t := fileProperty(name)
@@ -116,7 +128,7 @@ func takeVirtuals(node *plan.Extract, at diag.Span) error {
 // checkInput checks that a path with no pattern names a file.
 func (b *binder) checkInput(path plan.Path) error {
 	file, shown := plainPath(path), diag.Quote(path.Text)
-	if file == "" {
+	if file == "" || b.checking {
 		return nil
 	}
 	info, err := b.env.Files.Stat(file)

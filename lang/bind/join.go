@@ -73,12 +73,17 @@ func joinKind(j *syntax.Join) (plan.JoinKind, error) {
 	return plan.InnerJoin, nil
 }
 
-// joinSide returns a side's node. If the side can be missing, its fields become
-// nullable, and widened gets the column that each had before.
+// joinSide returns a side's node.
 func (b *binder) joinSide(side *relation, optional bool, widened map[*field]*plan.Column) plan.Node {
-	if !optional {
-		return side.node
+	if optional {
+		return b.optionalSide(side, widened)
 	}
+	return side.node
+}
+
+// optionalSide makes the fields of a side that can be missing nullable, and
+// gives widened the column that each had before.
+func (b *binder) optionalSide(side *relation, widened map[*field]*plan.Column) *plan.Project {
 	project := keep(side.node, side.columns())
 	for i, f := range side.fields {
 		if before := f.column; !before.Type.CanBeNull() {
@@ -100,7 +105,7 @@ func (b *binder) joinCondition(on syntax.Expr, both *relation, widened map[*fiel
 	}
 	unwrapped := map[*plan.Column]plan.Expr{}
 	for f, before := range widened {
-		unwrapped[before] = &plan.Convert{Typed: plan.Typed{Of: before.Type, At: on.Span()}, Operand: f.column.Ref(on.Span())}
+		unwrapped[before] = unwrap(f.column, before.Type, on.Span())
 		f.column, widened[f] = before, f.column
 	}
 	condition, err = b.x.bindCondition(b.over(both, "ON"), on)

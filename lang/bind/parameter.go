@@ -25,17 +25,9 @@ func (b *binder) checkParameters(script *syntax.Script) error {
 }
 
 func externalNames(statements []syntax.Statement) (names []string) {
-	for _, statement := range statements {
-		switch s := statement.(type) {
-		case *syntax.Declare:
-			if s.External {
-				names = append(names, s.Name.Name[1:])
-			}
-		case *syntax.If:
-			for _, branch := range s.Branches {
-				names = append(names, externalNames(branch.Body)...)
-			}
-			names = append(names, externalNames(s.Else)...)
+	for _, statement := range everyStatement(statements) {
+		if s, ok := statement.(*syntax.Declare); ok && s.External {
+			names = append(names, s.Name.Name[1:])
 		}
 	}
 	return names

@@ -46,15 +46,20 @@ func (b *binder) source(source syntax.Source) (*relation, error) {
 	case *syntax.Unpivot:
 		return b.unpivot(s)
 	}
-	return nil, needsCatalog(source.Span(), "an external data source")
+	return nil, needsDataSource(source.Span())
 }
 
-// rowsetName returns the variable that a query merely names, or "".
+// rowsetName returns the variable that a query merely names, or the last part of its object's name, or "".
 func rowsetName(query syntax.Query) string {
-	if reference, ok := query.(*syntax.Reference); ok {
-		return reference.At.Text()
+	reference, ok := query.(*syntax.Reference)
+	switch {
+	case !ok:
+		return ""
+	case reference.Object.Variable != nil:
+		return reference.Object.Variable.Name
 	}
-	return ""
+	parts := reference.Object.Name.Parts
+	return parts[len(parts)-1]
 }
 
 func (b *binder) aliased(s *syntax.Aliased) (*relation, error) {

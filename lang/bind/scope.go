@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
@@ -75,7 +76,9 @@ func (s *scope) qualified(member *syntax.Member) (plan.Expr, error) {
 	case *syntax.Name:
 		qualifier = x.Name
 	case *syntax.Variable:
-		qualifier = x.Name
+		if x.Package == "" {
+			qualifier = x.Name
+		}
 	}
 	if s.rows == nil || qualifier == "" || !s.rows.aliases[qualifier] {
 		return nil, nil
@@ -115,7 +118,7 @@ func (s *scope) call(call *syntax.Call) (plan.Expr, error) {
 		return nil, diag.Errorf(call.Fun.Span(), "%s is not an aggregate or a window function", call.Fun.Span().Text()).
 			WithFix("DISTINCT, WITHIN GROUP and OVER belong right after such a function, as in SUM(x) OVER ()")
 	case name == "PARTITION.EXISTS":
-		return nil, needsCatalog(call.At, name)
+		return s.partitionExists(call)
 	case strings.HasPrefix(name, "FILE.") && (s.rows == nil || s.rows.byName["FILE"] == nil):
 		return s.fileFunction(name, call)
 	}
@@ -123,20 +126,22 @@ func (s *scope) call(call *syntax.Call) (plan.Expr, error) {
 }
 
 // dottedName returns x as a name with dots, or "" if it is more than that.
-func dottedName(x syntax.Expr) string {
+func dottedName(x syntax.Expr) string { return strings.Join(nameParts(x), ".") }
+
+// nameParts returns the parts of a name with dots, or nil if x is more than that.
+func nameParts(x syntax.Expr) (parts []string) {
 	const mostParts = 16
-	name := ""
 	for range mostParts {
 		switch part := x.(type) {
 		case *syntax.Name:
-			return part.Name + name
+			return slices.Insert(parts, 0, part.Name)
 		case *syntax.Member:
-			name, x = "."+part.Name.Name+name, part.X
+			parts, x = slices.Insert(parts, 0, part.Name.Name), part.X
 		default:
-			return ""
+			return nil
 		}
 	}
-	return ""
+	return nil
 }
 
 func (s *scope) unknown(name *syntax.Name) *diag.Diagnostic {

@@ -1,50 +1,85 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
 )
 
 // Bind checks a script and returns its plan, not yet optimized.
 func Bind(script *syntax.Script, env *Environment) (*plan.Script, error) {
-	b := &binder{
-		env: env, x: newExprBinder(env), plan: &plan.Script{},
-		scalars: map[string]plan.Expr{}, rowsets: map[string]*plan.Rowset{}, depths: map[*plan.Rowset]int{},
-		written: map[string]diag.Span{}, typeAliases: map[string]string{}, external: map[string]bool{},
+	j := &job{
+		env: env, plan: &plan.Script{}, catalog: cmp.Or(env.Catalog, catalog.NewDraft(nil)),
+		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{},
+		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]map[string]catalog.Partition{},
 	}
+	b := j.newBinder(catalog.Name{Database: catalog.Master, Schema: catalog.DefaultSchema})
 	if err := b.checkParameters(script); err != nil {
 		return nil, err
 	}
 	if err := b.statements(script.Statements); err != nil {
 		return nil, err
 	}
-	return b.plan, nil
+	return b.plan, b.writeTables()
 }
 
-// binder holds what the statements so far have defined.
-type binder struct {
-	env  *Environment
-	x    *exprBinder
-	plan *plan.Script
+// job is what a script shares with the bodies that it calls.
+type job struct {
+	env     *Environment
+	plan    *plan.Script
+	catalog *catalog.Draft
 
+	heights map[*plan.Rowset]int
+	written map[string]diag.Span // the OUTPUT of each path
+	// pending and partitions are by the ID of their table.
+	pending    map[value.Guid]*pendingRows
+	partitions map[value.Guid]map[string]catalog.Partition
+
+	ids, calls, expansion int
+}
+
+// binder holds what the statements so far have defined, in a script or in one call of a body.
+type binder struct {
+	*job
+	x *exprBinder
+
+	schema      catalog.Name
 	scalars     map[string]plan.Expr // constants and lambdas, by name with @
 	external    map[string]bool      // the scalars that DECLARE EXTERNAL made
 	rowsets     map[string]*plan.Rowset
-	depths      map[*plan.Rowset]int
-	written     map[string]diag.Span // the OUTPUT of each path
+	definitions map[string]definition
+	packages    map[string]map[string]plan.Expr // the exports under each alias
 	flags       []string
 	namespaces  []string // with typeAliases, what USING says about formats
 	typeAliases map[string]string
+
+	within   definition // zero in the script itself
+	depth    int        // of calls
+	results  []*syntax.Param
+	exports  map[string]plan.Expr
+	returned bool
+	checking bool // a view is being created, and nothing will be read
+}
+
+func (j *job) newBinder(schema catalog.Name) *binder {
+	return &binder{
+		job: j, x: newExprBinder(j.env), schema: schema,
+		scalars: map[string]plan.Expr{}, external: map[string]bool{}, rowsets: map[string]*plan.Rowset{},
+		definitions: map[string]definition{}, packages: map[string]map[string]plan.Expr{},
+		typeAliases: map[string]string{}, exports: map[string]plan.Expr{},
+	}
 }
 
 func (b *binder) statements(list []syntax.Statement) error {
 	for _, statement := range list {
-		if err := b.statement(statement); err != nil {
+		if err := b.statement(statement); err != nil || b.returned {
 			return err
 		}
 	}
@@ -68,12 +103,10 @@ func (b *binder) statement(statement syntax.Statement) error {
 	case *syntax.Using:
 		return b.using(s)
 	case *syntax.Use:
-		if name := s.Name.Parts; s.Schema && name[len(name)-1] == "dbo" || !s.Schema && slices.Equal(name, []string{"master"}) {
-			return nil
-		}
+		return b.useNamespace(s)
 	case *syntax.ReferenceAssembly:
-		if !s.Export && (s.System || isBuiltInAssembly(s.Name.Name)) {
-			return nil
+		if s.System || isBuiltInAssembly(s.Name.Name) {
+			return b.checkExport(s.Export, s.At)
 		}
 		return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
 	case *syntax.CreateAssembly:
@@ -81,14 +114,51 @@ func (b *binder) statement(statement syntax.Statement) error {
 	case *syntax.Deploy:
 		return needsUserCode(s.At, "DEPLOY RESOURCE")
 	case *syntax.ProcedureCall:
-		return needsCatalog(s.At, "the procedure "+s.Procedure.At.Text())
+		_, err := b.call(&s.Procedure, catalog.KindProcedure, s.Args.Values, s.At)
+		return err
+	case *syntax.Import:
+		return b.importPackage(s)
+	case *syntax.Return:
+		return b.returnFrom(s)
 	}
-	return needsCatalog(statement.Span(), "this statement")
+	return b.catalogStatement(statement)
 }
 
-func needsCatalog(at diag.Span, what string) *diag.Diagnostic {
-	return diag.Errorf(at, "%s needs the U-SQL catalog, and usql does not run databases, tables, functions or procedures", what).
-		WithFix("keep the data in files, with EXTRACT and OUTPUT, and name queries as @rowsets")
+// catalogStatement binds a statement that changes the catalog or a table's rows.
+func (b *binder) catalogStatement(statement syntax.Statement) error {
+	switch s := statement.(type) {
+	case *syntax.CreateNamespace:
+		return b.createNamespace(s)
+	case *syntax.CreateTable:
+		return b.createTable(s)
+	case *syntax.CreateIndex:
+		return b.createIndex(s)
+	case *syntax.CreateView:
+		return b.createView(s)
+	case *syntax.CreateType:
+		return b.createType(s)
+	case *syntax.CreateRoutine:
+		return b.createRoutine(s)
+	case *syntax.AlterTable:
+		return b.alterTable(s)
+	case *syntax.RenameTable:
+		return b.renameTable(s)
+	case *syntax.Statistics:
+		return b.statistics(s)
+	case *syntax.Drop:
+		return b.drop(s)
+	case *syntax.Truncate:
+		return b.truncate(s)
+	case *syntax.Insert:
+		return b.insert(s)
+	case *syntax.Delete:
+		return b.deleteRows(s)
+	case *syntax.Update:
+		return b.update(s)
+	case *syntax.Merge:
+		return b.merge(s)
+	}
+	return needsDataSource(statement.Span())
 }
 
 func needsUserCode(at diag.Span, what string) *diag.Diagnostic {
@@ -163,6 +233,15 @@ func (b *binder) using(s *syntax.Using) error {
 	}
 	b.typeAliases[s.Alias.Name] = name
 	return b.x.useAlias(s.Alias.Name, s.Target)
+}
+
+// mapEach applies change to each item.
+func mapEach[T, R any](items []T, change func(T) R) []R {
+	results := make([]R, len(items))
+	for i, item := range items {
+		results[i] = change(item)
+	}
+	return results
 }
 
 // mapAll applies change to each item, up to the first error.

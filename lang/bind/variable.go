@@ -21,16 +21,15 @@ const (
 func (b *binder) declare(s *syntax.Declare) error {
 	name := s.Name.Name
 	text, given := b.env.Parameters[name[1:]]
+	given = given && b.depth == 0
 	switch {
-	case s.Export:
-		return needsCatalog(s.At, "EXPORT")
 	case b.scalars[name] != nil && s.External && given && !b.external[name]:
 		return diag.Errorf(s.Name.At, "the parameter %s has no effect, because an earlier DECLARE sets %s", name[1:], name).
 			WithFix("remove that DECLARE, or leave the parameter out")
 	case b.scalars[name] != nil && s.External:
 		return nil
 	}
-	if err := b.checkNewName(&s.Name); err != nil {
+	if err := firstError(b.checkExport(s.Export, s.At), b.checkNewName(&s.Name)); err != nil {
 		return err
 	}
 	e, err := b.initializer(s)
@@ -43,7 +42,23 @@ func (b *binder) declare(s *syntax.Declare) error {
 		e, err = b.settle(e)
 	}
 	b.scalars[name], b.external[name] = e, s.External
+	if s.Export {
+		b.exports[name] = e
+	}
 	return err
+}
+
+func (b *binder) checkExport(export bool, at diag.Span) error {
+	if export && b.depth == 0 {
+		return diag.Errorf(at, "EXPORT belongs in a package").WithFix("write DECLARE for a variable, and REFERENCE for an assembly")
+	}
+	return nil
+}
+
+// defines reports whether a name with @ is a rowset, or an object that DECLARE made.
+func (b *binder) defines(name string) bool {
+	_, declared := b.declared(name)
+	return declared || b.rowsets[name] != nil
 }
 
 func (b *binder) checkNewName(name *syntax.VariableName) error {
@@ -54,6 +69,8 @@ func (b *binder) checkNewName(name *syntax.VariableName) error {
 		return diag.Errorf(name.At, "%s is already declared, and a variable cannot change", name.Name).WithFix("choose another name")
 	case b.rowsets[name.Name] != nil:
 		return diag.Errorf(name.At, "%s is already a rowset", name.Name).WithFix("choose another name")
+	case b.definitions[name.Name].Object != nil:
+		return diag.Errorf(name.At, "%s is already a %s", name.Name, b.definitions[name.Name].Kind).WithFix("choose another name")
 	}
 	return nil
 }
@@ -150,81 +167,82 @@ func (b *binder) fraction(x syntax.Expr, what string) (float64, error) {
 }
 
 func (b *binder) assign(s *syntax.Assignment) error {
-	target := s.Targets[0]
-	if len(s.Targets) > 1 {
-		return needsCatalog(s.At, "a function with several results")
-	}
-	if b.rowsets[target.Name] == nil {
-		if err := b.checkNewName(target); err != nil {
+	seen := nameSet{}
+	for _, target := range s.Targets {
+		if err := b.checkNewName(target); err != nil && b.rowsets[target.Name] == nil {
 			return err
 		}
+		if seen.add(target.Name, target.At) != nil {
+			return diag.Errorf(target.At, "%s is assigned twice", target.Name).WithFix("give each result a name of its own")
+		}
 	}
-	node, err := b.query(s.Query)
-	if err != nil {
-		return err
+	nodes, err := b.assigned(s)
+	for i, node := range nodes {
+		if target := s.Targets[i]; err == nil {
+			b.rowsets[target.Name], err = b.newRowset(target.Name, node, target.At)
+		}
 	}
-	rowset := &plan.Rowset{Name: target.Name, Input: node}
-	if b.depths[rowset] = b.depth(node); b.depths[rowset] > maxPlanDepth {
-		return diag.Errorf(target.At, "%s is built by more than %d operators, each on top of the last", target.Name, maxPlanDepth).
+	return err
+}
+
+// assigned binds the rows for each target of an assignment.
+func (b *binder) assigned(s *syntax.Assignment) ([]plan.Node, error) {
+	if len(s.Targets) == 1 {
+		node, err := b.query(s.Query)
+		return []plan.Node{node}, err
+	}
+	call, ok := s.Query.(*syntax.Reference)
+	if !ok || call.Call == nil {
+		return nil, diag.Errorf(s.Query.Span(), "only a function has several results").WithFix("assign each query in a statement of its own")
+	}
+	results, err := b.callFunction(call, len(s.Targets))
+	return mapEach(results, b.use), err
+}
+
+func (j *job) newRowset(name string, node plan.Node, at diag.Span) (*plan.Rowset, error) {
+	rowset := &plan.Rowset{Name: name, Input: node}
+	if j.heights[rowset] = j.height(node); j.heights[rowset] > maxPlanDepth {
+		return rowset, diag.Errorf(at, "%s is built by more than %d operators, each on top of the last", name, maxPlanDepth).
 			WithFix("split the script in two, with a file between them")
 	}
-	b.rowsets[target.Name] = rowset
-	return nil
+	return rowset, nil
 }
 
-func (b *binder) depth(node plan.Node) (depth int) {
+func (j *job) height(node plan.Node) (height int) {
 	if use, ok := node.(*plan.Use); ok {
-		depth = b.depths[use.Rowset]
+		height = j.heights[use.Rowset]
 	}
 	for _, input := range node.Inputs() {
-		depth = max(depth, b.depth(*input))
+		height = max(height, j.height(*input))
 	}
-	return depth + 1
+	return height + 1
 }
 
-// reference reads a rowset variable.
-func (b *binder) reference(r *syntax.Reference) (plan.Node, error) {
-	name := r.Object.At.Text()
-	rowset := b.rowsets[name]
-	switch {
-	case b.scalars[name] != nil:
-		return nil, diag.Errorf(r.At, "%s is a single value, not a rowset", name).
-			WithFix("make a row of it: (VALUES (%s)) AS t(x)", name)
-	case r.Call != nil:
-		return nil, needsCatalog(r.At, "the function "+name)
-	case r.Object.Name != nil && b.rowsets["@"+name] != nil:
-		return nil, diag.Errorf(r.At, "there is no table %s", name).WithFix("did you mean @%s?", name)
-	case r.Object.Name != nil:
-		return nil, needsCatalog(r.At, "the table "+name)
-	case rowset == nil:
-		return nil, diag.Errorf(r.At, "there is no rowset %s", name).
-			WithFix("define it in an earlier statement: %s = SELECT ...;", name).
-			Suggest(name, slices.Sorted(maps.Keys(b.rowsets)))
+// usedAt gives a variable's value the place where it is read.
+func usedAt(e plan.Expr, at diag.Span) plan.Expr {
+	if known, ok := e.(*plan.Const); ok {
+		return constant(known.Of, known.Value, at)
 	}
-	use := &plan.Use{Rowset: rowset, From: slices.Clone(rowset.Input.Schema())}
-	for _, column := range use.From {
-		use.Columns = append(use.Columns, b.plan.NewColumn(column.Name, column.Type))
-	}
-	return use, nil
+	return e
 }
 
 // scalar reads a variable in an expression.
 func (b *binder) scalar(v *syntax.Variable) (plan.Expr, error) {
 	switch e := b.scalars[v.Name]; {
 	case v.Package != "":
-		return nil, needsCatalog(v.At, "the package "+v.Package)
+		return b.imported(v)
 	case e != nil:
-		if known, ok := e.(*plan.Const); ok {
-			return constant(known.Of, known.Value, v.At), nil
-		}
-		return e, nil
+		return usedAt(e, v.At), nil
 	case v.Name == "@@JobInfo":
 		return b.jobInfo(v.At), nil
 	case b.rowsets[v.Name] != nil:
 		return nil, diag.Errorf(v.At, "%s is a rowset, not a single value", v.Name).
 			WithFix("put it in FROM, with CROSS JOIN if it has one row, and name one of its columns")
 	}
-	return nil, diag.Errorf(v.At, "there is no variable %s", v.Name).
-		WithFix("declare it in an earlier statement: DECLARE %s = ...;", v.Name).
+	if d, ok := b.declared(v.Name); ok {
+		return nil, wrongKind(v.Name, v.At, d.Kind, "single value")
+	}
+	return nil, b.notInBody(diag.Errorf(v.At, "there is no variable %s", v.Name).
+		WithFix("declare it in an earlier statement: DECLARE %s = ...;", v.Name)).
 		Suggest(v.Name, append(slices.Sorted(maps.Keys(b.scalars)), "@@JobInfo"))
 }

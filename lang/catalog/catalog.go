@@ -38,6 +38,11 @@ func (n Name) Parent() Name {
 	return Name{}
 }
 
+// Implied reports whether n is Master or a DefaultSchema.
+func (n Name) Implied() bool {
+	return n == Name{Database: Master} || n.Schema == DefaultSchema && n.Object == ""
+}
+
 // Last returns the name within the parent.
 func (n Name) Last() string { return cmp.Or(n.Object, n.Schema, n.Database) }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"time"
 
 	"github.com/usql/usql/lang/value"
@@ -65,4 +66,17 @@ type File struct {
 	// the table's columns up to that ID, and perhaps some that were dropped since.
 	LastColumn int
 	Rows, Size int64
+}
+
+// Position returns the index in Columns of the column with this ID.
+func (o *Object) Position(id int) int {
+	return slices.IndexFunc(o.Columns, func(column Column) bool { return column.ID == id })
+}
+
+// PartitionPositions returns the Position of each column that a table is partitioned by.
+func (o *Object) PartitionPositions() (positions []int) {
+	for _, id := range o.Table.PartitionBy {
+		positions = append(positions, o.Position(id))
+	}
+	return positions
 }

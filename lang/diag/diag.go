@@ -95,6 +95,7 @@ func (d *Diagnostic) Error() string {
 		line, column := d.Span.Source.Position(d.Span.Start)
 		fmt.Fprintf(&b, "%s:%d:%d: %s: %s", d.Span.Source.Name, line, column, severity, d.Message)
 		excerpt(&b, d.Span, line, column)
+		callers(&b, d.Span.Source.Caller)
 		if d.Place.File != "" {
 			fmt.Fprintf(&b, "\n  row: %s", d.Place)
 		}
@@ -126,6 +127,19 @@ func excerpt(b *strings.Builder, at Span, line, column int) {
 	number := strconv.Itoa(line)
 	fmt.Fprintf(b, "\n  %s | %s\n  %*s | %*s%s",
 		number, string(text[from:to]), len(number), "", start-from, "", strings.Repeat("^", width))
+}
+
+// callers writes the chain of calls that ends in call, without the middle of a long one.
+func callers(b *strings.Builder, call Span) {
+	const most = 4
+	for depth := 0; call.Source != nil; depth, call = depth+1, call.Source.Caller {
+		if depth < most || call.Source.Caller.Source == nil {
+			line, column := call.Source.Position(call.Start)
+			fmt.Fprintf(b, "\n  called from: %s:%d:%d", call.Source.Name, line, column)
+		} else if depth == most {
+			b.WriteString("\n  ...")
+		}
+	}
 }
 
 // visible keeps a script's or a file name's control characters off the terminal.

@@ -11,6 +11,10 @@ import (
 type Source struct {
 	Name string
 	Text string
+	// Above counts the lines that come before Text, if that is a part of a script.
+	Above int
+	// Caller is the call for which Text, the definition of a view or a routine, is compiled.
+	Caller Span
 
 	index sync.Once
 	lines []int // the offset at which each line starts
@@ -24,12 +28,12 @@ func (s *Source) Position(offset int) (line, column int) {
 	if exact {
 		line++
 	}
-	return line, utf8.RuneCountInString(s.Text[s.lines[line-1]:offset]) + 1
+	return s.Above + line, utf8.RuneCountInString(s.Text[s.lines[line-1]:offset]) + 1
 }
 
 // Line returns a line's text, without its line end.
 func (s *Source) Line(line int) string {
-	text := s.Text[s.lineStarts()[line-1]:]
+	text := s.Text[s.lineStarts()[line-s.Above-1]:]
 	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
 		return text[:end]
 	}

@@ -99,6 +99,7 @@ type Return struct{ Value Expr }
 type Throw struct {
 	At        diag.Span
 	Exception Expr
+	Fix       string // advice, where the binder makes the check
 }
 
 // Try runs Body, the first matching Catch on the rows that failed, then Finally.

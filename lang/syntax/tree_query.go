@@ -68,10 +68,10 @@ type Extract struct {
 // ExtractItem is tableType.*, Name = Property, or Name Type.
 type ExtractItem struct {
 	Clause
-	TableType *ObjectName `parser:"  (?= Ident '.' ) @@ '.' '*'"`
-	Name      Ident       `parser:"| @@"`
-	Property  Expr        `parser:"( '=' @@"`
-	Type      Type        `parser:"| @@ )"`
+	TableType *Object `parser:"  (?= ( Ident | Variable ) '.' ) @@ '.' '*'"`
+	Name      Ident   `parser:"| @@"`
+	Property  Expr    `parser:"( '=' @@"`
+	Type      Type    `parser:"| @@ )"`
 }
 
 // Values is VALUES (e, ...), ....

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -16,7 +17,7 @@ func (c *compiler) raise(s *plan.Throw) step {
 			return err
 		}
 		thrown := *v.Objects[rows[0]].(*builtin.Exception)
-		thrown.Row = rows[0]
+		thrown.Row, thrown.Fix = rows[0], cmp.Or(s.Fix, thrown.Fix)
 		return &failure{s.At, &thrown}
 	})
 }

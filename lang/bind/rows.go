@@ -1,0 +1,202 @@
+package bind
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/usql/usql/lang/catalog"
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/value"
+)
+
+// pendingRows are the rows that the script has put in a table so far. With the
+// stored files that remain, they are what a query sees, and at the end they are written.
+type pendingRows struct {
+	table catalog.Name
+	at    diag.Span // of the last statement that added some
+	// parts have the table's columns, and only rows that fit a partition.
+	parts []*plan.Rowset
+}
+
+// scanTable reads all of a table's rows.
+func (b *binder) scanTable(table *catalog.Object, at diag.Span) (plan.Node, error) {
+	return b.scanFiles(table, table.Table.Files, at)
+}
+
+// scanFiles reads some of a table's files, and its pending rows.
+func (b *binder) scanFiles(table *catalog.Object, files []catalog.File, at diag.Span) (plan.Node, error) {
+	if !b.checking {
+		b.catalog.Scan(table.Name)
+	}
+	branches := b.storedRows(table, files, at)
+	if pending := b.pending[table.ID]; pending != nil {
+		// As one part, they keep a script that inserts and reads in turn linear in size.
+		if len(pending.parts) > 1 {
+			if err := b.revisePending(table, at, func(rows plan.Node) (plan.Node, error) { return rows, nil }); err != nil {
+				return nil, err
+			}
+		}
+		branches = append(branches, b.use(b.pending[table.ID].parts[0]))
+	}
+	return b.unionAll(branches, table.Columns), nil
+}
+
+// storedRows gives a node for each run of files that have the same columns.
+func (b *binder) storedRows(table *catalog.Object, files []catalog.File, at diag.Span) (nodes []plan.Node) {
+	values := map[value.Guid][]any{}
+	for _, partition := range table.Table.Partitions {
+		values[partition.ID] = partition.Values
+	}
+	var extract *plan.Extract
+	for i, file := range files {
+		if i == 0 || file.LastColumn != files[i-1].LastColumn {
+			held := except(table.Columns, func(column catalog.Column) bool { return column.ID > file.LastColumn })
+			extract = b.tableExtract(table, held, at)
+			nodes = append(nodes, b.conform(extract, held, table.Columns, at))
+		}
+		extract.Stored = append(extract.Stored, plan.File{Path: file.Path, Size: file.Size, Virtuals: values[file.Partition]})
+	}
+	return nodes
+}
+
+// tableExtract reads the first columns of a table, among which are those of its partitions.
+func (b *binder) tableExtract(table *catalog.Object, held []catalog.Column, at diag.Span) *plan.Extract {
+	extract := &plan.Extract{
+		Paths:     []plan.Path{{At: at, Text: table.Name.String()}},
+		Extractor: plan.Format{At: at, Name: catalog.Format},
+		Columns:   b.newColumns(held),
+	}
+	virtual := pick(extract.Columns, table.PartitionPositions())
+	for _, column := range virtual {
+		extract.Virtuals = append(extract.Virtuals, plan.Virtual{Column: column, From: plan.FromPartition})
+	}
+	extract.Fields = without(slices.Clone(extract.Columns), virtual)
+	return extract
+}
+
+// conform gives rows that have the columns from those of to, with defaults for the new ones.
+func (b *binder) conform(rows plan.Node, from, to []catalog.Column, at diag.Span) plan.Node {
+	held := map[int]plan.Expr{}
+	for i, column := range rows.Schema() {
+		held[from[i].ID] = column.Ref(at)
+	}
+	return b.project(rows, to, mapEach(to, func(column catalog.Column) plan.Expr {
+		return cmp.Or(held[column.ID], defaultOf(column.Type, at).Expr)
+	}))
+}
+
+func (b *binder) project(input plan.Node, columns []catalog.Column, exprs []plan.Expr) *plan.Project {
+	return &plan.Project{Input: input, Columns: b.newColumns(columns), Exprs: exprs}
+}
+
+func (b *binder) newColumns(columns []catalog.Column) []*plan.Column {
+	return mapEach(columns, func(column catalog.Column) *plan.Column { return b.plan.NewColumn(column.Name, column.Type) })
+}
+
+func (b *binder) unionAll(branches []plan.Node, columns []catalog.Column) plan.Node {
+	switch len(branches) {
+	case 0:
+		return &plan.Values{Columns: b.newColumns(columns)}
+	case 1:
+		return branches[0]
+	}
+	return &plan.Union{Branches: branches, Columns: b.newColumns(columns)}
+}
+
+// addRows appends rows that have a table's columns, and fit its partitions.
+func (b *binder) addRows(table *catalog.Object, rows plan.Node, at diag.Span) error {
+	pending := cmp.Or(b.pending[table.ID], &pendingRows{table: table.Name})
+	part, err := b.newRowset(table.Name.String(), rows, at)
+	pending.at, pending.parts = at, append(pending.parts, part)
+	b.pending[table.ID] = pending
+	return err
+}
+
+// takePending removes a table's pending rows, and returns them. It must have some.
+func (b *binder) takePending(table *catalog.Object) plan.Node {
+	parts := b.pending[table.ID].parts
+	delete(b.pending, table.ID)
+	return b.unionAll(mapEach(parts, b.use), table.Columns)
+}
+
+// revisePending replaces a table's pending rows, if it has any, by a query over them.
+func (b *binder) revisePending(table *catalog.Object, at diag.Span, change func(plan.Node) (plan.Node, error)) error {
+	if b.pending[table.ID] == nil {
+		return nil
+	}
+	rows, err := change(b.takePending(table))
+	if err != nil {
+		return err
+	}
+	return b.addRows(table, rows, at)
+}
+
+// takeRows removes a table's pending rows and its files outside the spared
+// partitions. It returns their rows, for the caller to add what is to stay.
+func (b *binder) takeRows(table *catalog.Object, spared map[value.Guid]bool, at diag.Span) (plan.Node, error) {
+	rows, err := b.scanFiles(table, except(table.Table.Files, func(file catalog.File) bool { return spared[file.Partition] }), at)
+	delete(b.pending, table.ID)
+	b.revise(table).Table.Files = except(table.Table.Files, func(file catalog.File) bool { return !spared[file.Partition] })
+	return rows, err
+}
+
+// rebuild writes a table's rows again, as one file for each partition.
+func (b *binder) rebuild(table *catalog.Object, at diag.Span) error {
+	if len(table.Table.Files) == 0 {
+		return nil
+	}
+	rows, err := b.takeRows(table, nil, at)
+	if err != nil {
+		return err
+	}
+	return b.addRows(table, rows, at)
+}
+
+// writeTables adds an output for each table that has pending rows.
+func (b *binder) writeTables() error {
+	for _, pending := range slices.SortedFunc(maps.Values(b.pending), func(p, q *pendingRows) int { return p.table.Compare(q.table) }) {
+		table, err := b.catalog.Get(pending.table)
+		if err != nil {
+			return err
+		}
+		write, err := b.tableWrite(table, b.takePending(table), pending.at)
+		if err != nil {
+			return err
+		}
+		b.plan.Outputs = append(b.plan.Outputs, write.Output)
+		b.catalog.Write(table, write)
+	}
+	return nil
+}
+
+func (b *binder) tableWrite(table *catalog.Object, rows plan.Node, at diag.Span) (*catalog.Write, error) {
+	output := &plan.Output{
+		Input: rows, Columns: slices.Clone(rows.Schema()), Names: namesOf(table.Columns),
+		Path: plan.Path{At: at, Text: table.Name.String()}, Outputter: plan.Format{At: at, Name: catalog.Format},
+	}
+	write, sort := &catalog.Write{Output: output}, &plan.Sort{Fetch: plan.NoLimit}
+	if table.Table.PartitionBy != nil {
+		join, err := b.joinPartitions(plan.InnerJoin, rows, table, table.Table.Partitions, at)
+		if err != nil {
+			return nil, err
+		}
+		output.Input, write.Partition = join, join.Right.Schema()[0]
+		sort.Keys = []plan.SortKey{{Column: write.Partition}} // so that one file is written at a time
+	}
+	if index := table.Table.Index; index != nil {
+		for _, key := range index.Keys {
+			sort.Keys = append(sort.Keys, plan.SortKey{Column: output.Columns[table.Position(key.Column)], Descending: key.Descending})
+		}
+	}
+	if sort.Keys != nil {
+		sort.Input, output.Input = output.Input, sort
+	}
+	return write, nil
+}
+
+// pick returns the items at these positions.
+func pick[T any](items []T, positions []int) []T {
+	return mapEach(positions, func(position int) T { return items[position] })
+}
