@@ -66,7 +66,6 @@ func ByteOrderMark(head []byte, declared *value.Encoding) (*value.Encoding, int)
 	return declared, 0
 }
 
-
 // Fill reads until b is full. Unlike io.ReadFull it keeps a stream that has
 // ended apart from one that is cut off.
 func Fill(source io.Reader, b []byte) (n int, err error) {

@@ -1,0 +1,208 @@
+package json
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format/jsondoc"
+	"github.com/usql/usql/runtime/format/transcode"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// workspace is the memory of a part, which parts and files take in turn.
+type workspace struct {
+	buffer   []byte // a part's size of room for the record that it finishes, and then the part
+	document jsondoc.Document
+	guessed  []jsondoc.ID
+	records  []jsondoc.ID
+	selected []jsondoc.ID
+	matches  []jsondoc.ID
+
+	// The current batch: its rows, and each column's values.
+	rows       []jsondoc.ID
+	cells      [][]jsondoc.ID
+	converters []*jsondoc.Converter
+	vectors    []*vector.Vector
+	batch      vector.Batch
+}
+
+func (e *extractor) takeWorkspace() *workspace {
+	if w, ok := e.workspaces.Get().(*workspace); ok {
+		return w
+	}
+	w := &workspace{
+		buffer:   make([]byte, 2*e.partSize),
+		document: jsondoc.Document{JsonNet: e.jsonNet, Levels: e.levels},
+		cells:    make([][]jsondoc.ID, len(e.columns)),
+		batch:    vector.Batch{Columns: make([]*vector.Vector, len(e.columns))},
+	}
+	for _, column := range e.columns {
+		w.converters = append(w.converters, jsondoc.NewConverter(column.Type))
+		w.vectors = append(w.vectors, vector.New(column.Type))
+	}
+	return w
+}
+
+// progress is what a part hands to the next.
+type progress struct {
+	frame
+	rest []byte // the unfinished record
+	line int64  // on which the next part starts
+	// retryAt is the length at which a long rest is next parsed. It doubles, so
+	// that a long record takes linear time.
+	retryAt int
+	started bool // there has been a record
+}
+
+var errEarlierPart = errors.New("an earlier part of the file was not read")
+
+// part reads the records that end in one stretch of a file.
+type part struct {
+	*file
+	*workspace
+	offset      int64
+	size        int
+	last        bool
+	undecodable *transcode.InvalidByte // follows the part's text
+
+	before, after chan *progress
+	guessedCommas bool  // the guessed records have commas between them
+	passed        int   // how many of them lie behind
+	lastLine      int64 // on which the text ends
+	opensData     bool  // its first record is the file's
+
+	pending    []jsondoc.ID // the rows that no batch has had
+	inherited  map[inheritance]jsondoc.ID
+	afterwards error // follows the rows
+}
+
+// Next returns the next batch.
+func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
+	if p.after != nil {
+		p.records, p.afterwards = p.records[:0], io.EOF
+		if err := p.parse(ctx); err != nil {
+			p.afterwards = err
+		}
+		p.release()
+		p.selectRows()
+	}
+	if len(p.pending) == 0 {
+		return nil, p.afterwards
+	}
+	return p.nextBatch()
+}
+
+// parse finds the part's records. An error comes after those that it has found.
+func (p *part) parse(ctx context.Context) error {
+	own, err := p.ownText()
+	if err != nil {
+		return err
+	}
+	lines := int64(bytes.Count(own, []byte("\n")))
+	p.document.Reset(p.buffer[:p.partSize+p.size])
+	if p.guessed = p.guessed[:0]; p.offset > 0 {
+		p.guess(p.partSize)
+	}
+	progress, err := p.await(ctx)
+	if err != nil {
+		return err
+	}
+	progress.line += lines
+	p.lastLine, p.opensData = progress.line, !progress.started
+	if start, ready := p.join(progress, own); ready {
+		cut, err := p.findRecords(&progress.frame, start)
+		if err != nil {
+			return err
+		}
+		if err := p.keepRest(progress, cut); err != nil {
+			return err
+		}
+	}
+	p.after <- progress
+	return nil
+}
+
+func (p *part) await(ctx context.Context) (*progress, error) {
+	select {
+	case progress, ok := <-p.before:
+		if !ok {
+			return nil, errEarlierPart
+		}
+		return progress, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// release wakes the next part, even if this one has handed it nothing.
+func (p *part) release() {
+	if p.after != nil {
+		close(p.after)
+		p.after = nil
+	}
+}
+
+// join puts the unfinished record before the part's own text, and returns where
+// it starts. It is not ready if the record is so long that the part only adds to it.
+func (p *part) join(progress *progress, own []byte) (start int, ready bool) {
+	rest := progress.rest
+	if start = p.partSize - len(rest); start >= 0 {
+		copy(p.buffer[start:], rest)
+		return start, true
+	}
+	if need := len(rest) + len(own); need > cap(rest) {
+		// Large steps leave less garbage, and pages that stay unused cost nothing.
+		rest = append(make([]byte, 0, max(need, min(8*len(rest), p.recordLimit+2*p.partSize))), rest...)
+	}
+	if progress.rest = append(rest, own...); len(progress.rest) < progress.retryAt && !p.last && p.undecodable == nil {
+		return 0, false
+	}
+	p.document.Reset(progress.rest)
+	p.guessed = p.guessed[:0]
+	return 0, true
+}
+
+// keepRest records the text after cut for the next part.
+func (p *part) keepRest(progress *progress, cut int) error {
+	text := p.document.Text
+	switch {
+	case len(text)-cut > p.recordLimit:
+		return p.longRecordError(cut)
+	case p.undecodable != nil:
+		return p.errorAt(len(text), "byte 0x%02X is not valid in the encoding %s", p.undecodable.Value, p.encoding.Name()).
+			WithFix("check the encoding, and that the file is whole")
+	case len(progress.rest) <= p.partSize:
+		progress.rest = append(progress.rest[:0], text[cut:]...)
+	case cut > 0: // the rest is the text, which this part still needs
+		progress.rest = bytes.Clone(text[cut:])
+	}
+	progress.retryAt = min(2*len(progress.rest), p.recordLimit+1)
+	progress.started = progress.started || len(p.records) > 0
+	return nil
+}
+
+func (p *part) longRecordError(start int) error {
+	return p.errorAt(start, "the JSON value is longer than the limit of %d MiB", p.recordLimit>>20).
+		WithFix("save the rows as JSON lines or as one array, or look for a bracket or a quote that is never closed")
+}
+
+func (p *part) place(at int) diag.Place {
+	return diag.Place{File: p.in.Path, Line: p.lastLine - int64(bytes.Count(p.document.Text[at:], []byte("\n")))}
+}
+
+func (p *part) errorAt(at int, format string, args ...any) *diag.Diagnostic {
+	return diag.DataErrorf(p.place(at), format, args...)
+}
+
+// Close gives the workspace back, unless a long record has grown it.
+func (p *part) Close() error {
+	p.release()
+	if p.workspace != nil && len(p.document.Text) <= len(p.buffer) {
+		p.workspaces.Put(p.workspace)
+	}
+	p.workspace = nil
+	return nil
+}

@@ -1,0 +1,289 @@
+package jsondoc
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/usql/usql/runtime/vector"
+)
+
+// The functions that scan take the position at which something starts. They
+// return the one after it or, if it is invalid, ^p where p is the first wrong
+// byte. Text that only ends too soon is wrong at its length.
+
+// limit is a limit that a value has passed.
+type limit uint8
+
+const (
+	noLimit limit = iota
+	depthLimit
+	valueLimit
+)
+
+// Parse adds the value that starts at a position. If there is none, it returns
+// None and where the text goes wrong, which is its length if it ends too soon.
+func (d *Document) Parse(start int) (id ID, end int) {
+	id, d.passed = ID(len(d.Nodes)), noLimit
+	d.Nodes = append(d.Nodes, Node{Parent: None})
+	if end = d.value(id, start, 0); end < 0 {
+		d.Nodes = d.Nodes[:id]
+		return None, ^end
+	}
+	return id, end
+}
+
+// value fills in the last node.
+func (d *Document) value(id ID, i, depth int) (end int) {
+	if i >= len(d.Text) {
+		return ^i
+	}
+	n := &d.Nodes[id]
+	switch c := d.Text[i]; c {
+	case '"', '\'':
+		n.Kind = String
+		end, n.spelling = d.quoted(i)
+	case '{', '[':
+		if n.Kind = Array; c == '{' {
+			n.Kind = Object
+		}
+		end = d.children(id, i, depth+1)
+		n = &d.Nodes[id]
+	case 't':
+		n.Kind, end = Bool, word(d.Text, i, "true")
+	case 'f':
+		n.Kind, end = Bool, word(d.Text, i, "false")
+	case 'n':
+		n.Kind, end = Null, word(d.Text, i, "null")
+	default:
+		n.Kind, end = Number, number(d.Text, i)
+	}
+	n.Start, n.End, n.next = uint32(i), uint32(end), ID(len(d.Nodes))
+	return end
+}
+
+// children scans an object or an array.
+func (d *Document) children(parent ID, i, depth int) int {
+	if depth > MaxDepth {
+		d.passed = depthLimit
+		return ^i
+	}
+	text := d.Text
+	closing, keep := text[i]+2, d.Levels == 0 || depth <= d.Levels // } and ] come two after { and [
+	for count := uint32(0); ; count++ {
+		if i++; i < len(text) && text[i] != '"' {
+			if i = d.SkipSpace(i); i < len(text) && text[i] == closing && (count == 0 || d.JsonNet) {
+				return i + 1
+			}
+		}
+		id := len(d.Nodes)
+		if i >= len(text) || id == cap(d.Nodes) && !d.grow() {
+			return ^i
+		}
+		d.Nodes = d.Nodes[:id+1]
+		n := &d.Nodes[id]
+		n.Parent, n.spelling, n.nameSpelling = parent, verbatim, verbatim
+		if closing == ']' {
+			n.name.Offset = count
+		} else if end := shortString(text, i); end > 0 && text[end] == ':' && text[end+1] > ' ' && text[end+1] != '/' {
+			n.name, i = vector.Span{Offset: uint32(i + 1), Len: uint32(end - i - 2)}, end+1
+		} else if i = d.name(n, i); i < 0 {
+			return i
+		}
+		if end := shortString(text, i); end > 0 {
+			n.Kind, n.Start, n.End, n.next, i = String, uint32(i), uint32(end), ID(id+1), end
+		} else if i = d.value(ID(id), i, depth); i < 0 {
+			return i
+		}
+		if !keep {
+			d.Nodes = d.Nodes[:id]
+		}
+		if i < len(text) && text[i] == ',' {
+			continue
+		}
+		if i = d.SkipSpace(i); i < len(text) && text[i] == closing {
+			return i + 1
+		} else if i == len(text) || text[i] != ',' {
+			return ^i
+		}
+	}
+}
+
+// grow makes room for more nodes, unless there are too many.
+func (d *Document) grow() bool {
+	if len(d.Nodes) >= MaxValues {
+		d.passed = valueLimit
+		return false
+	}
+	d.Nodes = slices.Grow(d.Nodes, min(len(d.Nodes)+64, MaxValues-len(d.Nodes)))
+	return true
+}
+
+// name scans a member up to its value.
+func (d *Document) name(n *Node, i int) int {
+	text, end := d.Text, i
+	for d.JsonNet && end < len(text) && isNameByte(text[end]) {
+		end++
+	}
+	if n.name = (vector.Span{Offset: uint32(i), Len: uint32(end - i)}); end == i {
+		if end, n.nameSpelling = d.quoted(i); end < 0 {
+			return end
+		}
+		n.name = vector.Span{Offset: uint32(i + 1), Len: uint32(end - i - 2)}
+	}
+	if i = d.SkipSpace(end); i == len(text) || text[i] != ':' {
+		return ^i
+	}
+	return d.SkipSpace(i + 1)
+}
+
+func isNameByte(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 26 || c == '_' || c == '$' }
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+const (
+	ones  = 0x0101010101010101
+	highs = 0x8080808080808080
+)
+
+// special sets the high bit of the first byte that is a double quote, a
+// backslash, a control character or not ASCII, and maybe of later ones.
+func special(w uint64) uint64 {
+	return (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ') | w) & highs
+}
+
+// shortString returns the end of a string of plain ASCII at i, with at least
+// two bytes after it, or else 0.
+func shortString(text []byte, i int) int {
+	if i >= len(text) || text[i] != '"' {
+		return 0
+	}
+	for i++; i+10 <= len(text); i += 8 {
+		if found := special(binary.LittleEndian.Uint64(text[i:])); found != 0 {
+			if i += bits.TrailingZeros64(found) >> 3; text[i] == '"' {
+				return i + 1
+			}
+			break
+		}
+	}
+	return 0
+}
+
+// quoted scans any string.
+func (d *Document) quoted(i int) (end int, how spelling) {
+	text, quote := d.Text, d.Text[i]
+	if quote == '\'' && d.JsonNet {
+		how = loose
+	} else if quote != '"' {
+		return ^i, how
+	}
+	for i++; i < len(text); {
+		if quote == '"' && i+8 <= len(text) {
+			skipped := bits.TrailingZeros64(special(binary.LittleEndian.Uint64(text[i:]))) >> 3
+			if i += skipped; skipped == 8 {
+				continue
+			}
+		}
+		switch c := text[i]; {
+		case c == quote:
+			return i + 1, how
+		case c >= utf8.RuneSelf:
+			i = wideCharacters(text, i)
+		case c == '\\' && d.JsonNet && i+1 < len(text) && text[i+1] == '\'':
+			i, how = i+2, loose
+		case c == '\\':
+			i, how = escape(text, i), max(how, escaped)
+		case c >= ' ':
+			i++
+		case d.JsonNet:
+			i, how = i+1, loose
+		default:
+			return ^i, how
+		}
+		if i < 0 {
+			return i, how
+		}
+	}
+	return ^len(text), how
+}
+
+func wideCharacters(text []byte, i int) int {
+	for i < len(text) && text[i] >= utf8.RuneSelf {
+		_, size := utf8.DecodeRune(text[i:])
+		if size == 1 && utf8.FullRune(text[i:]) {
+			return ^i
+		} else if size == 1 {
+			return ^len(text)
+		}
+		i += size
+	}
+	return i
+}
+
+func escape(text []byte, i int) int {
+	if i++; i == len(text) {
+		return ^i
+	}
+	switch text[i] {
+	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+		return i + 1
+	case 'u':
+		for range 4 {
+			if i++; i == len(text) || !isDigit(text[i]) && (text[i]|0x20)-'a' >= 6 {
+				return ^i
+			}
+		}
+		return i + 1
+	}
+	return ^i
+}
+
+func word(text []byte, i int, want string) int {
+	if end := i + len(want); end <= len(text) && string(text[i:end]) == want {
+		return end
+	}
+	for n := 0; i < len(text) && text[i] == want[n]; n++ {
+		i++
+	}
+	return ^i
+}
+
+func number(text []byte, i int) int {
+	if text[i] == 'N' {
+		return word(text, i, "NaN")
+	} else if text[i] == '-' {
+		i++
+	}
+	switch {
+	case i == len(text):
+		return ^i
+	case text[i] == 'I':
+		return word(text, i, "Infinity")
+	case text[i] == '0':
+		i++
+	default:
+		i = digits(text, i)
+	}
+	if uint(i) < uint(len(text)) && text[i] == '.' {
+		i = digits(text, i+1)
+	}
+	if uint(i) < uint(len(text)) && text[i]|0x20 == 'e' {
+		if i++; i < len(text) && (text[i] == '+' || text[i] == '-') {
+			i++
+		}
+		i = digits(text, i)
+	}
+	return i
+}
+
+func digits(text []byte, start int) int {
+	i := start
+	for i < len(text) && isDigit(text[i]) {
+		i++
+	}
+	if i == start {
+		return ^i
+	}
+	return i
+}
