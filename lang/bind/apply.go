@@ -38,6 +38,9 @@ func (s *scope) appliedList(a *syntax.Apply) (plan.Expr, error) {
 		}
 		return recordList(rows, values.At), nil
 	}
+	if s.isXMLApplier(a) {
+		return s.xmlRows(a)
+	}
 	if a.Explode == nil {
 		return nil, needsUserCode(a.Alias.At, "an APPLY of anything but EXPLODE or VALUES")
 	}

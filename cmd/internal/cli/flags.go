@@ -17,10 +17,14 @@ import (
 
 	avroextractors "github.com/usql/usql/extractors/avro"
 	excelextractors "github.com/usql/usql/extractors/excel"
+	jsonextractors "github.com/usql/usql/extractors/json"
 	textextractors "github.com/usql/usql/extractors/text"
+	xmlextractors "github.com/usql/usql/extractors/xml"
 	avrooutputters "github.com/usql/usql/outputters/avro"
 	exceloutputters "github.com/usql/usql/outputters/excel"
+	jsonoutputters "github.com/usql/usql/outputters/json"
 	textoutputters "github.com/usql/usql/outputters/text"
+	xmloutputters "github.com/usql/usql/outputters/xml"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/storage"
 )
@@ -33,8 +37,10 @@ type job struct {
 
 func newJob() *job {
 	return &job{dataRoot: ".", options: engine.Options{
-		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), excelextractors.Factories()),
-		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), exceloutputters.Factories()),
+		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), excelextractors.Factories(),
+			jsonextractors.Factories(), xmlextractors.Factories()),
+		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), exceloutputters.Factories(),
+			jsonoutputters.Factories(), xmloutputters.Factories()),
 		Parameters: map[string]string{},
 	}}
 }

@@ -130,5 +130,10 @@ func classes() []class {
 		{"enum System.UriHostNameType { Unknown, Basic, Dns, IPv4, IPv6 }", nil},
 		{"static System.Net.WebUtility", webUtilityEntries},
 		{"static System.Web.HttpUtility", httpUtilityEntries},
+
+		// The sample formats library.
+		{"static " + sampleFormats + ".Json.JsonFunctions", jsonFunctionsEntries},
+		{"static " + sampleFormats + ".Xml.XPath", xpathEntries},
+		{"static " + sampleFormats + ".Xml.XmlApplier", xmlApplierEntries},
 	}...)
 }

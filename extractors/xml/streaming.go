@@ -1,0 +1,99 @@
+package xml
+
+import (
+	"context"
+	"encoding/xml"
+	"io"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/xmldoc"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// streaming is XmlExtractor, which finds rows and columns by their elements' names.
+type streaming struct {
+	columns  []format.Column
+	rowName  string
+	columnOf map[string]int
+}
+
+func newStreaming(columns []format.Column, options format.Options) (format.Extractor, error) {
+	rowName, err := xmldoc.CheckCall(columns, options)
+	if err != nil {
+		return nil, err
+	}
+	e := &streaming{columns: columns, rowName: rowName, columnOf: map[string]int{}}
+	for c, names := range pathsOf(columns, options) {
+		for _, name := range names {
+			if _, taken := e.columnOf[name]; !taken || name != columns[c].Name {
+				e.columnOf[name] = c
+			}
+		}
+	}
+	if strings.ContainsAny(rowName, "/@[*") {
+		return nil, diag.Errorf(diag.Span{}, "XmlExtractor takes the name of an element, not the path %s", diag.Quote(rowName)).
+			WithFix("give only the name, or use XmlDomExtractor for XPath")
+	}
+	return e, nil
+}
+
+func (e *streaming) Open(_ context.Context, in *format.Input) (format.Reader, error) {
+	return &stream{streaming: e, rows: newRows(in, len(e.columns)), reader: xmldoc.NewReader(in.Stream)}, nil
+}
+
+type stream struct {
+	*streaming
+	rows
+	reader *xmldoc.Reader
+	cell   xmldoc.Document
+	ended  bool
+}
+
+func (s *stream) Next(ctx context.Context) (*vector.Batch, error) {
+	for s.reset(); !s.ended && !s.full(); {
+		s.reader.Forget()
+		token, err := s.reader.Next()
+		if start, ok := token.(xml.StartElement); ok && xmldoc.FullName(start.Name) == s.rowName {
+			err = s.readRow()
+		}
+		if s.ended = err == io.EOF; err != nil && !s.ended {
+			return nil, blame(s.in.Path, "", err)
+		} else if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	if s.batch.Len() == 0 {
+		return nil, io.EOF
+	}
+	return s.batch, nil
+}
+
+// readRow reads up to the end of a row's element. A column's element may be at any depth, and the last counts.
+func (s *stream) readRow() error {
+	row, depth := s.add(s.reader.Line()), s.reader.Depth()
+	for s.reader.Depth() >= depth {
+		token, err := s.reader.Next()
+		if err != nil {
+			return err
+		}
+		if start, ok := token.(xml.StartElement); ok {
+			if c, ok := s.columnOf[xmldoc.FullName(start.Name)]; ok {
+				if err := s.readCell(start, s.batch.Columns[c], row); err != nil {
+					return blame(s.in.Path, "column "+s.columns[c].Name+": ", err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *stream) readCell(start xml.StartElement, v *vector.Vector, row int32) error {
+	element, err := s.cell.ReadElement(s.reader, start)
+	if err != nil {
+		return err
+	}
+	v.Nulls[row] = false
+	return s.cell.SetInnerXML(v, row, element)
+}
