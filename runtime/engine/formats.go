@@ -17,36 +17,36 @@ func (f formats) Extractors() map[string][]types.Param { return parameters(f.opt
 func (f formats) Outputters() map[string][]types.Param { return parameters(f.options.Outputters) }
 
 func (f formats) CheckExtractor(call plan.Format, columns []*plan.Column) error {
-	_, err := build(f.options.Extractors, call, describe(columns))
+	_, err := build(f.options.Extractors, call, describe(columns), format.Memory{})
 	return err
 }
 
 func (f formats) CheckOutputter(call plan.Format, columns []*plan.Column) error {
-	_, err := build(f.options.Outputters, call, describe(columns))
+	_, err := build(f.options.Outputters, call, describe(columns), format.Memory{})
 	return err
 }
 
-func (f formats) extractor(extract *plan.Extract) (format.Extractor, error) {
+func (f formats) extractor(extract *plan.Extract, memory format.Memory) (format.Extractor, error) {
 	if extract.RejectsOf != nil {
-		return f.rejects(extract)
+		return f.rejects(extract, memory)
 	}
-	return build(f.options.Extractors, extract.Extractor, describe(extract.Fields))
+	return build(f.options.Extractors, extract.Extractor, describe(extract.Fields), memory)
 }
 
-func (f formats) rejects(extract *plan.Extract) (format.Extractor, error) {
-	extractor, err := build(f.options.Extractors, extract.Extractor, describe(extract.RejectsOf))
+func (f formats) rejects(extract *plan.Extract, memory format.Memory) (format.Extractor, error) {
+	extractor, err := build(f.options.Extractors, extract.Extractor, describe(extract.RejectsOf), memory)
 	if rejecter, ok := extractor.(format.Rejecter); ok {
 		return rejecter.Rejects(), err
 	}
 	return nil, cmp.Or(err, fmt.Errorf("%s takes rejects, but is not a format.Rejecter", extract.Extractor.Name))
 }
 
-func (f formats) outputter(output *plan.Output) (format.Outputter, error) {
+func (f formats) outputter(output *plan.Output, memory format.Memory) (format.Outputter, error) {
 	columns := describe(output.Columns)
 	for i, name := range output.Names {
 		columns[i].Name = name
 	}
-	return build(f.options.Outputters, output.Outputter, columns)
+	return build(f.options.Outputters, output.Outputter, columns, memory)
 }
 
 // parameters lists the factories by name. Of two with one name, the first counts.
@@ -59,9 +59,9 @@ func parameters[T any](factories []format.Factory[T]) map[string][]types.Param {
 }
 
 // build makes the format for a call that the binder has resolved.
-func build[T any](factories []format.Factory[T], call plan.Format, columns []format.Column) (T, error) {
+func build[T any](factories []format.Factory[T], call plan.Format, columns []format.Column, memory format.Memory) (T, error) {
 	i := slices.IndexFunc(factories, func(factory format.Factory[T]) bool { return factory.Name == call.Name })
-	return factories[i].New(columns, format.Options{Args: call.Args, Flags: call.Flags})
+	return factories[i].New(columns, format.Options{Args: call.Args, Flags: call.Flags, Memory: memory})
 }
 
 func describe(columns []*plan.Column) []format.Column {

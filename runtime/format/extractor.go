@@ -27,6 +27,9 @@ type Input struct {
 	// Used says, for each column, whether the script looks at it. A batch may
 	// have nil for the others.
 	Used []bool
+	// Predicates are true of every row that the script wants. The extractor may
+	// leave out other rows, or ignore this: the script's own conditions still run.
+	Predicates []Predicate
 	// Warn reports something that the user should know. It is safe for many threads.
 	Warn func(*diag.Diagnostic)
 }

@@ -37,6 +37,8 @@ type Options struct {
 	Args map[string]any
 	// Flags are the script's @@InternalDebug and @@FeaturePreviews flags that are on, in lower case.
 	Flags []string
+	// Memory is for a format that holds more than a few buffers.
+	Memory Memory
 }
 
 // Arg returns an argument, or fallback if it is absent or null.

@@ -33,8 +33,8 @@ type Config struct {
 	Root    *storage.Root
 	// Transaction takes the output files. The caller commits or aborts it.
 	Transaction *storage.Transaction
-	Extractor   func(*plan.Extract) (format.Extractor, error)
-	Outputter   func(*plan.Output) (format.Outputter, error)
+	Extractor   func(*plan.Extract, format.Memory) (format.Extractor, error)
+	Outputter   func(*plan.Output, format.Memory) (format.Outputter, error)
 	// Warn is called by one thread at a time.
 	Warn func(*diag.Diagnostic)
 	Now  value.DateTime

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/fileset"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/internal/sorter"
@@ -118,12 +120,22 @@ func (w *fileSetWriting) write(ctx context.Context, e *encoder, r *sorter.Reader
 		return err
 	}
 	defer file.abandon()
+	run := func(tasks []format.Task) (err error) {
+		for ; err == nil && len(tasks) > 0; tasks = tasks[1:] {
+			err = tasks[0](ctx)
+		}
+		return err
+	}
 	for ctx.Err() == nil {
 		e.piece = piece{bytes: e.piece.bytes[:0]}
-		if e.fill(r, number); e.piece.rows == 0 {
-			return file.finish()
+		if err := e.fill(r, number); err != nil {
+			return err
 		}
-		if err := file.add(ctx, e.piece); err != nil {
+		if e.piece.rows == 0 {
+			return file.finish(run)
+		}
+		tasks, err := file.add(ctx, e.piece)
+		if err = cmp.Or(err, run(tasks)); err != nil {
 			return err
 		}
 	}

@@ -11,15 +11,19 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// piece is consecutive rows of a file: their bytes if the outputter encodes rows apart, else the rows.
+// piece is consecutive rows of a file: bytes for a RowOutputter, a block for a BlockOutputter, else a batch.
 type piece struct {
 	bytes []byte
+	block format.Block
 	batch *vector.Batch
 	rows  int
 }
 
 func (p piece) memory() int64 {
-	if p.batch != nil {
+	switch {
+	case p.block != nil:
+		return p.block.Memory()
+	case p.batch != nil:
 		return p.batch.Memory()
 	}
 	return int64(cap(p.bytes))
@@ -31,7 +35,8 @@ type outFile struct {
 	job    *job
 	stored io.WriteCloser
 	to     io.Writer
-	writer format.Writer // nil for a RowOutputter
+	blocks format.BlockWriter // for a BlockOutputter
+	writer format.Writer      // for a plain Outputter
 	// closers are in the order in which they were opened.
 	closers []io.Closer
 }
@@ -46,14 +51,21 @@ func (j *job) create(ctx context.Context, output *plan.Output, outputter format.
 	if packed, ok := storage.Compress(path, f); ok {
 		f.to, f.closers = packed, append(f.closers, packed)
 	}
-	if rows, ok := outputter.(format.RowOutputter); ok {
-		if encloser, ok := rows.(format.Encloser); ok {
+	switch outputter := outputter.(type) {
+	case format.RowOutputter:
+		if encloser, ok := outputter.(format.Encloser); ok {
 			enclosed := encloser.Enclose(f.to)
 			f.to, f.closers = enclosed, append(f.closers, enclosed)
 		}
-		err = f.add(ctx, piece{bytes: rows.Header()})
-	} else if f.writer, err = outputter.Create(ctx, path, f.to); err == nil {
-		f.closers = append(f.closers, f.writer)
+		_, err = f.add(ctx, piece{bytes: outputter.Header()})
+	case format.BlockOutputter:
+		if f.blocks, err = outputter.CreateBlocks(ctx, path, f.to); err == nil {
+			f.closers = append(f.closers, f.blocks)
+		}
+	default:
+		if f.writer, err = outputter.Create(ctx, path, f.to); err == nil {
+			f.closers = append(f.closers, f.writer)
+		}
 	}
 	if err != nil {
 		f.abandon()
@@ -70,16 +82,19 @@ func (f *outFile) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (f *outFile) add(ctx context.Context, p piece) (err error) {
+// add takes the next piece. The caller runs the tasks before it calls finish.
+func (f *outFile) add(ctx context.Context, p piece) (tasks []format.Task, err error) {
 	f.Rows += int64(p.rows)
 	f.job.Progress.RowsWritten.Add(int64(p.rows))
-	if p.batch != nil {
-		return f.writer.Write(ctx, p.batch)
-	}
-	if len(p.bytes) > 0 {
+	switch {
+	case p.block != nil:
+		tasks, err = f.blocks.Add(p.block)
+	case p.batch != nil:
+		err = f.writer.Write(ctx, p.batch)
+	case len(p.bytes) > 0:
 		_, err = f.to.Write(p.bytes)
 	}
-	return err
+	return tasks, at(f.Output.Outputter.At, err)
 }
 
 func (f *outFile) closeAll() (err error) {
@@ -89,7 +104,14 @@ func (f *outFile) closeAll() (err error) {
 	return err
 }
 
-func (f *outFile) finish() error {
+// finish ends the file, leaving its last tasks to run.
+func (f *outFile) finish(run func([]format.Task) error) error {
+	if f.blocks != nil {
+		tasks, err := f.blocks.End()
+		if err = cmp.Or(err, run(tasks)); err != nil {
+			return at(f.Output.Outputter.At, err)
+		}
+	}
 	if err := f.closeAll(); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -25,7 +26,7 @@ type scan struct {
 }
 
 func newScan(j *job, node *plan.Extract) (source, error) {
-	extractor, err := j.Extractor(node)
+	extractor, err := j.Extractor(node, format.MemoryOf(&memory.Account{Budget: j.budget}))
 	if err != nil {
 		return nil, err
 	}

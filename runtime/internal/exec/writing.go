@@ -22,7 +22,7 @@ type target struct {
 }
 
 func newWriting(ctx context.Context, s *running) (sink, error) {
-	outputter, err := s.job.Outputter(s.Sink.Output)
+	outputter, err := s.job.Outputter(s.Sink.Output, format.MemoryOf(s.account))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func newWriting(ctx context.Context, s *running) (sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &writing{to, newSequencer(s, file)}
+	w := &writing{to, newSequencer(ctx, s, file)}
 	if len(s.Sink.OrderBy) > 0 {
 		return &sortedWriting{newSorting(s, to.sortSpec()), w}, nil
 	}
@@ -83,11 +83,20 @@ func (e *encoder) written(b *vector.Batch) *vector.Batch {
 // add puts a batch into the piece, and reports whether the piece is then full.
 func (e *encoder) add(b *vector.Batch) (full bool, err error) {
 	if e.piece.rows += b.Len(); e.rows == nil {
-		e.piece.batch = e.written(b).Clone()
-		return true, nil
+		return true, e.keep(e.written(b))
 	}
 	e.piece.bytes, err = e.rows.Encode(e.piece.bytes, e.written(b), nil)
 	return len(e.piece.bytes) >= vector.MaxBytes/2, at(e.target.output.Outputter.At, err)
+}
+
+// keep makes the piece a copy of a batch, for an outputter that does not encode rows apart.
+func (e *encoder) keep(b *vector.Batch) (err error) {
+	if blocks, ok := e.target.outputter.(format.BlockOutputter); ok {
+		e.piece.block, err = blocks.Prepare(b)
+		return at(e.target.output.Outputter.At, err)
+	}
+	e.piece.batch = b.Clone()
+	return nil
 }
 
 // payload gives a sorter each row as it will be written, so that sorted rows are only copied.
@@ -109,20 +118,21 @@ func (to *target) sortSpec() sortSpec {
 }
 
 // fill makes the piece of a reader's next records, as far as their keys start with prefix.
-func (e *encoder) fill(r *sorter.Reader, prefix string) {
+func (e *encoder) fill(r *sorter.Reader, prefix string) error {
 	inFile := func() bool { return r.Valid() && string(r.Key()[:len(prefix)]) == prefix }
 	if e.rows != nil {
 		for ; len(e.piece.bytes) < vector.MaxBytes/2 && inFile(); r.Advance() {
 			e.piece.bytes = append(e.piece.bytes, r.Payload()...)
 			e.piece.rows++
 		}
-		return
+		return nil
 	}
 	for e.payloads.Reset(); e.payloads.Len() < vector.MaxRows && len(e.payloads.Bytes) < vector.MaxBytes && inFile(); r.Advance() {
 		e.payloads.Add(r.Payload())
 	}
 	e.payloads.Decode(e.decoded)
-	e.piece = piece{batch: e.decoded.Clone(), rows: e.decoded.Len()}
+	e.piece = piece{rows: e.decoded.Len()}
+	return e.keep(e.decoded)
 }
 
 // writing is the sink of an OUTPUT to one file, in the order of the rows.
@@ -147,10 +157,12 @@ func (w *writing) put(ctx context.Context, t *thread, last bool) error {
 	return err
 }
 
-func (w *writing) finish(context.Context) error {
+func (w *writing) finish(ctx context.Context) error {
 	w.sequencer.spare = nil
 	clear(w.encoders.states)
-	return w.sequencer.file.finish()
+	return w.sequencer.file.finish(func(tasks []format.Task) error {
+		return w.stage.parallel(ctx, len(tasks), func(ctx context.Context, _ *thread, i int) error { return tasks[i](ctx) })
+	})
 }
 
 func (w *writing) release() {
@@ -172,7 +184,9 @@ func (w *sortedWriting) finish(ctx context.Context) error {
 	if err := w.stage.parallel(ctx, len(ranges), func(ctx context.Context, t *thread, i int) error {
 		r := w.readers.of(t).Reader
 		for r.Seek(ranges[i]); r.Valid() && ctx.Err() == nil; {
-			w.file.encoders.of(t).fill(r, "")
+			if err := w.file.encoders.of(t).fill(r, ""); err != nil {
+				return err
+			}
 			if err := w.file.put(ctx, t, false); err != nil {
 				return err
 			}

@@ -1,0 +1,180 @@
+// Package parquet reads Parquet files: columns by name, only those that the
+// script uses, and a row group on each thread.
+package parquet
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	pq "github.com/parquet-go/parquet-go/format"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/parquetfile"
+)
+
+// Factories returns Extractors.Parquet.
+func Factories() []format.Factory[format.Extractor] {
+	return []format.Factory[format.Extractor]{{
+		Name: "Extractors.Parquet",
+		New: func(columns []format.Column, options format.Options) (format.Extractor, error) {
+			return &extractor{columns: columns, memory: options.Memory}, nil
+		},
+	}}
+}
+
+type extractor struct {
+	columns    []format.Column
+	memory     format.Memory
+	workspaces sync.Pool
+}
+
+func (e *extractor) Open(ctx context.Context, in *format.Input) (format.Reader, error) {
+	f, err := e.open(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	return &reader{file: f, groups: f.groups, ownsFile: true}, nil
+}
+
+func (e *extractor) Split(ctx context.Context, in *format.Input) (format.Parts, error) {
+	f, err := e.open(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// file is an open file, whose parts are its row groups.
+type file struct {
+	*extractor
+	path     string
+	at       io.ReaderAt
+	size     int64
+	unpacked *format.SpillFile // the copy of a file that was compressed whole
+	shapes   []*shape          // one for each column; nil if unused
+	groups   []rowGroup        // those that are wanted and not yet dealt
+}
+
+type rowGroup struct {
+	*pq.RowGroup
+	firstRow int64 // counted from 1
+}
+
+func (e *extractor) open(ctx context.Context, in *format.Input) (*file, error) {
+	f := &file{extractor: e, path: in.Path, at: in.At, size: in.Size}
+	if err := f.prepare(ctx, in); err != nil {
+		_ = f.Close() // it cannot fail
+		return nil, f.blame("", err)
+	}
+	return f, nil
+}
+
+func (f *file) prepare(ctx context.Context, in *format.Input) error {
+	if f.at == nil {
+		if err := f.unpack(ctx, in.Stream); err != nil {
+			return err
+		}
+	}
+	footer, err := parquetfile.ReadFooter(f.at, f.size)
+	if err != nil {
+		return err
+	}
+	root, _, err := parquetfile.ReadSchema(footer)
+	if err != nil {
+		return err
+	}
+	if err := f.bind(root, in); err != nil {
+		return err
+	}
+	row := int64(1)
+	for i := range footer.RowGroups {
+		group := &footer.RowGroups[i]
+		if err := checkRows(group); err != nil {
+			return err
+		}
+		if group.NumRows > 0 && f.mayPass(footer, group, in.Predicates) {
+			f.groups = append(f.groups, rowGroup{group, row})
+		}
+		row += group.NumRows
+	}
+	return nil
+}
+
+// checkRows keeps a damaged count of rows from being believed when no column is read.
+func checkRows(group *pq.RowGroup) error {
+	if len(group.Columns) > 0 && group.Columns[0].CryptoMetadata.Value == nil && group.NumRows > group.Columns[0].MetaData.NumValues {
+		return parquetfile.Corrupt("a row group claims more rows than its first column has values")
+	}
+	return nil
+}
+
+// unpack copies a stream to disk, since a Parquet file is read from its end.
+func (f *file) unpack(ctx context.Context, stream io.Reader) (err error) {
+	if f.unpacked, err = f.memory.NewSpillFile(); err != nil {
+		return err
+	}
+	for buffer := make([]byte, 256<<10); ctx.Err() == nil; {
+		n, readErr := stream.Read(buffer)
+		if err := f.unpacked.Append(buffer[:n]); err != nil {
+			return err
+		}
+		if errors.Is(readErr, io.EOF) {
+			f.at, f.size = spilled{f.unpacked}, f.unpacked.Size()
+			return nil
+		}
+		if readErr != nil {
+			return readErr
+		}
+	}
+	return ctx.Err()
+}
+
+type spilled struct{ *format.SpillFile }
+
+func (s spilled) ReadAt(p []byte, offset int64) (int, error) {
+	if err := s.Read(p, offset); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Next gives a reader enough row groups to be worth a thread's turn.
+func (f *file) Next(context.Context) (format.Reader, error) {
+	const enough = 16 << 10
+	if len(f.groups) == 0 {
+		return nil, io.EOF
+	}
+	n := 1
+	for n < len(f.groups) && f.groups[n].firstRow-f.groups[0].firstRow < enough {
+		n++
+	}
+	r := &reader{file: f, groups: f.groups[:n]}
+	f.groups = f.groups[n:]
+	return r, nil
+}
+
+func (f *file) Close() error {
+	if f.unpacked != nil {
+		f.unpacked.Close()
+	}
+	return nil
+}
+
+// blame turns a fault in the file into a diagnostic, which starts with where.
+func (f *file) blame(where string, err error) error {
+	problem, _ := errors.AsType[*parquetfile.Problem](err)
+	if misfit, ok := errors.AsType[*parquetfile.Misfit](err); ok {
+		problem = &misfit.Problem
+	}
+	if problem == nil {
+		return err
+	}
+	return f.errorf("%s%s", where, problem.Message).WithFix("%s", problem.Fix)
+}
+
+func (f *file) errorf(format string, args ...any) *diag.Diagnostic {
+	return diag.DataErrorf(diag.Place{File: f.path}, format, args...)
+}

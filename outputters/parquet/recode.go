@@ -1,0 +1,61 @@
+package parquet
+
+import (
+	"cmp"
+	"context"
+
+	pq "github.com/parquet-go/parquet-go/format"
+
+	"github.com/usql/usql/runtime/format/parquetfile"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// recode brings a staged leaf to its final form. It reads the side chunk or,
+// if there is none, the main one, which then lost nothing.
+func (w *writer) recode(ctx context.Context, g *group, i int, f form) error {
+	e := w.newEncoder()
+	defer w.encoders.Put(e)
+	return w.encodeLeaf(ctx, e, g, i, f, g.decode(w.leaves[i], cmp.Or(g.sides[i], g.chunks[i])))
+}
+
+// decode returns the segments that a chunk was made from.
+func (g *group) decode(l *leaf, c *chunk) source {
+	field := &parquetfile.Field{
+		SchemaElement: c.form.element(), Exact: c.form.side, Definition: int32(l.maxDefinition()), Repetition: int32(l.maxRepetition()),
+	}
+	meta := c.meta
+	meta.DataPageOffset = 0 // the dictionary is there
+	return func(add func(segment) error) error {
+		var reader parquetfile.ChunkReader
+		var s segment
+		values, convert := vector.New(l.scalar), parquetfile.NewConverter(field, l.scalar, func() {})
+		err := reader.Start(g.pages.join(c.pages), c.meta.TotalCompressedSize, &pq.ColumnChunk{MetaData: meta}, field, l.scalar, convert)
+		for left := g.used.rows; err == nil && left > 0; left -= int64(s.rows) {
+			if err = readSegment(&s, l, &reader, values, int(min(left, vector.MaxRows))); err == nil {
+				err = add(s)
+			}
+		}
+		return err
+	}
+}
+
+func readSegment(s *segment, l *leaf, reader *parquetfile.ChunkReader, values *vector.Vector, most int) (err error) {
+	s.reset()
+	if s.rows, err = reader.Rows(most); err != nil {
+		return err
+	}
+	if err := reader.Read(values, s.rows); err != nil {
+		return err
+	}
+	for _, level := range reader.Repetitions {
+		s.repetitions = append(s.repetitions, byte(level))
+	}
+	for _, level := range reader.Definitions {
+		s.definitions = append(s.definitions, byte(level))
+	}
+	for l.optional && len(s.definitions) < s.rows {
+		s.definitions = append(s.definitions, 1)
+	}
+	s.values = appendValues(s.values, values, vector.All(values.Len()))
+	return nil
+}
