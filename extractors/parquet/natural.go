@@ -1,7 +1,7 @@
 package parquet
 
 import (
-	"io"
+	"context"
 
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -10,14 +10,14 @@ import (
 	"github.com/usql/usql/runtime/format/parquetfile"
 )
 
+// Magic starts a Parquet file.
+const Magic = parquetfile.Magic
+
 // Columns returns the columns of a file that a script can read, each with the type that holds all its values.
-func Columns(path string, at io.ReaderAt, size int64) ([]format.Column, error) {
-	f := &file{path: path}
-	footer, err := parquetfile.ReadFooter(at, size)
-	if err != nil {
-		return nil, f.blame("", err)
-	}
-	root, _, err := parquetfile.ReadSchema(footer)
+func Columns(ctx context.Context, in *format.Input) ([]format.Column, error) {
+	f := &file{extractor: &extractor{}, path: in.Path, at: in.At, size: in.Size}
+	defer f.Close()
+	_, root, err := f.describe(ctx, in)
 	if err != nil {
 		return nil, f.blame("", err)
 	}

@@ -72,17 +72,23 @@ func (e *extractor) open(ctx context.Context, in *format.Input) (*file, error) {
 	return f, nil
 }
 
-func (f *file) prepare(ctx context.Context, in *format.Input) error {
+// describe returns the file's footer and its root field.
+func (f *file) describe(ctx context.Context, in *format.Input) (*pq.FileMetaData, *parquetfile.Field, error) {
 	if f.at == nil {
 		if err := f.unpack(ctx, in.Stream); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
 	footer, err := parquetfile.ReadFooter(f.at, f.size)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	root, _, err := parquetfile.ReadSchema(footer)
+	root, err := parquetfile.ReadSchema(footer)
+	return footer, root, err
+}
+
+func (f *file) prepare(ctx context.Context, in *format.Input) error {
+	footer, root, err := f.describe(ctx, in)
 	if err != nil {
 		return err
 	}

@@ -65,6 +65,7 @@ func rules() []rule {
 		{name: "drop sorts", apply: dropSorts},
 		{name: "merge projects", apply: mergeProjects},
 		{name: "push limits", apply: pushLimits},
+		{name: "filter rows", apply: filterRows},
 		{name: "share aggregates", apply: shareAggregates},
 		{name: "share subexpressions", apply: shareSubexpressions},
 		{name: "prune columns", apply: pruneForGood, essential: true},

@@ -49,6 +49,15 @@ type File struct {
 	Virtuals []any // a value, as in Const, for each of the Extract's Virtuals
 }
 
+// RowFilter compares a field with constants of its type, none of them null or
+// NaN. It is false of null. Equal is true of any of Values; NotEqual has none,
+// and is true of all but null; the other comparisons have one.
+type RowFilter struct {
+	Column *Column
+	Op     Op
+	Values []any
+}
+
 // Extract reads files.
 type Extract struct {
 	Paths     []Path
@@ -65,6 +74,8 @@ type Extract struct {
 	SortedBy []SortKey
 	// FileFilters use only Virtuals. A file is skipped if one is false of it, but not if one throws.
 	FileFilters []Expr
+	// RowFilters are true of every row that the plan goes on to use. The extractor may skip the others.
+	RowFilters []RowFilter
 	// Stored, if not nil, makes this the scan of a table: the files are those of
 	// Stored that FileFilters let through, and Paths only names the table.
 	Stored []File

@@ -10,7 +10,7 @@ type Predicate struct {
 	Values []any
 }
 
-// Op is how a Predicate compares. Strings have only Equal and NotNull.
+// Op is how a Predicate compares. Strings are in the order of their UTF-8 bytes.
 type Op string
 
 // The operators. Equal is true of any of its Values.

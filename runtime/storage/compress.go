@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bufio"
+	"compress/bzip2"
 	"errors"
 	"io"
 	"path"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"github.com/klauspost/pgzip"
 
 	"github.com/usql/usql/lang/diag"
@@ -19,17 +21,19 @@ import (
 // codec is a compressed format.
 type codec struct {
 	extension, name string
-	unpack          func(io.Reader) (io.Reader, error)
+	unpack          func(*bufio.Reader) (io.Reader, error)
 	pack            func(io.Writer) io.WriteCloser
 }
 
 var codecs = []codec{
 	{".gz", "gzip", unpackGzip, packGzip},
+	{".zst", "Zstandard", unpackZstd, packZstd},
+	{".bz2", "bzip2", unpackBzip2, packBzip2},
 }
 
 const blockSize = 256 << 10
 
-func unpackGzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+func unpackGzip(r *bufio.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 
 func packGzip(w io.Writer) io.WriteCloser {
 	packer := pgzip.NewWriter(w)
@@ -37,6 +41,39 @@ func packGzip(w io.Writer) io.WriteCloser {
 	_ = packer.SetConcurrency(blockSize, 2*runtime.GOMAXPROCS(0)) // fails only on sizes that are too small
 	return packer
 }
+
+// zstdWindow is the most history that a file may ask its reader to keep, as in the zstd tool.
+const zstdWindow = 128 << 20
+
+func unpackZstd(r *bufio.Reader) (io.Reader, error) {
+	if _, err := r.Peek(1); err != nil {
+		return nil, err // the library would take an empty file for a whole one
+	}
+	// With one thread, the decoder starts no goroutine and needs no Close.
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow), zstd.WithDecoderMaxMemory(zstdWindow))
+}
+
+func packZstd(w io.Writer) io.WriteCloser {
+	const window = 1 << 20 // each thread holds a few windows
+	packer, err := zstd.NewWriter(w, zstd.WithWindowSize(window), zstd.WithZeroFrames(true),
+		zstd.WithEncoderConcurrency(max(runtime.GOMAXPROCS(0), 2)), zstd.WithConcurrentBlocks(true))
+	if err != nil {
+		return refusal{err}
+	}
+	return packer
+}
+
+func unpackBzip2(r *bufio.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
+
+func packBzip2(io.Writer) io.WriteCloser {
+	return refusal{diag.Errorf(diag.Span{}, "a .bz2 file can be read, but not written").WithFix("end the name with .gz or .zst")}
+}
+
+// refusal is a stream that cannot be written.
+type refusal struct{ err error }
+
+func (r refusal) Write([]byte) (int, error) { return 0, r.err }
+func (r refusal) Close() error              { return r.err }
 
 func codecOf(file string) *codec {
 	for i := range codecs {
@@ -85,6 +122,9 @@ func (c *codec) blame(file string, err, readErr error) error {
 		return io.EOF
 	case readErr != nil:
 		return readErr
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return diag.DataErrorf(at, "the %s file is corrupt, or needs a window of more than %d MiB", c.name, zstdWindow>>20).
+			WithFix("compress it again without --long, or with --long=27 at most")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return diag.DataErrorf(at, "the %s file is truncated", c.name).WithFix("copy or make the file again")
 	}

@@ -18,11 +18,13 @@ import (
 	avroextractors "github.com/usql/usql/extractors/avro"
 	excelextractors "github.com/usql/usql/extractors/excel"
 	jsonextractors "github.com/usql/usql/extractors/json"
+	parquetextractors "github.com/usql/usql/extractors/parquet"
 	textextractors "github.com/usql/usql/extractors/text"
 	xmlextractors "github.com/usql/usql/extractors/xml"
 	avrooutputters "github.com/usql/usql/outputters/avro"
 	exceloutputters "github.com/usql/usql/outputters/excel"
 	jsonoutputters "github.com/usql/usql/outputters/json"
+	parquetoutputters "github.com/usql/usql/outputters/parquet"
 	textoutputters "github.com/usql/usql/outputters/text"
 	xmloutputters "github.com/usql/usql/outputters/xml"
 	"github.com/usql/usql/runtime/engine"
@@ -37,9 +39,9 @@ type job struct {
 
 func newJob() *job {
 	return &job{dataRoot: ".", options: engine.Options{
-		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), excelextractors.Factories(),
+		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), parquetextractors.Factories(), excelextractors.Factories(),
 			jsonextractors.Factories(), xmlextractors.Factories()),
-		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), exceloutputters.Factories(),
+		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), parquetoutputters.Factories(), exceloutputters.Factories(),
 			jsonoutputters.Factories(), xmloutputters.Factories()),
 		Parameters: map[string]string{},
 	}}

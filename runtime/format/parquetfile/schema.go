@@ -28,26 +28,26 @@ const ExactKey = "usql.exact"
 // TwinName names the side column for one of a column's leaves, counted from 0.
 func TwinName(column string, leaf int) string { return column + "$exact" + strconv.Itoa(leaf) }
 
-// ReadSchema returns a file's root field, and its leaves in order.
-func ReadSchema(footer *pq.FileMetaData) (root *Field, leaves []*Field, err error) {
+// ReadSchema returns a file's root field.
+func ReadSchema(footer *pq.FileMetaData) (root *Field, err error) {
 	s := schemaReader{rest: footer.Schema}
 	if root, err = s.field(nil, 0); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, group := range footer.RowGroups {
-		if len(group.Columns) != len(s.leaves) || group.NumRows < 0 {
-			return nil, nil, Corrupt("a row group does not match the schema")
+		if len(group.Columns) != s.leaves || group.NumRows < 0 {
+			return nil, Corrupt("a row group does not match the schema")
 		}
 	}
 	if slices.ContainsFunc(footer.KeyValueMetadata, func(pair pq.KeyValue) bool { return pair.Key == ExactKey }) {
 		root.pairTwins()
 	}
-	return root, s.leaves, nil
+	return root, nil
 }
 
 type schemaReader struct {
 	rest   []pq.SchemaElement
-	leaves []*Field
+	leaves int
 }
 
 func (s *schemaReader) field(parent *Field, depth int) (*Field, error) {
@@ -67,7 +67,7 @@ func (s *schemaReader) field(parent *Field, depth int) (*Field, error) {
 			f.Repetition++
 		}
 		if f.NumChildren.V == 0 && f.Type.Valid {
-			f.Leaf, s.leaves = len(s.leaves), append(s.leaves, f)
+			f.Leaf, s.leaves = s.leaves, s.leaves+1
 		}
 	}
 	for range f.NumChildren.V {

@@ -113,7 +113,7 @@ func (f *outFile) finish(run func([]format.Task) error) error {
 		}
 	}
 	if err := f.closeAll(); err != nil {
-		return err
+		return at(f.Output.Path.At, err)
 	}
 	f.job.mutex.Lock()
 	defer f.job.mutex.Unlock()
