@@ -183,3 +183,12 @@ func TestWarningsReplaceTheProgressBar(t *testing.T) {
 	const bar = "[==========          ]  50% read  stage 1/3  1,234 rows in, 0 B out  3600 s"
 	wantFile(t, file.Name(), "\r"+bar+"\r"+strings.Repeat(" ", len(bar))+"\rwarning: careful\n")
 }
+
+func TestStateThatCannotSpill(t *testing.T) {
+	enter(t, map[string]string{"in.csv": strings.Repeat("1\n", 40_000), "out.csv": "old", "a.usql": `
+@rows = EXTRACT n int FROM "/in.csv" USING Extractors.Csv();
+@all = SELECT ARRAY_AGG(n.ToString().PadLeft(1000)).Count AS count FROM @rows;
+OUTPUT @all TO "/out.csv" USING Outputters.Csv();`})
+	usql(t, "run a.usql --memory-limit 32MiB", exitScript, "a.usql:3:15", "cannot be spilled", "--memory-limit")
+	wantFile(t, "out.csv", "old")
+}

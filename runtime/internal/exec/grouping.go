@@ -36,6 +36,7 @@ type grouping struct {
 
 type groupingThread struct {
 	grouper
+	account   *memory.Account
 	input     picker
 	numbering numbering
 	columns   []*vector.Vector
@@ -53,7 +54,7 @@ func newGrouping(s *running, node *plan.Aggregate) sink {
 	g := &grouping{stage: s, layout: newGroupLayout(node)}
 	g.threads = newPerThread(s.job.Threads, func() *groupingThread {
 		return &groupingThread{
-			grouper: newGrouper(g.layout), input: pick(s.Sink.Columns, g.layout.input),
+			grouper: newGrouper(g.layout), account: s.account, input: pick(s.Sink.Columns, g.layout.input),
 			own: g.layout.newGroups(), memory: s.account.Reserve(), shelf: shelf{budget: s.account.Budget},
 		}
 	})

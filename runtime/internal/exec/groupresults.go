@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/sorter"
 	"github.com/usql/usql/runtime/vector"
@@ -16,7 +17,7 @@ func (g *grouping) rows(context.Context) (source, error) {
 	return &splits{count: partitions, body: func(ctx context.Context, t *thread, split int, emit emit) error {
 		w, p := g.threads.of(t), &g.partitions[split]
 		if p.spilled {
-			return g.emitSpilled(ctx, t, p, emit)
+			return w.blame(g.emitSpilled(ctx, t, p, emit))
 		}
 		return p.emit(w, emit)
 	}}, nil
@@ -88,6 +89,9 @@ func (g *grouping) emitSpilled(ctx context.Context, t *thread, p *partition, emi
 }
 
 func (w *groupingThread) sortStates(ctx context.Context, t *thread, to *sorting, from *groups) error {
+	if err := w.checkState(from); err != nil {
+		return err
+	}
 	for ids := range slices.Chunk(from.table.Keys.Rows, from.batchRows()) {
 		states := w.export(from, ids)
 		if err := to.takeHashed(ctx, t, states, states.Columns[:w.keys]); err != nil {
@@ -106,7 +110,7 @@ func (g *grouping) emitSorted(w *groupingThread, r *sortedReader, emit emit) err
 		if err := w.merge(merged, r.batch); err != nil {
 			return err
 		}
-		if err := g.stage.account.CheckUnspillable(merged.memory(), "the state of one group"); err != nil {
+		if err := g.stage.account.CheckUnspillable(merged.memory(), oneGroup); err != nil {
 			return err
 		}
 		if complete {
@@ -117,6 +121,23 @@ func (g *grouping) emitSorted(w *groupingThread, r *sortedReader, emit emit) err
 		}
 	}
 	return r.Err()
+}
+
+const oneGroup = "the state of one group"
+
+// checkState refuses to spill groups that are too large to come back, as spilling copies them several times.
+func (w *groupingThread) checkState(of *groups) error {
+	return w.blame(w.account.CheckUnspillable(of.memory()/int64(max(1, of.table.Len())), oneGroup))
+}
+
+// blame places an error at the first call that collects values, as only those grow.
+func (l *groupLayout) blame(err error) error {
+	for _, call := range l.calls {
+		if call.Function == plan.ArrayAgg || call.Function == plan.MapAgg {
+			return at(call.At, err)
+		}
+	}
+	return err
 }
 
 // fillByHash reads about a batch of payloads, and reports whether it could end where the hash changes.

@@ -94,6 +94,9 @@ func (p *partition) spill(w *groupingThread) error {
 	p.spilled = true
 	p.memory.Resize(0)
 	if from := p.groups; from != nil {
+		if err := w.checkState(from); err != nil {
+			return err
+		}
 		p.groups = nil
 		for ids := range slices.Chunk(from.table.Keys.Rows, from.batchRows()) {
 			if err := shelve(&p.spilledStates, w.export(from, ids)); err != nil {

@@ -51,7 +51,7 @@ func (b *Budget) CheckUnspillable(size int64, what string) error {
 	if size <= max(b.Limit/4, alwaysFits) {
 		return nil
 	}
-	return diag.Errorf(diag.Span{}, "%s cannot be spilled, and needs more than a quarter of the memory limit of %s",
+	return diag.Errorf(diag.Span{}, "%s cannot be spilled, and needs more than a quarter of the %s that the memory limit leaves for rows",
 		what, humanize.IBytes(uint64(b.Limit))).WithFix("raise --memory-limit, or collect fewer values in one row")
 }
 
