@@ -13,7 +13,7 @@ import (
 func defaultNamespaces() []string {
 	return []string{
 		"System", "System.Data", "System.Text", "System.Text.RegularExpressions", "System.Linq",
-		"System.Collections.Generic", "System.Globalization",
+		"System.Collections.Generic", "System.Globalization", "System.IO",
 		"Microsoft.Analytics.Types", "Microsoft.Analytics.Types.Sql", "Microsoft.Analytics.Interfaces",
 	}
 }

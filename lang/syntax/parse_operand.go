@@ -114,6 +114,11 @@ func (p *parser) atStar() bool {
 func (p *parser) primary() Expr {
 	start := p.index()
 	switch t := p.peek(); {
+	case t.Value == "CSHARP" && p.ahead(1).Value == "(":
+		// It shields C# names such as Math.PI from being reserved, which here they never are.
+		p.next()
+		x := p.parenthesized()
+		return &Paren{p.from(start), x}
 	case t.Type == tokenIdent, isTypeKeyword(t.Value):
 		return p.name()
 	case t.Type == tokenVariable:

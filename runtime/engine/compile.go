@@ -128,7 +128,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		Job: bind.Job{
 			ID:        builtin.NewGuid(),
 			Name:      strings.TrimSuffix(filepath.Base(j.script.Name), ".usql"),
-			Submitter: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME")),
+			Submitter: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "user") + "@local", // scripts cut it at the @
 			Submitted: j.now,
 		},
 	})

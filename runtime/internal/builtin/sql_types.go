@@ -15,6 +15,7 @@ func sqlArrayEntries() []Entry {
 		total("new SqlArray<T>()", gathering(linq.empty), "new SQL.ARRAY<int>().Count", "0"),
 		listing("new SqlArray<T>(IEnumerable<T> items)", eager(linq.convertAll), `new SQL.ARRAY<string>("a b".Split(' '))`, "a,b"),
 		listing("static SqlArray<E> SqlArray.Create<E>(IEnumerable<E> items)", eager(linq.convertAll), "SqlArray.Create(Enumerable.Range(1, 2))", "1,2"),
+		listing("static SqlArray<E> SqlArray.Append<E>(SqlArray<E> array, IEnumerable<E> items)", gathering(linq.concat), "SqlArray.Append(new SQL.ARRAY<int>{1}, new[] { 2, 3 })", "1,2,3"),
 		total("int SqlArray<T>.Count", eager(linq.count), sample+".Count", "3"),
 		partial("T SqlArray<T>.this[int index]", picking(pickAt, false), sample+"[2]", "4"),
 		total("bool SqlArray<T>.Contains(T item)", eager(linq.contains), sample+".Contains(1)", "true"),
