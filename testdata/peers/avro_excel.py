@@ -30,7 +30,7 @@ def write_avro(path: Path, fields: dict[str, Any], rows: list[list[Any]], codec:
         fastavro.writer(file, schema, records, codec=codec, sync_interval=1, sync_marker=b"0123456789abcdef")
 
 
-def logical(base: str, name: str, **more: Any) -> dict[str, Any]:
+def logical(base: str, name: str, /, **more: Any) -> dict[str, Any]:
     """Return the schema of a logical type."""
     return {"type": base, "logicalType": name, **more}
 
