@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/usql/usql/extractors/avro"
 	"github.com/usql/usql/extractors/excel"
@@ -35,7 +36,6 @@ type Options struct {
 // Preview is a way to read a file, and its first rows.
 type Preview struct {
 	path      string
-	assembly  bool // the extractor is in the sample formats library
 	extractor string
 	args      []argument
 	columns   []format.Column
@@ -130,7 +130,12 @@ func (p *Preview) guess(ctx context.Context, from source, options Options) error
 	if err != nil {
 		return err
 	}
-	p.guessDelimited(text)
+	switch first := strings.TrimSpace(text.text)[0]; {
+	case (first == '{' || first == '[') && p.guessJSON(text):
+	case first == '<' && p.guessXML(text):
+	default:
+		p.guessDelimited(text)
+	}
 	return nil
 }
 

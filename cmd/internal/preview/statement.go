@@ -20,7 +20,7 @@ func (p *Preview) Statement() string {
 		fmt.Fprintf(&b, "// %s\n", visible(note))
 	}
 	using := p.extractor
-	if p.assembly {
+	if strings.HasPrefix(using, samples) {
 		b.WriteString("REFERENCE ASSEMBLY [Microsoft.Analytics.Samples.Formats];\n")
 		using = "new " + using
 	}
@@ -77,6 +77,12 @@ func literal(x any) string {
 		return `"` + visible(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(x)) + `"`
 	case uint16:
 		return "'" + visible(string(rune(x))) + "'"
+	case []any:
+		var pairs []string
+		for _, pair := range x {
+			pairs = append(pairs, "{"+literal(pair.([]any)[0])+", "+literal(pair.([]any)[1])+"}")
+		}
+		return "new SQL.MAP<string, string> {" + strings.Join(pairs, ", ") + "}"
 	case *value.Encoding:
 		switch x {
 		case value.Unicode:
