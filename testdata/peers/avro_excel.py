@@ -113,7 +113,14 @@ def write_excel_inputs(cases: Path) -> None:
 
     book = workbook([["notes"]])
     sheet = book.create_sheet("Sales 2021")
-    for row in [["Sales"], [], [None, " AMOUNT ", "Extra", "town"], [None, 1.5, "#N/A", "Köln"], [], [None, None, 1, "Oslo"]]:
+    for row in [
+        ["Sales"],
+        [],
+        [None, " AMOUNT ", "Extra", "town"],
+        [None, 1.5, "#N/A", "Köln"],
+        [],
+        [None, None, 1, "Oslo"],
+    ]:
         sheet.append(row)
     for case in ["excel-header-and-sheet", "excel-missing-sheet"]:
         save(book, cases / case / "input/book.xlsx", {})
@@ -140,7 +147,14 @@ def check_avro(cases: Path) -> None:
     """Check what Outputters.Avro wrote."""
     folder = cases / "avro-output/expected"
     first = [True, -128, 2**63 - 1, Decimal(2**64 - 1), 0.5, 0.1, Decimal("1.5000000000000000000000000000"), "é", GUID]
-    first += [datetime(2021, 3, 4, 5, 6, 7, 123000), 1_614_834_367_123_456_700, "Köln", b"\x00\xff", [1, 2], {"a": 1, "b": None}]
+    first += [
+        datetime(2021, 3, 4, 5, 6, 7, 123000),
+        1_614_834_367_123_456_700,
+        "Köln",
+        b"\x00\xff",
+        [1, 2],
+        {"a": 1, "b": None},
+    ]
     second = [False, 0, None, Decimal(0), None, -math.inf, Decimal("-0.3333333333333333333333333333"), "x", None]
     second += [datetime(1, 1, 1), None, None, None, [], None]
     expect(read_avro(folder / "all.avro"), ("deflate", [first, second]))
@@ -158,7 +172,15 @@ def check_excel(cases: Path) -> None:
         [
             ["n", "text", "big", "price", "ratio", "at", "flag"],
             [1, "=1+1", 999999999999999, 1.5, 0.7999999999999999, datetime(2021, 3, 4, 5, 6, 7, 123000), True],
-            [2, " a<b>\n007 ", "9007199254740993", "0.3333333333333333333333333333", "NaN", "1850-01-01T00:00:00.0000000", False],
+            [
+                2,
+                " a<b>\n007 ",
+                "9007199254740993",
+                "0.3333333333333333333333333333",
+                "NaN",
+                "1850-01-01T00:00:00.0000000",
+                False,
+            ],
             [3, None, None, None, None, "2021-03-04T05:06:07.1234567", None],
         ],
     )
