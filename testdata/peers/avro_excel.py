@@ -30,7 +30,7 @@ def write_avro(path: Path, fields: dict[str, Any], rows: list[list[Any]], codec:
         fastavro.writer(file, schema, records, codec=codec, sync_interval=1, sync_marker=b"0123456789abcdef")
 
 
-def logical(base: str, name: str, /, **more: Any) -> dict[str, Any]:
+def logical(base: str, name: str, /, **more: object) -> dict[str, Any]:
     """Return the schema of a logical type."""
     return {"type": base, "logicalType": name, **more}
 
@@ -80,7 +80,7 @@ def write_avro_inputs(cases: Path) -> None:
     write_avro(cases / "avro-sample-extractor/input/events.avro", fields, [[7, "560", b'{"t":21}'], [8, "640", None]])
 
 
-def save(book: Any, path: Path, edits: dict[bytes, bytes]) -> None:
+def save(book: openpyxl.Workbook, path: Path, edits: dict[bytes, bytes]) -> None:
     """Save a workbook, with some of its XML replaced."""
     saved = io.BytesIO()
     book.save(saved)
@@ -93,7 +93,7 @@ def save(book: Any, path: Path, edits: dict[bytes, bytes]) -> None:
             target.writestr(name, data)
 
 
-def workbook(rows: list[list[Any]]) -> Any:
+def workbook(rows: list[list[Any]]) -> openpyxl.Workbook:
     """Return a workbook with one sheet, Data."""
     book = openpyxl.Workbook()
     book.active.title = "Data"
