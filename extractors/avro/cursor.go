@@ -16,6 +16,7 @@ type cursor struct {
 	// allowance is the records and items that may yet be read. A null takes no
 	// bytes, so without it a tiny file could claim endless work.
 	allowance int64
+	spelled   int   // summed over the values skipped
 	err       error // a diagnostic if a value does not fit; else the block is corrupt
 }
 
@@ -127,7 +128,7 @@ func (c *cursor) items(read func()) {
 // skip passes over a value that lies at some depth in a field.
 func (c *cursor) skip(s *shape, depth int) {
 	const deepest = 500
-	switch s.kind {
+	switch c.spelled += s.spelled; s.kind {
 	case kindBoolean:
 		c.take(1)
 	case kindInteger, kindEnum:

@@ -45,6 +45,7 @@ type shape struct {
 	logical  string // "" unless it is valid for the type
 	element  *shape // of an array or a map
 	branches []*shape
+	spelled  int // the most bytes that its own names add to a value as JSON
 	fields   []field
 }
 
@@ -99,6 +100,10 @@ func (named namedShapes) resolve(node *avro.SchemaNode, namespace string) (s *sh
 		return s
 	}
 	switch k {
+	case kindEnum:
+		for _, symbol := range node.Symbols {
+			s.spelled = max(s.spelled, len(symbol))
+		}
 	case kindArray:
 		s.element = child(node.Items)
 	case kindMap:
@@ -109,6 +114,7 @@ func (named namedShapes) resolve(node *avro.SchemaNode, namespace string) (s *sh
 		}
 	case kindRecord:
 		for i := range node.Fields {
+			s.spelled += len(node.Fields[i].Name)
 			s.fields = append(s.fields, field{&node.Fields[i], child(&node.Fields[i].Type)})
 		}
 	}

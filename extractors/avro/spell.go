@@ -48,10 +48,14 @@ func spellerFor(s *shape) speller {
 
 // jsonSpeller hands a value to the library, once skip has found it within the limits.
 func jsonSpeller(s *shape) speller {
+	const most = 16 << 20
 	schema, schemaErr := s.Schema(avro.WithLaxNames(nil))
 	return func(c *cursor, dst []byte) []byte {
-		start, err := c.at, schemaErr
-		if c.skip(s, 0); c.err != nil {
+		start, spelled, err := c.at, c.spelled, schemaErr
+		if c.skip(s, 0); c.at-start+c.spelled-spelled > most {
+			c.refuse("declare it as an array or a map, or leave it out", "the value is too large to read as JSON, for which the limit is %d MiB", most>>20)
+		}
+		if c.err != nil {
 			return dst
 		}
 		var decoded any

@@ -148,7 +148,9 @@ func floatReader(s *shape, t *types.Type) reader {
 func textReader(spell speller) reader {
 	return func(c *cursor, v *vector.Vector, row int32) {
 		start := len(v.Bytes)
-		v.Bytes = spell(c, v.Bytes)
+		if v.Bytes = spell(c, v.Bytes); len(v.Bytes) > 2*blockLimit {
+			c.refuse("write the file with smaller blocks", "a few records make more than %d MiB of text", 2*blockLimit>>20)
+		}
 		v.Spans()[row] = vector.Span{Offset: uint32(start), Len: uint32(len(v.Bytes) - start)}
 	}
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/usql/usql/runtime/format"
@@ -54,4 +55,15 @@ func (p *part) takeHeader(progress *progress, r row, fields int) error {
 	}
 	p.layout, progress.header = layout{fields, fieldOf, true}, false
 	return nil
+}
+
+// dropSpacers skips the rows of only delimiters that a spreadsheet saves for its
+// empty rows, unless every column can be null and so they may be data.
+func (p *part) dropSpacers() {
+	if p.width == 1 || !slices.ContainsFunc(p.declared, func(c format.Column) bool { return !c.Type.CanBeNull() }) {
+		return
+	}
+	ends, size := p.fieldEnds, uint32((p.width-1)*len(p.Delimiter))
+	last := uint32(p.width - 1)
+	p.rows = slices.DeleteFunc(p.rows, func(r row) bool { return ends[r.field+last]-r.start == size })
 }

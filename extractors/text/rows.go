@@ -48,6 +48,9 @@ func (p *part) findRows(progress *progress, cut int) error {
 		}
 		next = row{p.nextRowStart(ends[0]), next.field + uint32(fields)}
 	}
+	if p.header {
+		p.dropSpacers()
+	}
 	progress.hasData = progress.hasData || len(p.rows) > 0
 	return nil
 }

@@ -155,7 +155,7 @@ def check_avro(cases: Path) -> None:
         [1, 2],
         {"a": 1, "b": None},
     ]
-    second = [False, 0, None, Decimal(0), None, -math.inf, Decimal("-0.3333333333333333333333333333"), "x", None]
+    second: list[object] = [False, 0, None, Decimal(0), None, -math.inf, Decimal("-0.3333333333333333333333333333"), "x", None]
     second += [datetime(1, 1, 1), None, None, None, [], None]
     expect(read_avro(folder / "all.avro"), ("deflate", [first, second]))
     expect(read_avro(folder / "empty.avro"), ("deflate", []))

@@ -38,7 +38,7 @@ func (p *Preview) decode(head []byte, whole bool) (s sample, err error) {
 	s.text, s.whole = string(text), whole
 	if blank(s.text) {
 		return s, p.refuse("the file has no text to show", "check that it is the file you mean")
-	} else if strings.Contains(s.text, "\x00") {
+	} else if strings.Count(s.text, "\x00") > 1+len(s.text)/1000 {
 		return s, p.refuse("this is neither text nor a format that usql reads", "convert it to CSV, JSON, XML, Parquet, Avro or .xlsx")
 	}
 	return s, nil
@@ -112,6 +112,9 @@ func (p *Preview) guessDelimited(s sample) {
 		return
 	}
 	data := p.takeHeader(table, titles > 0)
+	if width > 1 && slices.Contains(p.args, argument{"header", true}) { // the extractor skips a spreadsheet's empty rows
+		data = slices.DeleteFunc(slices.Clone(data), func(r record) bool { return strings.Join(r.fields, "") == "" })
+	}
 	// With a single column, an empty line is a row too.
 	gaps := width == 1 && table[len(table)-1].before-table[0].before >= len(table)
 	p.guessTypes(data, delimiter == ';', s.whole, gaps)
@@ -138,6 +141,7 @@ func (p *Preview) guessTypes(data []record, european, whole, gaps bool) {
 	}
 	for c, fields := range columns {
 		p.columns[c].Type = settle(typeOf(fields, s), gaps || slices.ContainsFunc(fields, s.isNull), whole)
+		p.noteOutlier(p.columns[c], present(fields, s), s)
 	}
 	p.noteSample(len(data), whole)
 }

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/usql/usql/extractors/text"
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/format"
 )
 
 // spelling is how a text file writes its values.
@@ -104,6 +106,17 @@ func dateFormatsOf(fields []string) (patterns []string) {
 		}
 	}
 	return patterns
+}
+
+// noteOutlier names the value that keeps a column of numbers a string.
+func (p *Preview) noteOutlier(column format.Column, fields []string, s spelling) {
+	if column.Type != types.String {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return typeOf([]string{field}, s).IsNumeric() })
+	if len(others) > 0 && 2*len(others) <= len(fields) {
+		p.note("%s is a string because of %s. If that is a mistake in the file, declare a number and add rejects.", column.Name, diag.Quote(others[0]))
+	}
 }
 
 // typed counts the columns that a spelling makes more than text.
