@@ -146,7 +146,7 @@ def read_avro(path: Path) -> tuple[str, list[list[Any]]]:
 def check_avro(cases: Path) -> None:
     """Check what Outputters.Avro wrote."""
     folder = cases / "avro-output/expected"
-    first = [True, -128, 2**63 - 1, Decimal(2**64 - 1), 0.5, 0.1, Decimal("1.5000000000000000000000000000"), "é", GUID]
+    first: list[object] = [True, -128, 2**63 - 1, Decimal(2**64 - 1), 0.5, 0.1, Decimal("1.5000000000000000000000000000"), "é", GUID]
     first += [
         datetime(2021, 3, 4, 5, 6, 7, 123000),
         1_614_834_367_123_456_700,

@@ -89,7 +89,7 @@ func TestPreviewOfSheets(t *testing.T) {
 	enter(t, map[string]string{"book.xlsx": string(must(os.ReadFile(formatCases + "/excel-header-and-sheet/input/book.xlsx")))})
 	var out strings.Builder
 	execute(t.Context(), []string{"preview", "book.xlsx", "--sheet", "Sales 2021"}, &out, &out)
-	for _, want := range []string{`the sheets "Data", "Sales 2021"`, "[AMOUNT] double?", `Extractors.Excel(sheet: "Sales 2021", skipFirstNRows: 2, header: true)`} {
+	for _, want := range []string{`the sheets "Data", "Sales 2021"`, "EXTRACT AMOUNT double?", `Extractors.Excel(sheet: "Sales 2021", skipFirstNRows: 2, header: true)`} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("%s is not in\n%s", want, &out)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/usql/usql/extractors/avro"
 	"github.com/usql/usql/extractors/excel"
+	"github.com/usql/usql/extractors/parquet"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/transcode"
@@ -121,9 +122,15 @@ func (p *Preview) guess(ctx context.Context, from source, options Options) error
 			p.columns, err = avro.Columns(in)
 			return err
 		})
+	case starts("PAR1") && bytes.IndexByte(head, 0) >= 0:
+		p.extractor = "Extractors.Parquet"
+		return from.read(func(in *format.Input) (err error) {
+			p.columns, err = parquet.Columns(ctx, in)
+			return err
+		})
 	case starts(excel.Magic), starts(excel.OldMagic):
 		return from.read(func(in *format.Input) error { return p.guessSheet(ctx, in, options.Sheet) })
-	case starts("\x1f\x8b"), starts("\x28\xb5\x2f\xfd"), starts("BZh91AY"):
+	case starts("\x1f\x8b"), starts("\x28\xb5\x2f\xfd"), starts("BZh") && bytes.Index(head, []byte("1AY&SY")) == 4:
 		return p.refuse("the file is compressed, but its name does not say so", "end the name in .gz, .zst or .bz2, as fits")
 	}
 	text, err := p.decode(head, whole)

@@ -25,8 +25,9 @@ func (p *Preview) guessSheet(ctx context.Context, in *format.Input, name string)
 	} else if len(rows) == 0 {
 		return p.refuse("the sheet "+literal(sheet.Name)+" is empty", "choose with --sheet among "+format.ListNames(sheet.All))
 	}
-	records, first := recordsOf(rows)
+	records := recordsOf(rows)
 	titles := titleRows(records, len(records[0].fields))
+	first := firstFilled(records[titles:])
 	if table := withoutColumns(records, first); distinctNames(table[titles]) && p.hasHeader(table[titles:]) {
 		records = table // a header finds the columns, wherever the table starts
 	} else {
@@ -55,23 +56,28 @@ func firstRows(ctx context.Context, sheet *excel.Sheet) (rows []excel.Row, whole
 	return rows, false, nil
 }
 
-// recordsOf pads rows to one width. It also returns the first column that any of them fills.
-func recordsOf(rows []excel.Row) (records []record, first int) {
+// recordsOf pads rows to one width.
+func recordsOf(rows []excel.Row) (records []record) {
 	width := 0
 	for _, row := range rows {
 		width = max(width, len(row.Cells))
 	}
-	first = width
 	for _, row := range rows {
 		fields := make([]string, width)
 		for c, cell := range row.Cells {
-			if fields[c] = cell.String(); cell.Kind != excel.Empty {
-				first = min(first, c)
-			}
+			fields[c] = cell.String()
 		}
 		records = append(records, record{int(row.Number - 1), fields})
 	}
-	return records, first
+	return records
+}
+
+// firstFilled returns the first column that any record fills.
+func firstFilled(records []record) (c int) {
+	for c < len(records[0].fields)-1 && every(column(records, c), blank) {
+		c++
+	}
+	return c
 }
 
 // cellType goes by what the cells are, so a number that was typed as text stays text.

@@ -9,6 +9,7 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/xmldoc"
 )
 
 // element stands for all the elements at one path of a document.
@@ -18,6 +19,7 @@ type element struct {
 	children   []*element
 	attributes []string // those in no namespace
 	count      int
+	spaced     bool // it or an ancestor declares a namespace
 }
 
 // outline reads as much of a document as there is, under an element of no name.
@@ -26,8 +28,8 @@ func outline(text string) *element {
 	d := xml.NewDecoder(strings.NewReader(text))
 	d.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	top := &element{}
-	for at, depth := top, 0; depth < deepest && len(at.children) < widest; {
-		switch token, _ := d.Token(); token := token.(type) {
+	for at, depth := top, 0; at != nil && depth < deepest && len(at.children) < widest; {
+		switch token, _ := d.RawToken(); token := token.(type) {
 		case xml.StartElement:
 			at, depth = at.enter(token), depth+1
 		case xml.EndElement:
@@ -40,14 +42,16 @@ func outline(text string) *element {
 }
 
 func (e *element) enter(start xml.StartElement) *element {
-	i := slices.IndexFunc(e.children, func(child *element) bool { return child.name.Local == start.Name.Local })
+	i := slices.IndexFunc(e.children, func(child *element) bool { return child.name == start.Name })
 	if i < 0 {
-		i, e.children = len(e.children), append(e.children, &element{name: start.Name, parent: e})
+		i, e.children = len(e.children), append(e.children, &element{name: start.Name, parent: e, spaced: e.spaced})
 	}
 	child := e.children[i]
 	child.count++
 	for _, attr := range start.Attr {
-		if name := attr.Name.Local; attr.Name.Space == "" && name != "xmlns" && !slices.Contains(child.attributes, name) {
+		if name := attr.Name.Local; name == "xmlns" || attr.Name.Space == "xmlns" {
+			child.spaced = true
+		} else if attr.Name.Space == "" && !slices.Contains(child.attributes, name) {
 			child.attributes = append(child.attributes, name)
 		}
 	}
@@ -77,7 +81,7 @@ func rowOf(top *element) (row *element) {
 
 // step is the XPath from an element's parent to it, whatever its namespace.
 func (e *element) step() string {
-	if e.name.Space != "" {
+	if e.spaced {
 		return "*[local-name()='" + e.name.Local + "']"
 	}
 	return e.name.Local
@@ -111,9 +115,9 @@ func (p *Preview) guessXML(s sample) bool {
 			p.note("The attributes, such as %s, are left out: they need XmlDomExtractor, which holds the whole file in memory.", diag.Quote(row.attributes[0]))
 		}
 		for _, child := range row.children {
-			add(child.name.Local, child.name.Local)
+			add(xmldoc.FullName(child.name), child.name.Local)
 		}
-		p.extractor, p.args = samples+"Xml.XmlExtractor", []argument{{"rowPath", row.name.Local}, {"columnPaths", paths}}
+		p.extractor, p.args = samples+"Xml.XmlExtractor", []argument{{"rowPath", xmldoc.FullName(row.name)}, {"columnPaths", paths}}
 		return true
 	}
 	for _, name := range row.attributes {
