@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,8 +30,15 @@ func scriptCompiler(t testing.TB, parameters map[string]string) func(text string
 	}
 }
 
-func TestStatementErrors(t *testing.T) {
-	data, err := os.ReadFile("testdata/statement_errors.txt")
+func TestStatementErrors(t *testing.T) { testErrors(t, "testdata/statement_errors.txt") }
+
+func TestCatalogErrors(t *testing.T) { testErrors(t, "testdata/catalog_errors.txt") }
+
+func TestRoutineErrors(t *testing.T) { testErrors(t, "testdata/routine_errors.txt") }
+
+// testErrors compiles each paragraph of a file after the first, which says how they are written.
+func testErrors(t *testing.T, file string) {
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,8 +48,9 @@ func TestStatementErrors(t *testing.T) {
 		want := strings.Split(expectation, " | ")
 		err := compile(paragraphs[0] + "\n" + script)
 		d, ok := errors.AsType[*diag.Diagnostic](err)
-		if !ok || d.Span.Start <= len(paragraphs[0]) || d.Span.Text() != want[0] ||
-			!strings.Contains(d.Message, want[1]) || len(want) > 2 && !strings.Contains(d.Fix, want[2]) {
+		if !ok || d.Span.Text() != want[0] || d.Span.Source.Caller.Source == nil && d.Span.Start <= len(paragraphs[0]) ||
+			!strings.Contains(d.Message, want[1]) || len(want) > 2 && !strings.Contains(d.Fix, want[2]) ||
+			slices.ContainsFunc(want[min(3, len(want)):], func(part string) bool { return !strings.Contains(d.Error(), part) }) {
 			t.Errorf("%s\n got %v\nwant %s", script, err, expectation)
 		}
 	}
@@ -69,7 +78,9 @@ func TestLimitsOnGrowth(t *testing.T) {
 	}
 	stacking := "@r = SELECT * FROM (VALUES (1)) AS v(x);" + strings.Repeat("@r = @r;", 50_000)
 	wide := "@r = SELECT 1 AS y FROM (VALUES (1)) AS v(x) HAVING 1 IN (" + strings.Repeat("SUM(x), ", 10_001) + "1);"
-	for _, script := range []string{doubling, stacking, wide} {
+	branching := `DECLARE PROCEDURE @p(@n int) BEGIN IF @n > 0 THEN @p(@n - 1); @p(@n - 1); END; END; @p(40);`
+	long := strings.Replace(branching, "BEGIN", "BEGIN"+strings.Repeat(" ", 1<<20), 1)
+	for _, script := range []string{doubling, stacking, wide, branching, long} {
 		if err := scriptCompiler(t, nil)(script); err == nil || !strings.Contains(err.Error(), "more than") {
 			t.Errorf("%.60s: got %v", script, err)
 		}
