@@ -58,7 +58,9 @@ type Statistics struct {
 	Created, Updated time.Time
 }
 
-// File is an immutable file of rows.
+// File is an immutable file of rows. So that a long list need not be read, a
+// Reader may give one File, with their totals, for all those that have the same
+// Partition and LastColumn. Its Path then means something only to that Reader.
 type File struct {
 	Path      string     // as in plan.File
 	Partition value.Guid // zero if the table is not partitioned

@@ -96,7 +96,7 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction) (*R
 	if err != nil {
 		return nil, err
 	}
-	return j.result(done), nil
+	return j.result(done, transaction), nil
 }
 
 func (j *Job) config() exec.Config {
@@ -149,14 +149,15 @@ func (j *Job) watch(p *exec.Progress) (stop func()) {
 	}
 }
 
-func (j *Job) result(done *exec.Result) *Result {
+// result hands the files of tables to the catalog, and describes the run.
+func (j *Job) result(done *exec.Result, transaction *storage.Transaction) *Result {
 	result := &Result{
 		Read:       Amount{done.RowsRead, done.BytesRead, done.FilesRead},
 		PeakMemory: done.PeakMemory, Spilled: done.BytesSpilled,
 	}
 	for _, file := range done.Files {
 		if write := j.update.Write(file.Output); write != nil {
-			write.Add(file.Path, file.Rows, file.Bytes)
+			write.Finish(transaction, file.Path, file.Rows)
 			continue
 		}
 		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args})

@@ -27,6 +27,7 @@ type diskStaging struct {
 	run     run
 	alive   *flock.Flock
 	files   []*stagedFile
+	made    int // the files so far, also those left out
 	open    atomic.Int32
 	stages  map[uint64]string // the staging folder on each mount
 	aliases map[string]string // where each folder leads
@@ -93,8 +94,8 @@ func (s *diskStaging) add(file *stagedFile) (io.WriteCloser, error) {
 	if err != nil {
 		return nil, writeError(file.To, err)
 	}
-	file.From = path.Join(stage, strconv.Itoa(len(s.files)))
-	s.files = append(s.files, file)
+	file.From = path.Join(stage, strconv.Itoa(s.made))
+	s.files, s.made = append(s.files, file), s.made+1
 	return file, nil
 }
 

@@ -124,6 +124,10 @@ func (s *diskStaging) createState(_ context.Context, target string) (io.WriteClo
 	return s.add(&stagedFile{staging: s, move: move{To: target}, fresh: true})
 }
 
+func (s *diskStaging) leaveOut(target string) {
+	s.files = slices.DeleteFunc(s.files, func(file *stagedFile) bool { return file.To == target })
+}
+
 // conclude stages a commit's last files. It holds the root's lock, so once is enough.
 func (s *diskStaging) conclude(ctx context.Context, conclude Conclusion) error {
 	files, err := conclude()

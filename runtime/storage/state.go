@@ -92,6 +92,15 @@ func (t *Transaction) CreateState(ctx context.Context, path string) (io.WriteClo
 	return t.staging.createState(ctx, path)
 }
 
+// Discard leaves a closed file that CreateState has made out of the commit.
+func (t *Transaction) Discard(path string) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.staging != nil {
+		t.staging.leaveOut(path)
+	}
+}
+
 // StateFile is a small file of the State.
 type StateFile struct {
 	Path string

@@ -16,6 +16,7 @@ type staging interface {
 	resolve(path string) (string, error)
 	create(ctx context.Context, resolved string) (io.WriteCloser, error)
 	createState(ctx context.Context, path string) (io.WriteCloser, error)
+	leaveOut(path string)
 	hold(ctx context.Context, version int64) error
 	commit(ctx context.Context, conclude Conclusion) error
 	end() error

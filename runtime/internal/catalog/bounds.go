@@ -11,6 +11,7 @@ import (
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -36,6 +37,31 @@ func (b *bounds) span(columns []model.Column) (span, error) {
 	least, leastErr := parseValue(column.Type, b.Least)
 	greatest, greatestErr := parseValue(column.Type, b.Greatest)
 	return span{column.Name, orderOf(column.Type), least, greatest}, errors.Join(leastErr, greatestErr)
+}
+
+// excludes reports whether a predicate on the span's column is false of all its values.
+func (s span) excludes(p format.Predicate) bool {
+	switch compare := s.order.compareBoxed; p.Op {
+	case format.Equal:
+		return !slices.ContainsFunc(p.Values, func(v any) bool { return compare(s.least, v) <= 0 && compare(v, s.greatest) <= 0 })
+	case format.Less:
+		return compare(s.least, p.Values[0]) >= 0
+	case format.LessEqual:
+		return compare(s.least, p.Values[0]) > 0
+	case format.Greater:
+		return compare(s.greatest, p.Values[0]) <= 0
+	case format.GreaterEqual:
+		return compare(s.greatest, p.Values[0]) < 0
+	}
+	return false
+}
+
+// Excludes reports whether a file that Files has given has no row that passes predicates on some fields.
+func (s *Snapshot) Excludes(path string, fields []*plan.Column, predicates []format.Predicate) bool {
+	span := s.listed[path].span
+	return span.order != nil && slices.ContainsFunc(predicates, func(p format.Predicate) bool {
+		return fields[p.Column].Name == span.column && span.excludes(p)
+	})
 }
 
 // order compares the values of one type.

@@ -3,6 +3,7 @@ package catalog
 import (
 	"crypto/rand"
 	"encoding/json"
+	"maps"
 	"slices"
 	"time"
 
@@ -40,7 +41,7 @@ func (u *Update) apply(newest tree, number int64) ([]storage.StateFile, error) {
 		if c.values[keyOf(change.Name)] = nil; change.After == nil {
 			continue
 		}
-		r := c.put(change, &old[i])
+		r := c.put(change, old[i])
 		if change.Write != nil {
 			c.addFiles(r, u.writes[change.Write.Output].files)
 		}
@@ -54,12 +55,12 @@ func (u *Update) apply(newest tree, number int64) ([]storage.StateFile, error) {
 }
 
 // put stores an object. A plain INSERT keeps what others have inserted meanwhile.
-func (c *commit) put(change model.Change, old *record) *record {
-	r := recordOf(change.After)
-	if change.Appends() {
-		r.Extents = slices.Clone(old.Extents)
-	} else if t := change.After.Table; t != nil {
-		r.Extents = mapped(t.Files, func(file model.File) extent { return c.extents[file.Path] })
+func (c *commit) put(change model.Change, old record) *record {
+	r := &old
+	if !change.Appends() {
+		if r = recordOf(change.After); r.Table != nil {
+			r.Extents = mapped(change.After.Table.Files, func(file model.File) extent { return c.extents[file.Path] })
+		}
 	}
 	for _, e := range r.Extents {
 		c.kept[e.ID] = true
@@ -68,18 +69,15 @@ func (c *commit) put(change model.Change, old *record) *record {
 	return r
 }
 
-func (c *commit) addFiles(r *record, files []newFile) {
+func (c *commit) addFiles(r *record, files map[string]*newFile) {
 	open := map[id]int{} // the extent that takes each partition's new files
 	for i, e := range r.Extents {
 		if e.LastColumn == r.Table.LastColumn {
 			open[e.Partition] = i
 		}
 	}
-	for _, file := range files {
-		if file.Rows == 0 {
-			c.dropped = append(c.dropped, file.Path)
-			continue
-		}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		file := files[path]
 		if _, ok := open[file.partition]; !ok {
 			open[file.partition] = len(r.Extents)
 			r.Extents = append(r.Extents, extent{ID: rand.Text(), Partition: file.partition, LastColumn: r.Table.LastColumn})

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -73,9 +72,9 @@ func (f files) read(path string, body any) error {
 		return err
 	}
 	defer file.Close()
-	text := make([]byte, file.Info().Size)
-	if _, err := io.ReadFull(io.NewSectionReader(file, 0, int64(len(text))), text); err != nil {
-		return fmt.Errorf("cannot read %s: %w", folder+path, err)
+	text, err := readTail(file, folder+path, file.Info().Size)
+	if err != nil {
+		return err
 	}
 	var head header
 	first, text, _ := bytes.Cut(text, []byte("\n"))

@@ -85,10 +85,11 @@ type extent struct {
 
 // dataFile is one file of an extent.
 type dataFile struct {
-	Path   string  `json:"path"`
-	Rows   int64   `json:"rows"`
-	Bytes  int64   `json:"bytes"`
-	Bounds *bounds `json:"bounds,omitempty"`
+	Path      string  `json:"path"`
+	Rows      int64   `json:"rows"`
+	Bytes     int64   `json:"bytes"`
+	TailCRC32 uint32  `json:"tailCRC32"`
+	Bounds    *bounds `json:"bounds,omitempty"`
 }
 
 // childKeys returns the start of the key of each name directly within a parent.

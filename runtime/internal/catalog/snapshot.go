@@ -25,7 +25,7 @@ type Snapshot struct {
 	at         *version // nil until the first use
 	pages      map[string]node
 	extents    map[string]ownedExtent // those of the tables that Get has given
-	bounds     map[string]span        // of the files that Files has given, by path
+	listed     map[string]listedFile  // the files that Files has given, by path
 	superseded bool
 }
 
@@ -34,9 +34,14 @@ type ownedExtent struct {
 	table *model.Object
 }
 
+type listedFile struct {
+	dataFile
+	span span
+}
+
 // Open returns a snapshot, which touches no file until it is used.
 func Open(ctx context.Context, state storage.State) *Snapshot {
-	return &Snapshot{files: files{ctx, state}, pages: map[string]node{}, extents: map[string]ownedExtent{}, bounds: map[string]span{}}
+	return &Snapshot{files: files{ctx, state}, pages: map[string]node{}, extents: map[string]ownedExtent{}, listed: map[string]listedFile{}}
 }
 
 // Used reports whether anything was asked of the snapshot.
@@ -162,9 +167,11 @@ func (s *Snapshot) Expand(file model.File) ([]model.File, error) {
 	for i, f := range stored {
 		file.Path, file.Rows, file.Size = folder+f.Path, f.Rows, f.Bytes
 		files[i] = file
-		if s.bounds[file.Path], err = f.Bounds.span(e.table.Columns); err != nil {
+		span, err := f.Bounds.span(e.table.Columns)
+		if err != nil {
 			return nil, invalid(e.table.Name, err)
 		}
+		s.listed[file.Path] = listedFile{f, span}
 	}
 	return files, err
 }
@@ -181,17 +188,4 @@ func (s *Snapshot) Files(stored []plan.File) (files []plan.File, err error) {
 		}
 	}
 	return files, nil
-}
-
-// OpenFile opens a file that Files has given. Many threads can call it at once.
-func OpenFile(ctx context.Context, state storage.State, file *plan.File) (storage.File, error) {
-	opened, err := state.Open(ctx, file.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, damaged(file.Path, "is missing")
-	}
-	if err == nil && opened.Info().Size != file.Size {
-		err = damaged(file.Path, fmt.Sprintf("has %d bytes in place of %d", opened.Info().Size, file.Size))
-		return nil, errors.Join(err, opened.Close())
-	}
-	return opened, err
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	model "github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/plan"
@@ -30,12 +31,8 @@ type Write struct {
 	// Watcher, if not nil, must see all the rows.
 	Watcher *Watcher
 	prefix  string
-	files   []newFile
-}
-
-type newFile struct {
-	dataFile
-	partition id
+	mutex   sync.Mutex
+	files   map[string]*newFile // by path
 }
 
 // Update takes on the effects of a script that was bound to the snapshot, and
@@ -47,7 +44,8 @@ func (s *Snapshot) Update(effects model.Effects) *Update {
 			continue
 		}
 		output := change.Write.Output
-		w := &Write{Table: change.After, Watcher: newWatcher(change), prefix: folder + data + change.After.ID.String() + "/" + rand.Text()}
+		w := &Write{Table: change.After, Watcher: newWatcher(change), files: map[string]*newFile{}}
+		w.prefix = folder + data + change.After.ID.String() + "/" + rand.Text()
 		output.Path.Parts = []plan.PathPart{{Literal: w.prefix + dataSuffix}}
 		if column := change.Write.Partition; column != nil {
 			output.Path.Parts = []plan.PathPart{{Literal: w.prefix + "-"}, {Column: column}, {Literal: dataSuffix}}
@@ -62,7 +60,7 @@ func (s *Snapshot) Update(effects model.Effects) *Update {
 // the version is no longer current, that came too late, and only later ones are safe.
 func (u *Update) Begin(ctx context.Context, transaction *storage.Transaction) (current bool, err error) {
 	for _, w := range u.writes {
-		w.files = nil
+		clear(w.files) // of an earlier run
 	}
 	u.Base.ctx = ctx
 	at := u.Base.at
@@ -81,25 +79,27 @@ func (u *Update) Writes() []*Write {
 	return slices.SortedFunc(maps.Values(u.writes), func(a, b *Write) int { return a.Table.Name.Compare(b.Table.Name) })
 }
 
-// Totals sums up the files that have rows.
-func (w *Write) Totals() (rows, bytes, files int64) {
-	for _, file := range w.files {
-		if file.Rows > 0 {
-			rows, bytes, files = rows+file.Rows, bytes+file.Bytes, files+1
-		}
+// Finish notes the rows of a file that the run has written and closed.
+func (w *Write) Finish(transaction *storage.Transaction, path string, rows int64) {
+	if rows == 0 {
+		delete(w.files, path)
+		transaction.Discard(path)
+		return
 	}
-	return rows, bytes, files
-}
-
-// Add notes a file that the run has written.
-func (w *Write) Add(path string, rows, bytes int64) {
-	file, number := newFile{dataFile: dataFile{Path: strings.TrimPrefix(path, folder), Rows: rows, Bytes: bytes}}, 0
+	file, number := w.files[path], 0
 	if digits, partitioned := strings.CutPrefix(path, w.prefix+"-"); partitioned {
 		number, _ = strconv.Atoi(strings.TrimSuffix(digits, dataSuffix)) // Update has spelled it so
 		file.partition = id(w.Table.Table.Partitions[number].ID)
 	}
-	file.Bounds = w.Watcher.bounds(number)
-	w.files = append(w.files, file)
+	file.Rows, file.Bounds = rows, w.Watcher.bounds(number)
+}
+
+// Totals sums up the finished files.
+func (w *Write) Totals() (rows, bytes, files int64) {
+	for _, file := range w.files {
+		rows, bytes = rows+file.Rows, bytes+file.Bytes
+	}
+	return rows, bytes, int64(len(w.files))
 }
 
 // Commit commits a transaction that holds the snapshot, together with the
@@ -166,7 +166,7 @@ func difference(was, is *record, rowsMatter bool) string {
 	case rowsMatter && !slices.Equal(was.Extents, is.Extents):
 		return "changed the rows of the table"
 	}
-	if was.Extents, is.Extents = nil, nil; !reflect.DeepEqual(was, is) {
+	if is.Extents, is.Modified = was.Extents, was.Modified; !reflect.DeepEqual(was, is) {
 		return "altered the " + string(was.Kind)
 	}
 	return ""

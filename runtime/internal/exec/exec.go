@@ -119,7 +119,7 @@ func newJob(graph *stage.Graph, config Config) *job {
 		}
 		for _, input := range planned.Inputs {
 			if extract, ok := input.Table.(*plan.Extract); ok {
-				for _, file := range extract.Files {
+				for _, file := range j.filesOf(extract) {
 					j.Progress.BytesToRead.Add(file.Size)
 				}
 			}

@@ -30,7 +30,7 @@ func newScan(j *job, node *plan.Extract) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scan{job: j, node: node, extractor: extractor, files: node.Files}
+	s := &scan{job: j, node: node, extractor: extractor, files: j.filesOf(node)}
 	for _, field := range node.Fields {
 		sorted := slices.ContainsFunc(node.SortedBy, func(key plan.SortKey) bool { return key.Column == field })
 		s.used = append(s.used, sorted || slices.Contains(node.Columns, field))

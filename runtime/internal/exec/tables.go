@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/internal/catalog"
@@ -10,20 +11,31 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
+// filesOf leaves out those of a table's files that the catalog knows to have no wanted row.
+func (j *job) filesOf(node *plan.Extract) []plan.File {
+	wanted := predicates(node)
+	if node.Stored == nil || wanted == nil {
+		return node.Files
+	}
+	return slices.DeleteFunc(slices.Clone(node.Files), func(file plan.File) bool {
+		return j.Catalog.Base.Excludes(file.Path, node.Fields, wanted)
+	})
+}
+
 // openStored opens a file of the script's or of a table's.
 func (s *scan) openStored(ctx context.Context, file *plan.File) (storage.File, error) {
 	if s.node.Stored == nil {
 		return s.job.Root.Open(ctx, file.Path)
 	}
-	return catalog.OpenFile(ctx, s.job.Root.State(), file)
+	return s.job.Catalog.Base.OpenFile(ctx, file.Path)
 }
 
 // createStored starts a file of the script's or of a table's.
 func (j *job) createStored(ctx context.Context, output *plan.Output, path string) (io.WriteCloser, error) {
-	if j.Catalog.Write(output) == nil {
-		return j.Transaction.Create(ctx, path)
+	if write := j.Catalog.Write(output); write != nil {
+		return write.Create(ctx, j.Transaction, path)
 	}
-	return j.Transaction.CreateState(ctx, path)
+	return j.Transaction.Create(ctx, path)
 }
 
 // watched is the sink of a table's rows, which it shows to the catalog too.
