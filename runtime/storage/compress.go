@@ -35,11 +35,30 @@ const blockSize = 256 << 10
 
 func unpackGzip(r *bufio.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 
+// idleGzip has finished writers. Each holds pools of its own, which outlive two
+// collections, so a new one for each of many files would grow the heap without bound.
+var idleGzip = sync.Pool{New: func() any { return pgzip.NewWriter(nil) }}
+
+type gzipPacker struct{ *pgzip.Writer }
+
+func (g *gzipPacker) Close() error {
+	packer := g.Writer
+	if g.Writer = nil; packer == nil {
+		return nil
+	}
+	err := packer.Close()
+	if err == nil {
+		idleGzip.Put(packer)
+	}
+	return err
+}
+
 func packGzip(w io.Writer) io.WriteCloser {
-	packer := pgzip.NewWriter(w)
+	packer := idleGzip.Get().(*pgzip.Writer)
+	packer.Reset(w)
 	packer.ModTime = time.Unix(0, 0)                              // gzip's "no time"
 	_ = packer.SetConcurrency(blockSize, 2*runtime.GOMAXPROCS(0)) // fails only on sizes that are too small
-	return packer
+	return &gzipPacker{packer}
 }
 
 // zstdWindow is the most history that a file may ask its reader to keep, as in the zstd tool.
