@@ -258,8 +258,7 @@ func (x *exprBinder) expr(e syntax.Expr) operand {
 	case *syntax.SizeOf:
 		return x.sizeOf(e)
 	case *syntax.TypeOf:
-		return x.fail(diag.Errorf(e.At, "typeof needs reflection, which the built-in library does not have").
-			WithFix("test a value's type with is, or convert it with a cast"))
+		return constantOperand(types.Class("System.Type"), x.typeOf(e.Type), e.At)
 	case *syntax.New:
 		return x.newObject(e)
 	case *syntax.NewArray:

@@ -45,6 +45,7 @@ type Param struct {
 	Name   string
 	Type   *Type
 	Out    bool
+	Ref    bool // an Out parameter that is read first
 	Params bool // takes any number of arguments
 }
 

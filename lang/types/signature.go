@@ -262,7 +262,8 @@ func (r *reader) parameters(m *Member, closer string) {
 	}
 	m.Extension = r.accept("this ")
 	for more := true; more; more = r.accept(",") {
-		param := Param{Out: r.accept("out "), Params: r.accept("params ")}
+		param := Param{Ref: r.accept("ref "), Params: r.accept("params ")}
+		param.Out = param.Ref || r.accept("out ")
 		param.Type = r.typeName()
 		param.Name = r.word()
 		m.Params = append(m.Params, param)

@@ -160,3 +160,18 @@ func (d *FormDecoder) Append(dst []byte, s string, encoding *value.Encoding) []b
 	d.run = run
 	return decode(dst, run)
 }
+
+// AppendDecodedBytes is UrlDecodeToBytes: a + is a space, and an escape is its byte.
+func AppendDecodedBytes(dst []byte, s string) []byte {
+	for s != "" {
+		switch b, ok := escaped(s, "%", 2); {
+		case ok:
+			dst, s = append(dst, byte(b)), s[3:]
+		case s[0] == '+':
+			dst, s = append(dst, ' '), s[1:]
+		default:
+			dst, s = append(dst, s[0]), s[1:]
+		}
+	}
+	return dst
+}

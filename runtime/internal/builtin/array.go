@@ -10,8 +10,8 @@ import (
 
 func arrayEntries() []Entry {
 	const local = "var a = $n; "
-	return samples(append(expand(searchEntries(), "$owner.", "Array.", "$static ", "static ", "$of(", "<E>(E[] array, ", "$T", "E", "$many", "E[]", "$in.", "Array.", "$(", "($n, "),
-		partial("new Array<T>(int length)", kernel(newArray), "new int[2][1]", "0"),
+	return samples(append(append(arrayRangeEntries(), expand(searchEntries(), "$i)", "startIndex)", "$i,", "startIndex,", "$owner.", "Array.", "$static ", "static ", "$of(", "<E>(E[] array, ", "$T", "E", "$many", "E[]", "$in.", "Array.", "$(", "($n, ")...),
+		partial("new Array<T>(int length)", kernel(func(c *call) error { return blankArrays(c.out, read[int32](c, 0), c.rows) }), "new int[2][1]", "0"),
 		total("int Array<T>.Length", eager(linq.count), "$n.Length", "4"),
 		total("long Array<T>.LongLength", eager(linq.count), "$n.LongLength", "4L"),
 		total("int Array<T>.Rank", constant(int32(1)), "$n.Rank", "1"),
@@ -41,7 +41,7 @@ func arrayEntries() []Entry {
 
 // searchEntries are the searches that Array has as static methods and List as its own.
 func searchEntries() []Entry {
-	return []Entry{
+	return append(rangeSearchEntries(),
 		partial("$static int $owner.IndexOf$of($T value)", eager(linq.indexOf), "$in.IndexOf$(1)", "1"),
 		partial("$static int $owner.LastIndexOf$of($T value)", eager(linq.lastIndexOf), "$in.LastIndexOf$(1)", "3"),
 		partial("$static int $owner.FindIndex$of(Predicate<$T> match)", eager(linq.indexOf), "$in.FindIndex$(n => n > 1)", "0"),
@@ -51,12 +51,13 @@ func searchEntries() []Entry {
 		impure(listing("$static $many $owner.FindAll$of(Predicate<$T> match)", gathering(linq.where), "$in.FindAll$(n => n > 1)", "3,4")),
 		partial("$static bool $owner.Exists$of(Predicate<$T> match)", eager(linq.any), "$in.Exists$(n => n > 3)", "true"),
 		partial("$static bool $owner.TrueForAll$of(Predicate<$T> match)", eager(linq.all), "$in.TrueForAll$(n => n > 3)", "false"),
-	}
+	)
 }
 
-func newArray(c *call) error {
-	lengths, spans, size := read[int32](c, 0), c.out.Spans(), 0
-	for _, row := range c.rows {
+// blankArrays sets rows of out to arrays of default values.
+func blankArrays(out *vector.Vector, lengths, rows []int32) error {
+	spans, size := out.Spans(), 0
+	for _, row := range rows {
 		if lengths[row] < 0 {
 			return fail(row, throw("OverflowException", "test the length first", "an array cannot have the length %d", lengths[row]))
 		}
@@ -66,9 +67,9 @@ func newArray(c *call) error {
 			return err
 		}
 	}
-	if c.out.Layout() == vector.Text {
-		c.out.Bytes = append(c.out.Bytes, make([]byte, size)...)
-	} else if elements := c.out.Children[0]; size > 0 {
+	if out.Layout() == vector.Text {
+		out.Bytes = append(out.Bytes, make([]byte, size)...)
+	} else if elements := out.Children[0]; size > 0 {
 		elements.SetConstant(size, defaultOf(elements.Type))
 		elements.Constant = false
 	}
@@ -220,22 +221,29 @@ func (e *enumeration) binarySearch() error {
 	if err != nil {
 		return err
 	}
-	compare, err := orderOf(e.Args[1], text.CurrentCulture)
-	if err != nil {
-		return fail(e.rows[0], err)
+	sought, index, length, how := 1, 0, 0, comparer(e.Site, e.args)
+	if len(e.args) > 3 {
+		sought, index, length = 3, 1, 2
 	}
 	for _, row := range e.rows {
-		vector.Values[int32](e.out)[row] = bisect(compare, lists.Children[0], lists.Spans()[row], e.args[1], row)
+		span := lists.Spans()[row]
+		from, n := e.intArgument(index, row, 0), e.intArgument(length, row, int32(span.Len))
+		compare, err := orderOf(e.Args[sought], comparisonAt(how, row, text.CurrentCulture))
+		if err = cmp.Or(err, checkPart(from, n, int(span.Len))); err != nil {
+			return fail(row, err)
+		}
+		vector.Values[int32](e.out)[row] = bisect(from, from+n-1, func(i int32) int {
+			return compare(lists.Children[0], int32(span.Offset)+i, e.args[sought], row)
+		})
 	}
 	return nil
 }
 
-// bisect returns the index of a row of wanted in a sorted span of elements, or the complement of where it would go.
-func bisect(compare order, elements *vector.Vector, span vector.Span, wanted *vector.Vector, row int32) int32 {
-	low, high := int32(0), int32(span.Len)-1
+// bisect returns an index from low to high at which compare is 0, or the complement of where that would be.
+func bisect(low, high int32, compare func(i int32) int) int32 {
 	for low <= high {
 		middle := low + (high-low)/2
-		switch c := compare(elements, int32(span.Offset)+middle, wanted, row); {
+		switch c := compare(middle); {
 		case c == 0:
 			return middle
 		case c < 0:

@@ -160,6 +160,8 @@ func appendValue(dst []byte, v *vector.Vector, row int32) []byte {
 		switch x := v.Objects[row].(type) {
 		case *Object:
 			return appendValue(dst, x.Vector, x.Row)
+		case *types.Type:
+			return append(dst, runtimeName(x)...)
 		case fmt.Stringer:
 			return append(dst, x.String()...)
 		}

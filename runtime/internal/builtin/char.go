@@ -58,6 +58,7 @@ func charEntries() []Entry {
 			Example: Example{`'a'.ToString()`, `"a"`}},
 		{Signature: "string Char.ToString(IFormatProvider provider)", Kernel: text1(appendChar),
 			Example: Example{`'a'.ToString(CultureInfo.InvariantCulture)`, `"a"`}},
+		compareToObject("Char", "'a'"),
 		{Signature: "int Char.CompareTo(char value)", Kernel: map2(func(a, b uint16) int32 { return int32(a) - int32(b) }),
 			Example: Example{`'a'.CompareTo('d')`, `-3`}},
 		{Signature: "bool Char.Equals(char obj)", Kernel: map2(func(a, b uint16) bool { return a == b }),

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/wtf8"
-	"github.com/usql/usql/runtime/vector"
 )
 
 // convertEntries leaves out most overloads that always throw, such as
@@ -22,7 +22,7 @@ func convertEntries() []Entry {
 		convertsInteger(ints), convertsInteger(uints), convertsInteger(longs), convertsInteger(ulongs),
 		convertsFloat(floats, floatParser(), value.DecimalFromFloat32),
 		convertsFloat(doubles, doubleParser(), value.DecimalFromFloat64),
-		convertsDecimal(), convertsOthers(), base64Entries(),
+		convertsDecimal(), convertsOthers(), base64Entries(), changeTypeEntries(),
 		toBase(octets), toBase(shorts), toBase(ints), toBase(longs),
 	)
 }
@@ -210,22 +210,44 @@ func base64Entries() []Entry {
 			"Convert.ToBase64String("+bytes+", 0, 2)", `"SGk="`),
 		partial("static string Convert.ToBase64String(byte[] inArray, int offset, int length, Base64FormattingOptions options)", kernel(base64OfPart),
 			"Convert.ToBase64String("+bytes+", 0, 2, Base64FormattingOptions.None)", `"SGk="`),
+		changing("static int Convert.ToBase64CharArray(byte[] inArray, int offsetIn, int length, char[] outArray, int offsetOut)", kernel(base64IntoChars),
+			"var a = new char[4]; Convert.ToBase64CharArray("+bytes+", 0, 3, a, 0);", "a", "S,G,k,h"),
+		changing("static int Convert.ToBase64CharArray(byte[] inArray, int offsetIn, int length, char[] outArray, int offsetOut, Base64FormattingOptions options)",
+			kernel(base64IntoChars), "var a = new char[82];", "Convert.ToBase64CharArray(new byte[58], 0, 58, a, 0, Base64FormattingOptions.InsertLineBreaks)", "82"),
+		partial("static byte[] Convert.FromBase64CharArray(char[] inArray, int offset, int length)", kernel(func(c *call) error {
+			c.require(0)
+			appendChars := readCharsText(c, 0)
+			return eachText(c, func(dst []byte, row int32) ([]byte, error) {
+				encoded, err := appendChars(nil, row)
+				if err != nil {
+					return nil, err
+				}
+				return appendFromBase64(dst, encoded)
+			})
+		}), "Convert.FromBase64CharArray("+encoded+".ToCharArray(), 0, 4)", bytes),
 		partial("static byte[] Convert.FromBase64String(string s)", text1(appendFromBase64), "Convert.FromBase64String("+encoded+")", bytes),
 	}
 }
 
-func base64OfPart(c *call) error {
-	data, offset, length := read[[]byte](c, 0), read[int32](c, 1), read[int32](c, 2)
-	return eachText(c, func(dst []byte, row int32) ([]byte, error) {
-		from, count := int(offset[row]), int(length[row])
-		if from < 0 || count < 0 || from+count > len(data[row]) {
-			return nil, argumentOutOfRange("%d bytes from offset %d are not within an array of %d", count, from, len(data[row]))
+func base64OfPart(c *call) error { return eachText(c, readBase64(c)) }
+
+func readBase64(c *call) rowText {
+	part, options := readBytes(c, 0), readOptional[int32](c, types.KindEnum, 3)
+	return func(dst []byte, row int32) ([]byte, error) {
+		data, err := part(row)
+		if err != nil {
+			return nil, err
 		}
-		var options int32
-		if len(c.args) > 3 {
-			options = vector.Values[int32](c.args[3])[row]
-		}
-		return appendBase64Lines(dst, data[row][from:from+count], options)
+		return appendBase64Lines(dst, data, options.or(row, 0))
+	}
+}
+
+func base64IntoChars(c *call) error {
+	appendEncoded, written := readBase64(c), results[int32](c)
+	return fillArray(c, 3, 4, func(row int32) ([]uint16, error) {
+		encoded, err := appendEncoded(nil, row)
+		written[row] = int32(len(encoded))
+		return wtf8.AppendUnits[uint16](nil, wtf8.View(encoded)), err
 	})
 }
 

@@ -75,11 +75,19 @@ func newUnboxed(c *call, name string, t *types.Type) *unboxed {
 	case t == types.String:
 		parameters = append(parameters, c.Args[1:]...)
 	}
+	u := &unboxed{convertKernel(c.Run, name, parameters, c.Result), make([]*vector.Vector, len(parameters))}
+	if u.kernel == nil {
+		return nil
+	}
+	u.args[0] = vector.New(t)
+	return u
+}
+
+// convertKernel prepares the overload of Convert.To<name> that has these parameters, or returns nil.
+func convertKernel(run *Run, name string, parameters []*types.Type, result *types.Type) Kernel {
 	for _, m := range Library().Members("System.Convert", "To"+name) {
 		if slices.EqualFunc(m.Params, parameters, func(p types.Param, t *types.Type) bool { return p.Type == t }) {
-			u := &unboxed{Library().Entry(m).Kernel(&Site{Run: c.Run, Args: parameters, Result: c.Result}), make([]*vector.Vector, len(parameters))}
-			u.args[0] = vector.New(t)
-			return u
+			return Library().Entry(m).Kernel(&Site{Run: run, Args: parameters, Result: result})
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 
 func cultureEntries() []Entry {
 	byName, same := try1(cultureNamed), identity[value.Culture]()
+	englishName := byCulture("English (United States)", "Invariant Language (Invariant Country)")
 	return expand([]Entry{
 		partial("new CultureInfo(string name)", byName, `new CultureInfo("en-us").Name`, `"en-US"`),
 		partial("new CultureInfo(string name, bool useUserOverride)", byName, `new CultureInfo("en-US", false).Name`, `"en-US"`),
@@ -24,7 +25,16 @@ func cultureEntries() []Entry {
 		total("static CultureInfo CultureInfo.CurrentUICulture", constant(value.EnUS), "CultureInfo.CurrentUICulture.Name", `"en-US"`),
 		total("string CultureInfo.Name", map1(value.Culture.Name), "$x.Name", `"en-US"`),
 		total("string CultureInfo.ToString()", map1(value.Culture.Name), "$x.ToString()", `"en-US"`),
-		total("string CultureInfo.EnglishName", byCulture("English (United States)", "Invariant Language (Invariant Country)"), "$x.EnglishName", `"English (United States)"`),
+		total("string CultureInfo.EnglishName", englishName, "$x.EnglishName", `"English (United States)"`),
+		total("string CultureInfo.DisplayName", englishName, "$x.DisplayName", `"English (United States)"`),
+		total("string CultureInfo.NativeName", englishName, "$x.NativeName", `"English (United States)"`),
+		total("string CultureInfo.IetfLanguageTag", map1(value.Culture.Name), "$x.IetfLanguageTag", `"en-US"`),
+		total("string CultureInfo.ThreeLetterISOLanguageName", byCulture("eng", "ivl"), "$x.ThreeLetterISOLanguageName", `"eng"`),
+		total("string CultureInfo.ThreeLetterWindowsLanguageName", byCulture("ENU", "IVL"), "$x.ThreeLetterWindowsLanguageName", `"ENU"`),
+		total("bool CultureInfo.IsNeutralCulture", constant(false), "$x.IsNeutralCulture", "false"),
+		total("static CultureInfo CultureInfo.InstalledUICulture", constant(value.EnUS), "CultureInfo.InstalledUICulture.Name", `"en-US"`),
+		partial("static CultureInfo CultureInfo.ReadOnly(CultureInfo ci)", same, "CultureInfo.ReadOnly($x).Name", `"en-US"`),
+		partial("new CultureInfo(int culture, bool useUserOverride)", try1(cultureNumbered), "new CultureInfo(1033, false).Name", `"en-US"`),
 		total("string CultureInfo.TwoLetterISOLanguageName", byCulture("en", "iv"), "$x.TwoLetterISOLanguageName", `"en"`),
 		total("int CultureInfo.LCID", byCulture[int32](enUSNumber, invariantNumber), "$x.LCID", "1033"),
 		total("Calendar CultureInfo.Calendar", same, "$x.Calendar.GetDaysInYear(2020)", "366"),
@@ -77,6 +87,12 @@ func formatInfo(owner, property, enUS, invariant string) []Entry {
 	return expand([]Entry{
 		total("new $T()", constant(value.Invariant), "new $T()."+property, invariant),
 		total("static $T $T.InvariantInfo", constant(value.Invariant), "$T.InvariantInfo."+property, invariant),
+		total("static $T $T.GetInstance(IFormatProvider provider)", map1(func(c nullable[value.Culture]) value.Culture {
+			if c.Null {
+				return value.EnUS
+			}
+			return c.Value
+		}), "$T.GetInstance(CultureInfo.InvariantCulture)."+property, invariant),
 		total("static $T $T.CurrentInfo", constant(value.EnUS), "$T.CurrentInfo."+property, enUS),
 	}, "$T", owner)
 }
@@ -88,11 +104,17 @@ func sameText(owner, property, text string) Entry {
 
 func numberFormatInfoEntries() []Entry {
 	const owner = "NumberFormatInfo"
+	digits := func(kind string) Entry {
+		return total("int "+owner+"."+kind+"DecimalDigits", constant(int32(2)), owner+".InvariantInfo."+kind+"DecimalDigits", "2")
+	}
 	return append(formatInfo(owner, "CurrencySymbol", `"$"`, `"¤"`),
 		total("string NumberFormatInfo.CurrencySymbol", map1(value.Culture.CurrencySymbol), "NumberFormatInfo.CurrentInfo.CurrencySymbol", `"$"`),
 		sameText(owner, "NumberDecimalSeparator", "."), sameText(owner, "NumberGroupSeparator", ","),
 		sameText(owner, "CurrencyDecimalSeparator", "."), sameText(owner, "CurrencyGroupSeparator", ","),
 		sameText(owner, "NegativeSign", "-"), sameText(owner, "PositiveSign", "+"),
+		sameText(owner, "PercentDecimalSeparator", "."), sameText(owner, "PercentGroupSeparator", ","), sameText(owner, "PerMilleSymbol", "‰"),
+		sameText(owner, "PositiveInfinitySymbol", "Infinity"), sameText(owner, "NegativeInfinitySymbol", "-Infinity"),
+		digits("Number"), digits("Currency"), digits("Percent"),
 		sameText(owner, "PercentSymbol", "%"), sameText(owner, "NaNSymbol", "NaN"),
 	)
 }
@@ -141,6 +163,7 @@ func dateNames(prefix string, length int, march, thursday string) []Entry {
 		partial("string $T.Get$PMonthName(int month)", named(months, 1, "month"), "$x.Get$PMonthName(3)", march),
 		partial("string $T.Get$PDayName(DayOfWeek dayofweek)", named(days, 0, "day of the week"), "$x.Get$PDayName(DayOfWeek.Thursday)", thursday),
 		total("string[] $T.$PMonthNames", constant(months), "$x.$PMonthNames[2]", march),
+		total("string[] $T.$PMonthGenitiveNames", constant(months), "$x.$PMonthGenitiveNames[2]", march),
 		total("string[] $T.$PDayNames", constant(days), "$x.$PDayNames[4]", thursday),
 	}, "$P", prefix)
 }
@@ -185,6 +208,13 @@ func calendarEntries() []Entry {
 		partial("int Calendar.GetDaysInMonth(int year, int month)", try2(daysInMonth), "$c.GetDaysInMonth(2021, 2)", "28"),
 		partial("int Calendar.GetDaysInYear(int year)", try1(daysInYear), "$c.GetDaysInYear(2020)", "366"),
 		partial("bool Calendar.IsLeapYear(int year)", try1(isLeapYear), "$c.IsLeapYear(2000)", "true"),
+		partial("int Calendar.GetMonthsInYear(int year)", try1(func(year int32) (int32, error) {
+			_, err := isLeapYear(year)
+			return 12, err
+		}), "$c.GetMonthsInYear(2021)", "12"),
+		partial("DateTime Calendar.AddSeconds($d, int seconds)", days(value.TicksPerSecond, "seconds"), "$c.AddSeconds($x, 1).Second", "8"),
+		partial("DateTime Calendar.AddMinutes($d, int minutes)", days(value.TicksPerMinute, "minutes"), "$c.AddMinutes($x, 1).Minute", "7"),
+		partial("DateTime Calendar.AddHours($d, int hours)", days(value.TicksPerHour, "hours"), "$c.AddHours($x, 1).Hour", "18"),
 		partial("DateTime Calendar.AddDays($d, int days)", days(value.TicksPerDay, "days"), "$c.AddDays($x, 1).Day", "5"),
 		partial("DateTime Calendar.AddWeeks($d, int weeks)", days(7*value.TicksPerDay, "weeks"), "$c.AddWeeks($x, 1).Day", "11"),
 		partial("DateTime Calendar.AddMonths($d, int months)", try2(unspecified(addMonths)), "$c.AddMonths($x, 1).Month", "4"),

@@ -21,7 +21,7 @@ func dateTimeOffsetEntries() []Entry {
 		offsetConstructors(), offsetConversions(), offsetArithmetic(),
 		dateParts("DateTimeOffset", someOffset, ofClock[int32]),
 		dateAdditions("DateTimeOffset", "", someDateOffset, func(a dateAddition) Prepare { return a.onOffset }),
-		expand(ordering("DateTimeOffset", "DateTimeOffset", "other", compareOffsets, someDateOffset, nextDateOffset), " value)", " other)"),
+		expand(ordering("DateTimeOffset", "DateTimeOffset", "other", compareOffsets, someDateOffset, nextDateOffset)[1:], " value)", " other)"),
 		staticOrdering("DateTimeOffset", "DateTimeOffset", "first", "second", compareOffsets, someDateOffset, nextDateOffset),
 		expand(formatEntries("DateTimeOffset", someOffset, `"3/4/2021 5:06:07 PM -08:00"`, `"HH:mm zzz"`, `"17:06 -08:00"`), " provider)", " formatProvider)"),
 		dateParsing(freeParser("DateTimeOffset", value.ParseDateTimeOffset), exactParser("DateTimeOffset", (*value.DateFormat).ParseOffset),

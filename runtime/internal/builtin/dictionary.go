@@ -57,6 +57,11 @@ func (t *hashTable) add(buffer *[]byte, keys *vector.Vector, row int32) (slot in
 	if t.items, slot = nil, t.find(buffer, keys, row); slot >= 0 {
 		return slot, false
 	}
+	return t.claim(string(*buffer)), true
+}
+
+// claim takes a slot for a key that t lacks.
+func (t *hashTable) claim(key string) (slot int) {
 	if last := len(t.free) - 1; last >= 0 {
 		slot, t.free = t.free[last], t.free[:last]
 	} else {
@@ -65,9 +70,11 @@ func (t *hashTable) add(buffer *[]byte, keys *vector.Vector, row int32) (slot in
 	if t.index == nil {
 		t.index = map[string]int{}
 	}
-	t.index[string(*buffer)] = slot
-	return slot, true
+	t.index[key], t.items = slot, nil
+	return slot
 }
+
+func comparerOf(t *hashTable) text.Comparison { return t.how }
 
 func (t *hashTable) remove(key string) bool {
 	slot, ok := t.index[key]
@@ -159,12 +166,12 @@ func (e *enumeration) toTable() error {
 }
 
 func dictionaryEntries() []Entry {
-	return withComparer("IEqualityComparer<K>",
+	return append(withComparer("IEqualityComparer<K>",
 		impure(total("new Dictionary<K,V>()", eager(linq.newTable), "new Dictionary<string,int>($c).Count", "0")),
 		impure(total("new Dictionary<K,V>(int capacity)", eager(linq.newTable), "new Dictionary<string,int>(8$c).Count", "0")),
 		impure(partial("new Dictionary<K,V>(IDictionary<K,V> dictionary)", eager(linq.toTable),
 			`new Dictionary<string,int>(new Dictionary<string,int> { { "a", 1 } }$c)["a"]`, "1")),
-	)
+	), total("IEqualityComparer<K> Dictionary<K,V>.Comparer", map1(comparerOf), `new Dictionary<string,int>().Comparer.Equals("a", "A")`, "false"))
 }
 
 func dictionaryInterfaceEntries() []Entry {

@@ -72,6 +72,9 @@ type Exception struct {
 	Type    string // such as FormatException
 	Message string // names the offending value
 	Fix     string
+
+	inner     *Exception
+	parameter string // ArgumentException.ParamName
 }
 
 func (e *Exception) Error() string { return e.Message }

@@ -2,12 +2,14 @@ package builtin
 
 // enumEntries are the members of every enum. Their receiver keeps its own type.
 func enumEntries() []Entry {
-	return []Entry{
-		{Signature: "string Enum.ToString()", Kernel: kernel(enumName),
+	return append(enumNameEntries(),
+		compareToObject("Enum", "DayOfWeek.Friday"),
+		partial("bool Enum.HasFlag(object flag)", kernel(hasFlag), "NumberStyles.Float.HasFlag(NumberStyles.AllowExponent)", "true"),
+		Entry{Signature: "string Enum.ToString()", Kernel: kernel(enumName),
 			Example: Example{`DayOfWeek.Friday.ToString()`, `"Friday"`}},
-		{Signature: "string Enum.ToString(string format)", Throws: true, Kernel: kernel(enumFormatted),
+		Entry{Signature: "string Enum.ToString(string format)", Throws: true, Kernel: kernel(enumFormatted),
 			Example: Example{`DayOfWeek.Friday.ToString("D")`, `"5"`}},
-	}
+	)
 }
 
 func enumName(c *call) error {

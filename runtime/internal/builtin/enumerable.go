@@ -16,6 +16,14 @@ func impure(e Entry) Entry {
 	return e
 }
 
+// allImpure marks the entries of a type whose members all make, change or read what can change.
+func allImpure(entries []Entry) []Entry {
+	for i := range entries {
+		entries[i].Impure = true
+	}
+	return entries
+}
+
 // changing returns the entry of a member whose example is statements, after which shown is a sequence.
 func changing(signature string, kernel Prepare, statements, shown, elements string) Entry {
 	return impure(partial(signature, kernel,

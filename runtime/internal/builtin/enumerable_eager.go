@@ -96,21 +96,29 @@ func (e *enumeration) contains() error {
 
 // positions finds where argument 1, a value or a predicate, first or last matches, or -1.
 func (e *enumeration) positions(last bool, found []int32) error {
+	return e.positionsWithin(last, found, 1, func(_, _ int32) bool { return true })
+}
+
+// positionsWithin is positions for the argument sought, and for the indexes that within allows.
+func (e *enumeration) positionsWithin(last bool, found []int32, sought int, within func(row, index int32) bool) error {
 	counts, equal := e.zeroCounts(), e.equality()
 	setRows(found, -1, e.rows)
-	byValue := e.Args[1] == elementOf(e.Args[0])
+	byValue := e.Args[sought] == elementOf(e.Args[0])
 	return e.each(0, func(rows []int32, item *vector.Vector) (err error) {
+		rows = e.those(rows, func(row int32) bool {
+			counts[row]++
+			return within(row, counts[row]-1)
+		})
 		var result *vector.Vector
-		if !byValue {
-			if result, err = e.call(1, rows, item); err != nil {
+		if !byValue && len(rows) > 0 {
+			if result, err = e.call(sought, rows, item); err != nil {
 				return err
 			}
 		}
 		for _, row := range rows {
-			if byValue && equal(row, item, row, e.args[1], row) || !byValue && vector.Values[bool](result)[row] {
-				found[row], e.done[row] = counts[row], !last
+			if byValue && equal(row, item, row, e.args[sought], row) || !byValue && vector.Values[bool](result)[row] {
+				found[row], e.done[row] = counts[row]-1, !last
 			}
-			counts[row]++
 		}
 		return nil
 	})

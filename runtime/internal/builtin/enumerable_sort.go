@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/usql/usql/lang/types"
@@ -151,10 +152,11 @@ func (e *enumeration) rearranged(arrange func(row int32, order []int32) []int32)
 }
 
 func (e *enumeration) reversed() (*vector.Vector, error) {
-	return e.rearranged(func(_ int32, order []int32) []int32 {
-		slices.Reverse(order)
-		return order
-	})
+	lists, err := e.collect(0)
+	if err != nil {
+		return nil, err
+	}
+	return e.rearrangedRange(lists, func(_ int32, order []int32) { slices.Reverse(order) })
 }
 
 // tail is TakeLast, or else SkipLast.
@@ -193,11 +195,10 @@ func (e *enumeration) sorted() (*vector.Vector, error) {
 	} else if err != nil {
 		return nil, fail(e.rows[0], err)
 	}
-	sorted := e.permute(lists, e.rows, func(row int32, order []int32) []int32 {
+	sorted, outside := e.rearrangedRange(lists, func(row int32, order []int32) {
 		slices.SortStableFunc(order, func(i, j int32) int { return compare(row, i, j) })
-		return order
 	})
-	return sorted, err
+	return sorted, cmp.Or(outside, err)
 }
 
 // orderByCalling compares elements with argument 1, and keeps its first failure in *err.

@@ -27,8 +27,10 @@ func expand(entries []Entry, oldNew ...string) []Entry {
 }
 
 // ordering returns CompareTo and Equals, with examples in which a is less than b by one.
+// The first entry is CompareTo(object).
 func ordering[T any](owner, keyword, equalsParameter string, compare func(T, T) int, a, b string) []Entry {
 	return expand([]Entry{
+		compareToObject("$T", "$a"),
 		total("int $T.CompareTo($t value)", map2(func(a, b T) int32 { return int32(compare(a, b)) }), "$a.CompareTo($b)", "-1"),
 		total("bool $T.Equals($t "+equalsParameter+")", map2(func(a, b T) bool { return compare(a, b) == 0 }), "$a.Equals($b)", "false"),
 	}, "$T", owner, "$t", keyword, "$a", a, "$b", b)

@@ -37,6 +37,26 @@ func hashSetEntries() []Entry {
 				t.remove(key)
 			}
 		}), local+"s.IntersectWith(new[] { 1, 5 });", "s", "1"),
+		changing("void HashSet<T>.SymmetricExceptWith(IEnumerable<T> other)", withOtherSet(func(_ *enumeration, t, other *hashTable, _ int32) {
+			for _, key := range other.keysIn(&hashTable{}, false) {
+				if !t.remove(key) {
+					slot := t.claim(key)
+					t.slots[slot] = other.slots[other.index[key]]
+				}
+			}
+		}), local+"s.SymmetricExceptWith(new[] { 1, 5 });", "s.OrderBy(n => n)", "3,4,5"),
+		changing("int HashSet<T>.RemoveWhere(Predicate<T> match)", eager(linq.removeWhere), local+"s.RemoveWhere(n => n > 2);", "s", "1"),
+		changing("void HashSet<T>.CopyTo(T[] array)", copying(copyRoles{target: 1}), local+"var a = new int[4]; s.CopyTo(a);", "a", "3,1,4,0"),
+		changing("void HashSet<T>.TrimExcess()", onTables(func(_ *enumeration, t *hashTable, _ int32) error {
+			keys, old := t.keysIn(&hashTable{}, false), *t
+			*t = hashTable{class: t.class, how: t.how}
+			for _, key := range keys {
+				slot := t.claim(key)
+				t.slots[slot] = old.slots[old.index[key]]
+			}
+			return nil
+		}), local+"s.Remove(3); s.TrimExcess(); s.Add(5);", "s", "1,4,5"),
+		total("IEqualityComparer<T> HashSet<T>.Comparer", map1(comparerOf), `new HashSet<string>(StringComparer.OrdinalIgnoreCase).Comparer.Equals("a", "A")`, "true"),
 		relation("IsSubsetOf", func(mine, _, both int) bool { return both == mine }, "1, 3, 4", "true"),
 		relation("IsProperSubsetOf", func(mine, others, both int) bool { return both == mine && others > mine }, "1, 3, 4", "false"),
 		relation("IsSupersetOf", func(_, others, both int) bool { return both == others }, "1, 1", "true"),
@@ -71,4 +91,20 @@ func withOtherSet(f func(e *enumeration, t, other *hashTable, row int32)) Prepar
 		}
 		return nil
 	})
+}
+
+func (e *enumeration) removeWhere() error {
+	matches := &e.collectors[0]
+	matches.begin(elementOf(e.Args[0]), e.size())
+	if err := e.matching(true, matches.add); err != nil {
+		return err
+	}
+	removed := vector.Values[int32](e.out)
+	setRows(removed, 0, e.rows)
+	for i, row := range matches.owners {
+		t := e.args[0].Objects[row].(*hashTable)
+		t.find(&e.keys.key, matches.flat, int32(i))
+		removed[row] += int32(Bit(t.remove(string(e.keys.key))))
+	}
+	return nil
 }

@@ -9,8 +9,9 @@ import (
 
 // itemList is a List<T>, and any other collection of boxed items in order.
 type itemList struct {
-	items []any
-	class *types.Type // nil if it is known only as an interface
+	items    []any
+	class    *types.Type // nil if it is known only as an interface
+	capacity int         // see room
 }
 
 func (l *itemList) classType() *types.Type { return l.class }
@@ -19,16 +20,15 @@ func (l *itemList) classType() *types.Type { return l.class }
 func (l *itemList) Items() []any { return l.items }
 
 // Clone implements Mutable.
-func (l *itemList) Clone() any { return &itemList{items: Clone(l.items).([]any), class: l.class} }
+func (l *itemList) Clone() any {
+	return &itemList{items: Clone(l.items).([]any), class: l.class, capacity: l.capacity}
+}
 
 func listEntries() []Entry {
 	const sample, local = "new List<int> { 3, 1, 4, 1 }", "var l = new List<int> { 3, 1, 4, 1 }; "
-	empty := kernel(func(c *call) error {
-		return eachResult(c, func(int32) (*itemList, error) { return &itemList{class: c.Result}, nil })
-	})
-	return append(expand(searchEntries(), "$owner.", "List<T>.", "$static ", "", "$of(", "(", "$T", "T", "$many", "List<T>", "$in", sample, "$(", "("),
-		impure(total("new List<T>()", empty, "new List<int>().Count", "0")),
-		impure(total("new List<T>(int capacity)", empty, "new List<int>(8).Count", "0")),
+	return append(append(listCapacityEntries(), expand(searchEntries(), "$i)", "index)", "$i,", "index,", "$T value", "T item", "$owner.", "List<T>.", "$static ", "", "$of(", "(", "$T", "T", "$many", "List<T>", "$in", sample, "$(", "(")...),
+		impure(total("new List<T>()", kernel(newList), "new List<int>().Count", "0")),
+		impure(partial("new List<T>(int capacity)", kernel(newList), "new List<int>(8).Count", "0")),
 		impure(listing("new List<T>(IEnumerable<T> collection)", eager(linq.convertAll), `new List<char>("ab")`, "a,b")),
 		changing("void List<T>.Add(T item)", onLists(linq.addItem), local+"l.Add(5);", "l", "3,1,4,1,5"),
 		changing("void List<T>.AddRange(IEnumerable<T> collection)", eager(linq.insertItems), local+"l.AddRange(l.Take(2).ToArray());", "l", "3,1,4,1,3,1"),
@@ -37,12 +37,18 @@ func listEntries() []Entry {
 		changing("void List<T>.RemoveRange(int index, int count)", onLists(linq.removeRange), local+"l.RemoveRange(1, 2);", "l", "3,1"),
 		changing("int List<T>.RemoveAll(Predicate<T> match)", eager(linq.removeAll), local+"l.Add(l.RemoveAll(n => n == 1));", "l", "3,4,2"),
 		changing("void List<T>.Reverse()", inPlace(linq.reversed), local+"l.Reverse();", "l", "1,4,1,3"),
+		changing("void List<T>.Reverse(int index, int count)", inPlace(linq.reversed), local+"l.Reverse(1, 2);", "l", "3,4,1,1"),
+		changing("void List<T>.Sort(int index, int count, IComparer<T> comparer)", inPlace(linq.sorted), local+"l.Sort(1, 3, null);", "l", "3,1,1,4"),
 		changing("void List<T>.Sort()", inPlace(linq.sorted), local+"l.Sort();", "l", "1,1,3,4"),
 		changing("void List<T>.Sort(IComparer<T> comparer)", inPlace(linq.sorted), `var l = new List<string> { "a", "B" }; l.Sort(StringComparer.Ordinal);`, "l", "B,a"),
 		changing("void List<T>.Sort(Comparison<T> comparison)", inPlace(linq.sorted), local+"l.Sort((x, y) => y - x);", "l", "4,3,1,1"),
 		changing("void List<T>.ForEach(Action<T> action)", eager(linq.forEach), local+"var sum = 0; l.ForEach(n => { sum += n; });", "sum", "9"),
 		changing("void List<T>.CopyTo(T[] array)", copying(copyRoles{target: 1}), local+"var a = new int[5]; l.CopyTo(a);", "a", "3,1,4,1,0"),
 		partial("int List<T>.BinarySearch(T item)", eager(linq.binarySearch), "new List<int> { 1, 3, 5 }.BinarySearch(5)", "2"),
+		partial("int List<T>.BinarySearch(T item, IComparer<T> comparer)", eager(linq.binarySearch), `new List<string> { "B", "a" }.BinarySearch("a", StringComparer.Ordinal)`, "1"),
+		partial("int List<T>.BinarySearch(int index, int count, T item, IComparer<T> comparer)", eager(linq.binarySearch), "new List<int> { 1, 3, 5 }.BinarySearch(0, 2, 5, null)", "-3"),
+		changing("void List<T>.CopyTo(int index, T[] array, int arrayIndex, int count)", copying(copyRoles{from: 1, target: 2, at: 3, length: 4}),
+			local+"var a = new int[3]; l.CopyTo(2, a, 1, 2);", "a", "0,4,1"),
 		impure(listing("List<T> List<T>.GetRange(int index, int count)", eager(linq.getRange), sample+".GetRange(1, 2)", "1,4")),
 		impure(listing("List<R> List<T>.ConvertAll<R>(Func<T,R> converter)", gathering(linq.project), sample+".ConvertAll(n => n * 2)", "6,2,8,2")),
 		listing("T[] List<T>.ToArray()", eager(linq.convertAll), sample+".ToArray()", "3,1,4,1"),
@@ -63,7 +69,7 @@ func collectionEntries() []Entry {
 			return nil
 		}), local+"c.Add(4);", "c", "3,1,4"),
 		changing("void ICollection<T>.Clear()", onEither(func(_ *enumeration, l *itemList, _ int32) error {
-			l.items = nil
+			l.replace(nil)
 			return nil
 		}, func(_ *enumeration, t *hashTable, _ int32) error {
 			*t = hashTable{class: t.class, how: t.how}
@@ -81,10 +87,10 @@ func listInterfaceEntries() []Entry {
 			l.items[index] = get(e.args[2], row)
 		}), local+"l[1] = 9;", "l", "3,9,4"),
 		changing("void IList<T>.Insert(int index, T item)", atIndex(1, func(e *enumeration, l *itemList, row, index int32) {
-			l.items = slices.Insert(l.items, int(index), get(e.args[2], row))
+			l.replace(slices.Insert(l.items, int(index), get(e.args[2], row)))
 		}), local+"l.Insert(1, 9);", "l", "3,9,1,4"),
 		changing("void IList<T>.RemoveAt(int index)", atIndex(0, func(_ *enumeration, l *itemList, _, index int32) {
-			l.items = slices.Delete(l.items, int(index), int(index)+1)
+			l.replace(slices.Delete(l.items, int(index), int(index)+1))
 		}), local+"l.RemoveAt(1);", "l", "3,4"),
 	}
 }
@@ -135,7 +141,7 @@ func atIndex(spare int, f func(e *enumeration, l *itemList, row, index int32)) P
 func (e *enumeration) listAt(row int32) *itemList { return e.args[0].Objects[row].(*itemList) }
 
 func (e *enumeration) addItem(l *itemList, row int32) error {
-	l.items = append(l.items, get(e.args[1], row))
+	l.replace(append(l.items, get(e.args[1], row)))
 	return nil
 }
 
@@ -154,7 +160,7 @@ func (e *enumeration) insertItems() error {
 		if index < 0 || int(index) > len(l.items) {
 			return fail(row, badIndex(e.Args[0], index, len(l.items)))
 		}
-		l.items = slices.Insert(l.items, int(index), get(lists, row).([]any)...)
+		l.replace(slices.Insert(l.items, int(index), get(lists, row).([]any)...))
 		count += len(l.items)
 	}
 	return checkBoxed(e.rows[0], count)
@@ -168,7 +174,7 @@ func (e *enumeration) removeItem() error {
 	for _, row := range e.rows {
 		l, index := e.listAt(row), int(found[row])
 		if vector.Values[bool](e.out)[row] = index >= 0; index >= 0 {
-			l.items = slices.Delete(l.items, index, index+1)
+			l.replace(slices.Delete(l.items, index, index+1))
 		}
 	}
 	return nil
@@ -178,7 +184,7 @@ func (e *enumeration) removeRange(l *itemList, row int32) error {
 	index, count := e.intArgument(1, row, 0), e.intArgument(2, row, 0)
 	err := checkPart(index, count, len(l.items))
 	if err == nil {
-		l.items = slices.Delete(l.items, int(index), int(index+count))
+		l.replace(slices.Delete(l.items, int(index), int(index+count)))
 	}
 	return err
 }
@@ -193,7 +199,7 @@ func (e *enumeration) removeAll() error {
 	for _, row := range e.rows {
 		l := e.listAt(row)
 		vector.Values[int32](e.out)[row] = int32(len(l.items)) - int32(lists.Spans()[row].Len)
-		l.items = get(lists, row).([]any)
+		l.replace(get(lists, row).([]any))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"hash/crc32"
-	"strings"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/vector"
@@ -15,7 +14,7 @@ func objectEntries() []Entry {
 		total("bool Object.Equals(object obj)", kernel(equalObjects), `Tuple.Create(1, "a").Equals(Tuple.Create(1, "a"))`, "true"),
 		total("static bool Object.Equals(object objA, object objB)", kernel(equalObjects), "Object.Equals(1, 1L)", "false"),
 		total("int Object.GetHashCode()", map1(hashObject), "((object)7).GetHashCode()", "7"),
-		total("Type Object.GetType()", map1(func(o *Object) *runtimeType { return (*runtimeType)(typeOf(o.Vector, o.Row)) }),
+		total("Type Object.GetType()", map1(func(o *Object) *types.Type { return typeOf(o.Vector, o.Row) }),
 			"(1 + 1L).GetType().ToString()", `"System.Int64"`),
 	}
 }
@@ -38,24 +37,4 @@ func hashObject(o *Object) int32 {
 		return hashString(o.Vector.Str(o.Row))
 	}
 	return int32(crc32.ChecksumIEEE(AppendEquality(nil, o.Vector, o.Row)))
-}
-
-// runtimeType is a System.Type.
-type runtimeType types.Type
-
-func (t *runtimeType) String() string { return runtimeName((*types.Type)(t)) }
-
-func (t *runtimeType) simpleName() string {
-	if t.Kind == types.KindArray || t.Kind == types.KindBytes {
-		return (*runtimeType)(t.Args[0]).simpleName() + "[]"
-	}
-	name, _, _ := strings.Cut(t.String(), "[")
-	return types.SimpleName(name)
-}
-
-func typeEntries() []Entry {
-	return []Entry{
-		total("string Type.Name", map1((*runtimeType).simpleName), "1.5.GetType().Name", `"Double"`),
-		total("string Type.FullName", map1((*runtimeType).String), "1.5.GetType().FullName", `"System.Double"`),
-	}
 }

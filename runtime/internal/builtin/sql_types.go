@@ -102,7 +102,7 @@ func (e *enumeration) lookUp(values, has *vector.Vector) error {
 	spans, pairs, wanted := e.args[0].Spans(), e.args[0].Children[0], e.args[1]
 	found, to, from := e.clearMask(), e.own[:0], e.from[:0]
 	for _, row := range wanted.NotNull(e.rows, &e.passed) {
-		if index := bisect(compare, pairs.Children[0], spans[row], wanted, row); index >= 0 {
+		if index := bisect(0, int32(spans[row].Len)-1, func(i int32) int { return compare(pairs.Children[0], int32(spans[row].Offset)+i, wanted, row) }); index >= 0 {
 			found[row], to, from = true, append(to, row), append(from, int32(spans[row].Offset)+index)
 		}
 	}

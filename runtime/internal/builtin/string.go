@@ -38,6 +38,20 @@ func stringUnitEntries() []Entry {
 			Example: Example{`"Seattle".Substring(3)`, `"ttle"`}},
 		{Signature: "string String.Substring(int startIndex, int length)", Throws: true, Kernel: kernel(substring),
 			Example: Example{`"Zürich".Substring(1, 3)`, `"üri"`}},
+		changing("void String.CopyTo(int sourceIndex, char[] destination, int destinationIndex, int count)", kernel(func(c *call) error {
+			s, start, count := read[string](c, 0), read[int32](c, 1), read[int32](c, 4)
+			return fillArray(c, 2, 3, func(row int32) ([]uint16, error) {
+				part, err := cutString(s[row], c.args[0].ASCII, start, count, row)
+				return wtf8.AppendUnits[uint16](nil, part), err
+			})
+		}), `var a = "xyz".ToCharArray(); "abc".CopyTo(1, a, 0, 2);`, "a", "b,c,z"),
+		total("object String.Clone()", kernel(func(c *call) error {
+			boxes := slab[Object](c)
+			return eachResult(c, func(row int32) (*Object, error) {
+				boxes[row] = Object{Vector: c.args[0], Row: row}
+				return &boxes[row], nil
+			})
+		}), `(string)"abc".Clone()`, `"abc"`),
 		{Signature: "char[] String.ToCharArray()", Kernel: kernel(toCharArray),
 			Example: Example{`"abc".ToCharArray()[1]`, `'b'`}},
 		{Signature: "char[] String.ToCharArray(int startIndex, int length)", Throws: true, Kernel: kernel(toCharArray),

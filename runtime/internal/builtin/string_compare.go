@@ -23,6 +23,7 @@ func stringCompareEntries() []Entry {
 			Example: Example{`String.Equals("", (string)null)`, `false`}},
 		{Signature: "static bool String.Equals(string a, string b, StringComparison comparisonType)", Throws: true, Kernel: kernel(equalStrings),
 			Example: Example{`String.Equals("ß", "ss", StringComparison.InvariantCulture)`, `true`}},
+		compareToObject("String", `"a"`),
 		{Signature: "int String.CompareTo(string strB)", Kernel: compare,
 			Example: Example{`"apple".CompareTo("Banana")`, `-1`}},
 		{Signature: "static int String.Compare(string strA, string strB)", Kernel: compare,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/usql/usql/lang/types"
@@ -21,6 +22,15 @@ func stringBuilderEntries() []Entry {
 			Example: Example{`new StringBuilder("a").ToString()`, `"a"`}},
 		{Signature: "new StringBuilder(string value, int capacity)", Throws: true, Kernel: kernel(newBuilder),
 			Example: Example{`new StringBuilder("a", 10).ToString()`, `"a"`}},
+		partial("new StringBuilder(string value, int startIndex, int length, int capacity)", kernel(newBuilderOfPart), `new StringBuilder("abc", 1, 2, 8).ToString()`, `"bc"`),
+		total("int StringBuilder.Capacity", map1(func(b *builder) int32 { return int32(b.capacity) }), `new StringBuilder().Append('a', 17).Capacity`, "32"),
+		changing("int StringBuilder.Capacity set", try2((*builder).setCapacity), "var b = new StringBuilder(); b.Capacity = 5;", "b.Capacity", "5"),
+		partial("int StringBuilder.EnsureCapacity(int capacity)", try2((*builder).ensureCapacity), "new StringBuilder().EnsureCapacity(40)", "40"),
+		total("int StringBuilder.MaxCapacity", constant(int32(math.MaxInt32)), "new StringBuilder().MaxCapacity", "int.MaxValue"),
+		changing("void StringBuilder.CopyTo(int sourceIndex, char[] destination, int destinationIndex, int count)", kernel(func(c *call) error {
+			builders, start, count := read[*builder](c, 0), read[int32](c, 1), read[int32](c, 4)
+			return fillArray(c, 2, 3, func(row int32) ([]uint16, error) { return subrange(builders[row].units, start, count, row) })
+		}), `var a = "xyz".ToCharArray(); new StringBuilder("abc").CopyTo(1, a, 0, 2);`, "a", "b,c,z"),
 		{Signature: "int StringBuilder.Length", Kernel: map1(func(b *builder) int32 { return int32(len(b.units)) }),
 			Example: Example{`new StringBuilder("a😀").Length`, `3`}},
 		{Signature: "int StringBuilder.Length set", Throws: true, Kernel: editBuilder(resizeBuilder),
@@ -80,17 +90,19 @@ func stringBuilderEntries() []Entry {
 		{Signature: "string StringBuilder.ToString(int startIndex, int length)", Throws: true, Kernel: kernel(builderText),
 			Example: Example{`new StringBuilder("abc").ToString(1, 1)`, `"b"`}},
 	}
-	for i := range entries {
-		entries[i].Impure = true // each makes, changes or reads what can change
-	}
-	return entries
+	return allImpure(entries)
 }
 
 // builder is a StringBuilder. It holds units, so that indexing is quick.
-type builder struct{ units []uint16 }
+type builder struct {
+	units    []uint16
+	capacity int // only counted
+}
+
+const usualCapacity = 16
 
 // Clone implements Mutable.
-func (b *builder) Clone() any { return &builder{slices.Clone(b.units)} }
+func (b *builder) Clone() any { return &builder{slices.Clone(b.units), b.capacity} }
 
 func (b *builder) String() string { return wtf8.FromUnits(b.units) }
 
@@ -130,9 +142,37 @@ func newBuilder(c *call) error {
 		}
 		b := &builders[0]
 		b.units = wtf8.AppendUnits(units[:0:room], texts.or(row, nullable[string]{}).Value)
+		b.capacity = max(len(b.units), cmp.Or(int(capacity.or(row, 0)), usualCapacity))
 		builders, units = builders[1:], units[room:]
 		return b, nil
 	})
+}
+
+func newBuilderOfPart(c *call) error {
+	texts, start, count, capacity := read[nullable[string]](c, 0), read[int32](c, 1), read[int32](c, 2), read[int32](c, 3)
+	return eachResult(c, func(row int32) (*builder, error) {
+		part, err := cutString(texts[row].Value, false, start, count, row)
+		b := &builder{units: wtf8.AppendUnits[uint16](nil, part)}
+		b.capacity = len(b.units)
+		_, negative := b.ensureCapacity(cmp.Or(capacity[row], usualCapacity))
+		return b, cmp.Or(err, negative)
+	})
+}
+
+func (b *builder) setCapacity(capacity int32) (struct{}, error) {
+	if int(capacity) < len(b.units) {
+		return struct{}{}, argumentOutOfRange("the capacity %d is less than the length %d", capacity, len(b.units))
+	}
+	b.capacity = int(capacity)
+	return struct{}{}, nil
+}
+
+func (b *builder) ensureCapacity(capacity int32) (int32, error) {
+	if capacity < 0 {
+		return 0, negativeCount("capacity", capacity)
+	}
+	b.capacity = max(b.capacity, int(capacity))
+	return int32(b.capacity), nil
 }
 
 func builderText(c *call) error {
@@ -155,6 +195,9 @@ func editBuilder(readEdit func(c *call) builderEdit) Prepare {
 		return eachResult(c, func(row int32) (*builder, error) {
 			b := builders[row]
 			err := edit(b, row)
+			if len(b.units) > b.capacity { // .NET adds a block, of up to 8,000 chars unless more are needed
+				b.capacity = max(len(b.units), b.capacity+min(b.capacity, 8000))
+			}
 			if total += 2 * len(b.units); errors.Is(err, text.ErrTooLong) {
 				return nil, CheckText(row, text.MaxBytes+1, 0)
 			}

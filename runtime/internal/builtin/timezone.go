@@ -44,6 +44,7 @@ func timeZoneEntries() []Entry {
 		total("bool $T.IsDaylightSavingTime(DateTimeOffset dateTimeOffset)", map2(func(z *timeZone, o offset) bool { return z.at(instantOf(o)).IsDST() }), "$z.IsDaylightSavingTime($o)", "false"),
 		total("bool $T.IsInvalidTime(DateTime dateTime)", map2(func(z *timeZone, t date) bool { return z.occurrences(t) == 0 }), "$z.IsInvalidTime(new DateTime(2021, 3, 14, 2, 30, 0))", "true"),
 		total("bool $T.IsAmbiguousTime(DateTime dateTime)", map2(func(z *timeZone, t date) bool { return z.occurrences(t) == 2 }), "$z.IsAmbiguousTime(new DateTime(2021, 11, 7, 1, 30, 0))", "true"),
+		total("bool $T.IsAmbiguousTime(DateTimeOffset dateTimeOffset)", map2(func(z *timeZone, o offset) bool { return z.occurrences(instantOf(o).WithKind(value.UTC)) == 2 }), "$z.IsAmbiguousTime($o)", "false"),
 		partial("static DateTime $T.ConvertTimeFromUtc(DateTime dateTime, $T destinationTimeZone)", try2(func(t date, to *timeZone) (date, error) { return convertTime(t, utcZone, to) }),
 			"$T.ConvertTimeFromUtc($x, $z).Hour", "16"),
 		total("static DateTime $T.ConvertTimeToUtc(DateTime dateTime)", map1(asUTC), "$T.ConvertTimeToUtc($x).Kind", "DateTimeKind.Utc"),

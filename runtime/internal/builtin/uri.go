@@ -8,7 +8,9 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/lang/value/web"
+	"github.com/usql/usql/lang/value/wtf8"
 )
 
 func uriEntries() []Entry {
@@ -75,6 +77,11 @@ func uriEntries() []Entry {
 			Example: Example{`Uri.UriSchemeFile`, `"file"`}},
 		{Signature: "static string Uri.UriSchemeMailto", Kernel: constant("mailto"),
 			Example: Example{`Uri.UriSchemeMailto`, `"mailto"`}},
+		total("static string Uri.UriSchemeGopher", constant("gopher"), "Uri.UriSchemeGopher", `"gopher"`),
+		total("static string Uri.UriSchemeNews", constant("news"), "Uri.UriSchemeNews", `"news"`),
+		total("static string Uri.UriSchemeNntp", constant("nntp"), "Uri.UriSchemeNntp", `"nntp"`),
+		total("static string Uri.UriSchemeNetTcp", constant("net.tcp"), "Uri.UriSchemeNetTcp", `"net.tcp"`),
+		total("static string Uri.UriSchemeNetPipe", constant("net.pipe"), "Uri.UriSchemeNetPipe", `"net.pipe"`),
 		{Signature: "static string Uri.SchemeDelimiter", Kernel: constant("://"),
 			Example: Example{`Uri.SchemeDelimiter`, `"://"`}},
 		{Signature: "string Uri.OriginalString", Kernel: map1(func(u *uri) string { return u.Original }),
@@ -87,6 +94,10 @@ func uriEntries() []Entry {
 			Example: Example{`new Uri("http://example.com/a%20b").IsWellFormedOriginalString()`, `true`}},
 		{Signature: "string Uri.GetLeftPart(UriPartial part)", Throws: true, Kernel: try2(uriLeftPart),
 			Example: Example{`new Uri("http://example.com/a?b").GetLeftPart(UriPartial.Path)`, `"http://example.com/a"`}},
+		partial("string Uri.GetComponents(UriComponents components, UriFormat format)", try3(uriComponents),
+			`new Uri("http://example.com/a%20b?c").GetComponents(UriComponents.Host | UriComponents.Path, UriFormat.Unescaped)`, `"example.com/a b"`),
+		partial("static int Uri.Compare(Uri uri1, Uri uri2, UriComponents partsToCompare, UriFormat compareFormat, StringComparison comparisonType)", kernel(compareURIs),
+			`Uri.Compare(new Uri("http://a.example/X"), new Uri("ftp://b.example/x"), UriComponents.Path, UriFormat.Unescaped, StringComparison.OrdinalIgnoreCase)`, "0"),
 		{Signature: "bool Uri.IsBaseOf(Uri uri)", Throws: true, Kernel: try2(isBaseOfURI),
 			Example: Example{`new Uri("http://example.com/a/").IsBaseOf(new Uri("http://example.com/a/b"))`, `true`}},
 		{Signature: "Uri Uri.MakeRelativeUri(Uri uri)", Throws: true, Kernel: try2(relativeURI),
@@ -109,6 +120,10 @@ func uriEntries() []Entry {
 			Example: Example{`Uri.CheckSchemeName("a b")`, `false`}},
 		{Signature: "static bool Uri.IsHexDigit(char character)", Kernel: map1(func(c uint16) bool { return web.HexDigit(rune(c)) >= 0 }),
 			Example: Example{`Uri.IsHexDigit('F')`, `true`}},
+		partial("static bool Uri.IsHexEncoding(string pattern, int index)", map2(func(s string, index int32) bool {
+			rest, ok := wtf8.SliceFrom(s, int(index))
+			return ok && len(rest) >= 3 && rest[0] == '%' && web.HexDigit(rune(rest[1])) >= 0 && web.HexDigit(rune(rest[2])) >= 0
+		}), `Uri.IsHexEncoding("a%2F", 1)`, "true"),
 		{Signature: "static int Uri.FromHex(char digit)", Throws: true, Kernel: try1(fromHexDigit),
 			Example: Example{`Uri.FromHex('f')`, `15`}},
 		{Signature: "static string Uri.HexEscape(char character)", Throws: true, Kernel: text1(appendHexEscape),
@@ -185,7 +200,7 @@ func newURI(c *call) error {
 	parse := readURI(c, uris)
 	return eachResult(c, func(row int32) (*uri, error) {
 		if s, err := parse(row); err != nil {
-			return nil, throw("UriFormatException", "test it first with Uri.IsWellFormedUriString or Uri.TryCreate", "%s is not a valid URI: %v", diag.Quote(s), err)
+			return nil, invalidURI(s, err)
 		}
 		return &uris[row], nil
 	})
@@ -224,6 +239,36 @@ func uriLeftPart(u *uri, part web.Partial) (string, error) {
 		return "", undefinedEnum("UriPartial", int32(part))
 	}
 	return u.LeftPart(part), u.requireAbsolute()
+}
+
+func uriComponents(u *uri, wanted web.Components, format web.Format) (string, error) {
+	if format < web.Escaped || format > web.SafelyUnescaped {
+		return "", undefinedEnum("UriFormat", int32(format))
+	}
+	return u.Components(wanted, format), u.requireAbsolute()
+}
+
+// compareURIs puts null first, and then relative URIs, which it compares whole.
+func compareURIs(c *call) error {
+	first, second := read[nullable[*uri]](c, 0), read[nullable[*uri]](c, 1)
+	wanted, format, how := read[web.Components](c, 2), read[web.Format](c, 3), read[text.Comparison](c, 4)
+	return eachResult(c, func(row int32) (int32, error) {
+		key := func(u nullable[*uri]) (rank int, s string) {
+			switch {
+			case u.Null:
+				return 0, ""
+			case !u.Value.IsAbsolute():
+				return 1, u.Value.Original
+			}
+			return 2, u.Value.Components(wanted[row], format[row])
+		}
+		if how[row] < 0 || how[row] > text.OrdinalIgnoreCase {
+			return 0, undefinedEnum("StringComparison", int32(how[row]))
+		}
+		rankA, a := key(first[row])
+		rankB, b := key(second[row])
+		return int32(cmp.Or(cmp.Compare(rankA, rankB), how[row].Compare(a, b))), nil
+	})
 }
 
 func isBaseOfURI(u, other *uri) (bool, error) {

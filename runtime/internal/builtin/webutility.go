@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/types"
@@ -15,6 +16,10 @@ func webUtilityEntries() []Entry {
 			Example: Example{`System.Net.WebUtility.UrlEncode("a b&é")`, `"a+b%26%C3%A9"`}},
 		{Signature: "static string WebUtility.UrlDecode(string encodedValue)", Kernel: urlDecode(false),
 			Example: Example{`System.Net.WebUtility.UrlDecode("a+b%26%C3%A9")`, `"a b&é"`}},
+		partial("static byte[] WebUtility.UrlEncodeToBytes(byte[] value, int offset, int count)", recodeBytes(web.WebUtilityURLEncode.AppendBytes),
+			"System.Net.WebUtility.UrlEncodeToBytes(new byte[] { 65, 32 }, 0, 2)", "new byte[] { 65, 43 }"),
+		partial("static byte[] WebUtility.UrlDecodeToBytes(byte[] encodedValue, int offset, int count)", recodeBytes(web.AppendDecodedBytes),
+			"System.Net.WebUtility.UrlDecodeToBytes(new byte[] { 37, 52, 49 }, 0, 3)", "new byte[] { 65 }"),
 		{Signature: "static string WebUtility.HtmlEncode(string value)", Kernel: recodeOrNull(web.AppendHTMLEncoded),
 			Example: Example{`System.Net.WebUtility.HtmlEncode("<b>é</b>")`, `"&lt;b&gt;&#233;&lt;/b&gt;"`}},
 		{Signature: "static string WebUtility.HtmlDecode(string value)", Kernel: recodeOrNull(web.AppendHTMLDecoded),
@@ -23,7 +28,7 @@ func webUtilityEntries() []Entry {
 }
 
 func httpUtilityEntries() []Entry {
-	return []Entry{
+	return slices.Concat(queryStringEntries(), urlByteEntries(), []Entry{
 		{Signature: "static string HttpUtility.UrlEncode(string str)", Kernel: recodeOrNull(web.HTTPUtilityURLEncode.Append),
 			Example: Example{`System.Web.HttpUtility.UrlEncode("a b&é")`, `"a+b%26%c3%a9"`}},
 		{Signature: "static string HttpUtility.UrlEncode(string str, Encoding e)", Throws: true, Kernel: kernel(urlEncodeIn),
@@ -46,7 +51,37 @@ func httpUtilityEntries() []Entry {
 			Example: Example{`System.Web.HttpUtility.JavaScriptStringEncode("it's\n")`, `"it\\u0027s\\n"`}},
 		{Signature: "static string HttpUtility.JavaScriptStringEncode(string value, bool addDoubleQuotes)", Kernel: kernel(javaScriptEncode),
 			Example: Example{`System.Web.HttpUtility.JavaScriptStringEncode("a", true)`, `"\"a\""`}},
-	}
+	})
+}
+
+// urlByteEntries are the members of HttpUtility that take or give bytes.
+func urlByteEntries() []Entry {
+	encode, decode := recodeBytes(web.HTTPUtilityURLEncode.AppendBytes), recodeBytes(web.AppendDecodedBytes)
+	return expand([]Entry{
+		partial("static string $T.UrlEncode($r)", encode, "$H.UrlEncode(new byte[] { 65, 255 }, 1, 1)", `"%ff"`),
+		total("static byte[] $T.UrlEncodeToBytes(string str)", recodeOrNull(web.HTTPUtilityURLEncode.Append), `$H.UrlEncodeToBytes("é").Length`, "6"),
+		partial("static byte[] $T.UrlEncodeToBytes(string str, Encoding e)", kernel(urlEncodeIn), `$H.UrlEncodeToBytes("é", Encoding.GetEncoding(1252)).Length`, "3"),
+		total("static byte[] $T.UrlEncodeToBytes(byte[] bytes)", encode, "$H.UrlEncodeToBytes(new byte[] { 32 })", "new byte[] { 43 }"),
+		partial("static byte[] $T.UrlEncodeToBytes($r)", encode, "$H.UrlEncodeToBytes(new byte[] { 65, 32 }, 1, 1)", "new byte[] { 43 }"),
+		total("static byte[] $T.UrlDecodeToBytes(string str)", decode, `$H.UrlDecodeToBytes("%ff+")`, "new byte[] { 255, 32 }"),
+		total("static byte[] $T.UrlDecodeToBytes(byte[] bytes)", decode, "$H.UrlDecodeToBytes(new byte[] { 43 })", "new byte[] { 32 }"),
+		partial("static byte[] $T.UrlDecodeToBytes($r)", decode, "$H.UrlDecodeToBytes(new byte[] { 65, 43 }, 1, 1)", "new byte[] { 32 }"),
+	}, "$r", "byte[] bytes, int offset, int count", "$H", "System.Web.$T", "$T", "HttpUtility")
+}
+
+// recodeBytes is recodeOrNull for bytes, of which an offset and a count may select a part.
+func recodeBytes(f func(dst []byte, s string) []byte) Prepare {
+	return kernel(func(c *call) error {
+		data := read[nullable[[]byte]](c, 0)
+		start, count := readRange(c, 1)
+		return eachText(c, func(dst []byte, row int32) ([]byte, error) {
+			if data[row].Null {
+				c.out.SetNull(row)
+			}
+			part, err := subrange(data[row].Value, start, count, row)
+			return f(dst, wtf8.View(part)), err
+		})
+	})
 }
 
 // recode makes the kernel of a member that rewrites a string, which must not be null.

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
@@ -36,7 +37,7 @@ func changedArrays(e *plan.Call) (arrays []plan.Expr) {
 
 // isTarget reports whether .NET gives this name to the arrays that members fill.
 func isTarget(parameter string) bool {
-	return parameter == "array" || parameter == "buffer" || strings.HasPrefix(parameter, "destination")
+	return slices.Contains([]string{"array", "buffer", "keys", "items", "outArray"}, parameter) || strings.HasPrefix(parameter, "destination")
 }
 
 // libraryCall is a use of a library member.
@@ -64,6 +65,9 @@ func (c *compiler) call(e *plan.Call) node {
 	for i, arg := range e.Args {
 		if site.Args[i] = arg.Type(); isOut(e, i) {
 			l.outs[i], l.nodes[i] = c.variable(arg.(*plan.LocalRef).Local), c.blank(arg.Type())
+			if e.Member.Params[i-builtin.Bit(hasReceiver(e))].Ref {
+				l.nodes[i] = copied(c.value(arg))
+			}
 		} else {
 			l.nodes[i] = c.value(arg)
 		}
@@ -99,6 +103,17 @@ func (c *compiler) blank(t *types.Type) node {
 	return func([]int32) (*vector.Vector, error) {
 		v.Reset(c.size)
 		return v, nil
+	}
+}
+
+// copied gives the vector for a ref argument, which the kernel reads and then fills.
+func copied(value node) node {
+	return func(rows []int32) (*vector.Vector, error) {
+		v, err := value(rows)
+		if err != nil {
+			return nil, err
+		}
+		return builtin.Snapshot(v, rows), nil
 	}
 }
 
