@@ -32,7 +32,6 @@ func cultureEntries() []Entry {
 		total("string CultureInfo.ThreeLetterISOLanguageName", byCulture("eng", "ivl"), "$x.ThreeLetterISOLanguageName", `"eng"`),
 		total("string CultureInfo.ThreeLetterWindowsLanguageName", byCulture("ENU", "IVL"), "$x.ThreeLetterWindowsLanguageName", `"ENU"`),
 		total("bool CultureInfo.IsNeutralCulture", constant(false), "$x.IsNeutralCulture", "false"),
-		total("static CultureInfo CultureInfo.InstalledUICulture", constant(value.EnUS), "CultureInfo.InstalledUICulture.Name", `"en-US"`),
 		partial("static CultureInfo CultureInfo.ReadOnly(CultureInfo ci)", same, "CultureInfo.ReadOnly($x).Name", `"en-US"`),
 		partial("new CultureInfo(int culture, bool useUserOverride)", try1(cultureNumbered), "new CultureInfo(1033, false).Name", `"en-US"`),
 		total("string CultureInfo.TwoLetterISOLanguageName", byCulture("en", "iv"), "$x.TwoLetterISOLanguageName", `"en"`),

@@ -3,8 +3,6 @@ package builtin
 // enumEntries are the members of every enum. Their receiver keeps its own type.
 func enumEntries() []Entry {
 	return append(enumNameEntries(),
-		compareToObject("Enum", "DayOfWeek.Friday"),
-		partial("bool Enum.HasFlag(object flag)", kernel(hasFlag), "NumberStyles.Float.HasFlag(NumberStyles.AllowExponent)", "true"),
 		Entry{Signature: "string Enum.ToString()", Kernel: kernel(enumName),
 			Example: Example{`DayOfWeek.Friday.ToString()`, `"Friday"`}},
 		Entry{Signature: "string Enum.ToString(string format)", Throws: true, Kernel: kernel(enumFormatted),

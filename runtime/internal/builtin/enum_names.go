@@ -109,11 +109,3 @@ func isDefinedEnum(t *types.Type, o *Object) (bool, error) {
 	values, err := enumValues(t)
 	return slices.ContainsFunc(values, func(v types.EnumValue) bool { return v.Name == o.Vector.Str(o.Row) }), err
 }
-
-func hasFlag(c *call) error {
-	values, flags := read[int32](c, 0), read[*Object](c, 1)
-	return eachResult(c, func(row int32) (bool, error) {
-		flag, err := enumNumber(c.Args[0], flags[row])
-		return values[row]&flag == flag, err
-	})
-}

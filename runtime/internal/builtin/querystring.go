@@ -38,7 +38,7 @@ func nameValueEntries() []Entry {
 			return slices.ContainsFunc(q.pairs, func(p nameValue) bool { return !p.name.Null })
 		}), "$x.HasKeys()", "true"),
 		total("string $T.ToString()", map1((*nameValues).String), `System.Web.HttpUtility.ParseQueryString("a=x%20y&b=").ToString()`, `"a=x+y&b="`),
-		changing("void $T.this[string name] set", set, local+`q["a"] = "9";`, "q.ToString()", "a=9&b=2"),
+		changing("string $T.this[string name] set", set, local+`q["a"] = "9";`, "q.ToString()", "a=9&b=2"),
 		changing("void $T.Set(string name, string value)", set, local+`q.Set("c", "9");`, "q.AllKeys", "a,b,c"),
 		changing("void $T.Add(string name, string value)", changeQuery(func(q *nameValues, p nameValue) { q.pairs = append(q.pairs, p) }),
 			local+`q.Add("b", "9");`, `q["b"]`, "2,9"),

@@ -39,6 +39,8 @@ func edgeArguments(t *types.Type) []any {
 		return []any{nil, []any{}, edgeArguments(t.Element())}
 	case t.Name == "System.TimeZoneInfo":
 		return []any{zone, utcZone}
+	case t.Name == "System.Type":
+		return []any{nil, types.Int, types.String, types.Guid, types.DateTime}
 	case t.Name == "System.IFormatProvider":
 		return []any{nil, value.Invariant}
 	case t.Kind == types.KindClass:

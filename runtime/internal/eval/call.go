@@ -82,7 +82,11 @@ func (c *compiler) call(e *plan.Call) node {
 // requireShared refuses to change an array that is a copy, or that other rows read.
 func (c *compiler) requireShared(array plan.Expr) {
 	switch e := array.(type) {
-	case *plan.Const, *plan.ColumnRef:
+	case *plan.ColumnRef:
+	case *plan.Const:
+		if e.Value == nil {
+			return
+		}
 	case *plan.LocalRef:
 		c.requireShared(c.variable(e.Local).temporaryFor)
 		return
