@@ -1,0 +1,171 @@
+package json
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"testing/iotest"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format"
+)
+
+var columns = []format.Column{{Name: "id", Type: types.Int.OrNull()}, {Name: "a", Type: types.String}}
+
+// sized returns Extractors.Json, or else JsonExtractor, with parts of a size.
+func sized(t testing.TB, standard bool, columns []format.Column, partSize int) *extractor {
+	create := newSample
+	if standard {
+		create = newStandard
+	}
+	made, err := create(columns, format.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	made.(*extractor).partSize = partSize
+	return made.(*extractor)
+}
+
+func input(text string) *format.Input {
+	return &format.Input{Path: "f", Stream: strings.NewReader(text), At: strings.NewReader(text), Size: int64(len(text)), Warn: func(*diag.Diagnostic) {}}
+}
+
+// outcome is the rows of a file, each with its line, or else where it fails.
+type outcome struct {
+	rows []string
+	err  *diag.Diagnostic
+}
+
+func drain(ctx context.Context, reader format.Reader) (o outcome) {
+	defer reader.Close()
+	for {
+		batch, err := reader.Next(ctx)
+		if err != nil {
+			o.err, _ = err.(*diag.Diagnostic)
+			return o
+		}
+		for _, row := range batch.Rows {
+			o.rows = append(o.rows, fmt.Sprint(batch.Origin.Locate(row).Line, " ", batch.Columns[0].Get(row), " ", batch.Columns[1].Get(row)))
+		}
+	}
+}
+
+// read reads every part of a file at once.
+func read(t *testing.T, e *extractor, in *format.Input) (all outcome) {
+	parts, err := e.Split(t.Context(), in)
+	var outcomes []*outcome
+	var group sync.WaitGroup
+	for err == nil {
+		var reader format.Reader
+		if reader, err = parts.Next(t.Context()); err == nil {
+			o := new(outcome)
+			outcomes = append(outcomes, o)
+			group.Go(func() { *o = drain(t.Context(), reader) })
+		}
+	}
+	if group.Wait(); err != io.EOF {
+		t.Fatal(err)
+	}
+	for _, o := range outcomes {
+		if o.err != nil {
+			return outcome{err: o.err}
+		}
+		all.rows = append(all.rows, o.rows...)
+	}
+	return all
+}
+
+func checkCuts(t *testing.T, text string, size uint8) {
+	for _, standard := range []bool{true, false} {
+		want := read(t, sized(t, standard, columns, len(text)+1), input(text))
+		in := input(text)
+		if size%2 == 0 {
+			in.At, in.Stream = nil, iotest.OneByteReader(in.Stream)
+		}
+		got := read(t, sized(t, standard, columns, int(size)+1), in)
+		if !reflect.DeepEqual(got.rows, want.rows) || (got.err == nil) != (want.err == nil) || got.err != nil && got.err.Place != want.err.Place {
+			t.Fatalf("%q in parts of %d (standard: %v): got %v %v, want %v %v", text, size+1, standard, got.rows, got.err, want.rows, want.err)
+		}
+	}
+}
+
+// records tempt a part to start in the wrong place.
+var records = []string{
+	`{"id":1}`, `{}`, `{"a":"{\"id\":7}{}","id":22}`, `{"id":3,"a":[{"id":8},{"id":9},{}]}`, `{"a":"},{","b":{"id":6}}`,
+	"{\r\n  \"id\": 4,\r\n  \"a\":\n{\"id\":5}\n}", `{"a":"雪\\"}`,
+}
+
+func TestCutsDoNotMatter(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	oneOf := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 2000 {
+		var parts []string
+		for range random.IntN(12) {
+			parts = append(parts, oneOf(records...))
+		}
+		text := strings.Join(parts, oneOf("\n", "", "\r\n\r\n", "\n\uFEFF", " // {}\n"))
+		if random.IntN(2) == 0 {
+			text = "[" + strings.Join(parts, oneOf(",", " ,\n", ",", "],\n[", ",12345,", "/* {}, */,")) + "]"
+		}
+		if at := random.IntN(3*len(text) + 1); at < len(text) {
+			text = text[:at] + oneOf("", ",", "}", `"`, "\xff") + oneOf("", text[at+1:], text[at:])
+		}
+		checkCuts(t, text, uint8(random.IntN(100)))
+	}
+}
+
+func FuzzCuts(f *testing.F) {
+	f.Add(strings.Join(records, "\n"), uint8(30))
+	f.Add("[ /**/"+strings.Join(records, ",")+"]", uint8(7))
+	f.Fuzz(checkCuts)
+}
+
+func TestRowsKnowTheirLines(t *testing.T) {
+	got := read(t, sized(t, true, columns, 8), input("\uFEFF[\n"+strings.Join(records[3:], ",\n")+"]"))
+	if want := []string{`2 3 [{"id":8},{"id":9},{}]`, "3 <nil> },{", `4 4 {"id":5}`, `9 <nil> 雪\`}; !reflect.DeepEqual(got.rows, want) {
+		t.Errorf("got %q %v", got.rows, got.err)
+	}
+}
+
+func TestLongRecordIsRefusedEarly(t *testing.T) {
+	e := sized(t, true, columns, 64)
+	e.recordLimit = 1000
+	rest := strings.NewReader(strings.Repeat("x", 100_000))
+	reader, err := e.Open(t.Context(), &format.Input{Path: "f", Stream: io.MultiReader(strings.NewReader("{}\n{\"a\":\""), rest)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := drain(t.Context(), reader).err; got == nil || got.Place.Line != 2 || !strings.Contains(got.Message, "limit") || rest.Len() < 98_000 {
+		t.Errorf("got %v with %d bytes unread", got, rest.Len())
+	}
+}
+
+func BenchmarkLines(b *testing.B) {
+	var text bytes.Buffer
+	random := rand.New(rand.NewPCG(5, 6))
+	for i := range 50_000 {
+		fmt.Fprintf(&text, `{"id":%d,"time":"2024-01-09T11:02:33","user":%d,"kind":"%s","page":"/%s"%s,"ms":%d,"known":%v}`+"\n",
+			i, random.IntN(400_000), "purchase"[random.IntN(5):], "help/contact-us"[random.IntN(9):],
+			[]string{"", "", `,"value":12.50`, `,"context":{"tags":["a","b"]}`}[random.IntN(4)], random.IntN(2000), random.IntN(2) == 0)
+	}
+	e := sized(b, true, []format.Column{
+		{Name: "kind", Type: types.String}, {Name: "value", Type: types.Double.OrNull()}, {Name: "ms", Type: types.Long}, {Name: "known", Type: types.Bool},
+	}, 256<<10)
+	file := text.String()
+	for b.SetBytes(int64(len(file))); b.Loop(); {
+		reader, err := e.Open(b.Context(), input(file))
+		for err == nil {
+			_, err = reader.Next(b.Context())
+		}
+		if err != io.EOF || reader.Close() != nil {
+			b.Fatal(err)
+		}
+	}
+}
