@@ -38,7 +38,6 @@ func Factories() []format.Factory[format.Extractor] {
 
 type extractor struct {
 	columns  []format.Column
-	names    *nameIndex
 	encoding *value.Encoding
 	levels   int // as in jsondoc.Document
 
@@ -64,7 +63,7 @@ func newExtractor(columns []format.Column) (*extractor, error) {
 				WithFix("extract it as a string, and convert it in a SELECT")
 		}
 	}
-	return &extractor{columns: columns, names: newNameIndex(columns), encoding: value.UTF8, partSize: 256 << 10, recordLimit: 256 << 20}, nil
+	return &extractor{columns: columns, encoding: value.UTF8, partSize: 256 << 10, recordLimit: 256 << 20}, nil
 }
 
 func newStandard(columns []format.Column, options format.Options) (format.Extractor, error) {

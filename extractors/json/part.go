@@ -16,6 +16,7 @@ import (
 type workspace struct {
 	buffer   []byte // a part's size of room for the record that it finishes, and then the part
 	document jsondoc.Document
+	keys     *jsondoc.Keys
 	guessed  []jsondoc.ID
 	records  []jsondoc.ID
 	selected []jsondoc.ID
@@ -39,9 +40,14 @@ func (e *extractor) takeWorkspace() *workspace {
 		cells:    make([][]jsondoc.ID, len(e.columns)),
 		batch:    vector.Batch{Columns: make([]*vector.Vector, len(e.columns))},
 	}
+	var names []string
 	for _, column := range e.columns {
+		names = append(names, column.Name)
 		w.converters = append(w.converters, jsondoc.NewConverter(column.Type))
 		w.vectors = append(w.vectors, vector.New(column.Type))
+	}
+	if w.keys = jsondoc.NewKeys(names); e.rowPath == nil && e.columnPaths == nil {
+		w.document.Keys = w.keys
 	}
 	return w
 }

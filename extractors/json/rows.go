@@ -7,28 +7,9 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value/wtf8"
-	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/jsondoc"
 	"github.com/usql/usql/runtime/vector"
 )
-
-// nameIndex finds a column by its name, in less time than hashing all of that would take.
-type nameIndex [256][]int
-
-func newNameIndex(columns []format.Column) *nameIndex {
-	var index nameIndex
-	for c, column := range columns {
-		index[bucket(column.Name)] = append(index[bucket(column.Name)], c)
-	}
-	return &index
-}
-
-func bucket(name string) byte {
-	if name == "" {
-		return 0
-	}
-	return byte(len(name))*29 + name[0]*7 + name[len(name)/2]*3 + name[len(name)-1]
-}
 
 // selectRows finds the objects that are rows in the part's records.
 func (p *part) selectRows() {
@@ -90,11 +71,10 @@ func (p *part) findCells(rows []jsondoc.ID) (n int, err error) {
 		}
 		size += len(d.Raw(id))
 		for member := range d.Children(id) {
-			name := d.Name(member)
-			for _, c := range p.names[bucket(name)] {
-				if p.columns[c].Name == name {
-					p.cells[c][row] = member
-				}
+			if d.Keys != nil {
+				p.cells[d.Slot(member)][row] = member
+			} else if c := p.keys.Slot(d.Name(member)); c >= 0 {
+				p.cells[c][row] = member
 			}
 		}
 	}
@@ -173,25 +153,36 @@ func (p *part) mismatchError(c int, m *jsondoc.Mismatch) error {
 	if m.Node != jsondoc.None {
 		return p.errorIn(m.Node, &m.Problem, "column "+name)
 	}
-	var keys []string
-	for member := range p.document.Children(p.rows[m.Index]) {
-		keys = append(keys, strings.Clone(p.document.Name(member)))
-	}
 	err := p.errorIn(p.rows[m.Index], &m.Problem, "column "+name)
-	if near := diag.Nearest(name, keys); near != "" {
+	if near := diag.Nearest(name, p.keysOf(p.rows[m.Index])); near != "" {
 		err.Fix += "; or did you mean the key " + diag.Quote(near) + "?"
 	}
 	return err
 }
 
+// keysOf lists all the names in a row, wanted or not.
+func (p *part) keysOf(row jsondoc.ID) (keys []string) {
+	whole := jsondoc.Document{JsonNet: p.jsonNet, Levels: 1}
+	if whole.ParseAll(p.document.Raw(row)) == nil {
+		for member := range whole.Children(0) {
+			keys = append(keys, strings.Clone(whole.Name(member)))
+		}
+	}
+	return keys
+}
+
 // warnOfNearNames reports the columns that the file's first row has only in another letter case or with padding.
 func (p *part) warnOfNearNames() {
+	var keys []string
 	for c, column := range p.columns {
 		if p.columnPaths != nil || p.cells[c][0] != jsondoc.None || !p.jsonNet && !column.Type.CanBeNull() {
 			continue
 		}
-		for member := range p.document.Children(p.rows[0]) {
-			if key := p.document.Name(member); strings.EqualFold(strings.TrimSpace(key), column.Name) {
+		if keys == nil {
+			keys = p.keysOf(p.rows[0])
+		}
+		for _, key := range keys {
+			if strings.EqualFold(strings.TrimSpace(key), column.Name) && p.keys.Slot(key) < 0 {
 				p.in.Warn(diag.DataErrorf(p.Locate(0), "column %s does not read the key %s", column.Name, diag.Quote(key)).
 					WithFix("names must match exactly; spell the column as the key is").AsWarning())
 				break

@@ -2,7 +2,7 @@
 // over JSON text, Json.NET's paths into it, and conversions to and from columns.
 //
 // The tree is built by a scanner that only says where valid text ends, which is
-// several times faster than reading tokens. jsontext decodes and encodes
+// faster than reading tokens. jsontext decodes and encodes
 // strings and says what is wrong with invalid text, and the tests hold the
 // scanner to it.
 package jsondoc
@@ -56,7 +56,7 @@ const (
 // Node is a value. Its descendants follow it.
 type Node struct {
 	Start, End uint32      // in the text
-	name       vector.Span // without quotes; an element has its index as the Offset
+	name       vector.Span // without quotes; an element has its index as the Offset, and a wanted member its slot
 	next       ID          // the first node that is no descendant
 	Parent     ID
 	Kind       Kind
@@ -71,6 +71,8 @@ type Document struct {
 	JsonNet bool
 	// Levels is how many levels below a value get nodes, or 0 for all. Deeper ones are only checked.
 	Levels int
+	// Keys, if set, are the only members of an outermost object that get nodes. They have a Slot, and no Name.
+	Keys *Keys
 
 	Text  []byte
 	Nodes []Node
@@ -95,15 +97,12 @@ func (d *Document) Children(id ID) iter.Seq[ID] {
 }
 
 // Name returns the name of a member, as a view that ends with the next call.
-func (d *Document) Name(id ID) string {
-	n := &d.Nodes[id]
-	if n.nameSpelling != verbatim {
-		return d.decodeName(n)
-	}
-	return n.name.In(d.Text)
-}
+func (d *Document) Name(id ID) string { return d.nameOf(&d.Nodes[id]) }
 
-func (d *Document) decodeName(n *Node) string {
+func (d *Document) nameOf(n *Node) string {
+	if n.nameSpelling == verbatim {
+		return n.name.In(d.Text)
+	}
 	d.nameBuffer = d.appendDecoded(d.nameBuffer[:0], d.Text[n.name.Offset-1:][:n.name.Len+2], n.nameSpelling)
 	return wtf8.View(d.nameBuffer)
 }

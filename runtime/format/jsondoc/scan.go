@@ -48,7 +48,11 @@ func (d *Document) value(id ID, i, depth int) (end int) {
 		if n.Kind = Array; c == '{' {
 			n.Kind = Object
 		}
-		end = d.children(id, i, depth+1)
+		if depth == 0 && c == '{' && d.Keys != nil {
+			end = d.wantedMembers(id, i)
+		} else {
+			end = d.children(id, i, depth+1)
+		}
 		n = &d.Nodes[id]
 	case 't':
 		n.Kind, end = Bool, word(d.Text, i, "true")
@@ -279,6 +283,10 @@ func number(text []byte, i int) int {
 
 func digits(text []byte, start int) int {
 	i := start
+	if i+8 <= len(text) { // without a branch on each
+		w := binary.LittleEndian.Uint64(text[i:]) ^ ones*'0'
+		i += bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
+	}
 	for i < len(text) && isDigit(text[i]) {
 		i++
 	}

@@ -49,6 +49,13 @@ func checkScanner(t *testing.T, text []byte) {
 	if other := shallow.ParseAll(text); !reflect.DeepEqual(problem, other) {
 		t.Fatalf("%q: %v, but with one level %v", text, problem, other)
 	}
+	keyed := Document{Keys: NewKeys([]string{"id", "type", "context"})}
+	for _, before := range [][]byte{[]byte(event), text} { // from which it guesses
+		_ = keyed.ParseAll(before)
+		if other := keyed.ParseAll(text); !reflect.DeepEqual(problem, other) {
+			t.Fatalf("%q: %v, but with keys %v", text, problem, other)
+		}
+	}
 	if lenient.ParseAll(text) == nil {
 		if again := lenient.appendIndented(nil, 0, 0, 1<<30); !json.Valid(again) {
 			t.Fatalf("%q is reprinted as %q", text, again)
@@ -122,7 +129,7 @@ func FuzzScanner(f *testing.F) {
 func BenchmarkParse(b *testing.B) {
 	text := []byte(strings.Repeat(event+"\n", 1000))
 	b.Run("scanner", func(b *testing.B) {
-		d := Document{Levels: 1}
+		d := Document{Levels: 1, Keys: NewKeys([]string{"type", "value"})}
 		for b.SetBytes(int64(len(text))); b.Loop(); {
 			d.Reset(text)
 			for i := 0; i < len(text); i++ {

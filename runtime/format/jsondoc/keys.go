@@ -1,0 +1,147 @@
+package jsondoc
+
+import (
+	"encoding/binary"
+
+	"github.com/usql/usql/lang/value/wtf8"
+)
+
+// Keys numbers the names that a reader wants. It serves one thread.
+//
+// The objects of a file mostly have the same names in the same order, so it
+// remembers which followed which. Comparing with that guess is much faster than
+// scanning a name and looking it up.
+type Keys struct {
+	slots   map[string]int32
+	labels  map[string]*label
+	opening label // comes before the first member
+	nothing label // matches no text
+}
+
+// label is the text from a { or a comma up to the next value, such as ,"id":
+type label struct {
+	words, masks [2]uint64 // its start
+	text         string
+	slot         int32
+	next         [2]*label
+}
+
+const labelWords = 16
+
+// NewKeys numbers names from 0.
+func NewKeys(names []string) *Keys {
+	k := &Keys{slots: map[string]int32{}, labels: map[string]*label{}, nothing: label{words: [2]uint64{1}}}
+	k.opening.next = [2]*label{&k.nothing, &k.nothing}
+	for slot, name := range names {
+		k.slots[name] = int32(slot)
+	}
+	return k
+}
+
+// Slot returns the number of a name, or -1.
+func (k *Keys) Slot(name string) int32 {
+	if slot, ok := k.slots[name]; ok {
+		return slot
+	}
+	return -1
+}
+
+func (l *label) opens(first, second uint64) bool {
+	return (first&l.masks[0]^l.words[0])|(second&l.masks[1]^l.words[1]) == 0
+}
+
+func (l *label) continues(text []byte) bool {
+	return len(l.text) <= labelWords || len(l.text) <= len(text) && string(text[:len(l.text)]) == l.text
+}
+
+// learn records that a label followed last, and returns what to guess from next.
+func (k *Keys) learn(last *label, text []byte, slot int32) *label {
+	const most, longest = 1024, 256
+	l := k.labels[wtf8.View(text)]
+	if l == nil {
+		if len(k.labels) == most || len(text) > longest {
+			return last
+		}
+		l = &label{text: string(text), slot: slot, next: [2]*label{&k.nothing, &k.nothing}}
+		for i, c := range text[:min(len(text), labelWords)] {
+			l.words[i/8] |= uint64(c) << (i % 8 * 8)
+			l.masks[i/8] |= 0xFF << (i % 8 * 8)
+		}
+		k.labels[l.text] = l
+	}
+	last.next = [2]*label{l, last.next[0]}
+	return l
+}
+
+// wantedMembers is children for an outermost object of which only some members get nodes.
+func (d *Document) wantedMembers(parent ID, i int) int {
+	text, last := d.Text, &d.Keys.opening
+	for {
+		var guess *label
+		if rest := text[i:]; len(rest) >= labelWords {
+			first, second := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
+			if l := last.next[0]; l.opens(first, second) && l.continues(rest) {
+				guess = l
+			} else if l := last.next[1]; l.opens(first, second) && l.continues(rest) {
+				guess = l
+			}
+		}
+		var slot int32
+		if guess != nil {
+			last, slot, i = guess, guess.slot, i+len(guess.text)
+		} else if end := d.SkipSpace(i + 1); end < len(text) && text[end] == '}' && (text[i] == '{' || d.JsonNet) {
+			return end + 1
+		} else if last, slot, i = d.newLabel(last, i, end); i < 0 {
+			return i
+		}
+		if end := shortString(text, i); end > 0 && slot < 0 {
+			i = end
+		} else if i = d.member(parent, slot, i, end); i < 0 {
+			return i
+		}
+		if i < len(text) && text[i] == ',' {
+			continue
+		}
+		if i = d.SkipSpace(i); i < len(text) && text[i] == '}' {
+			return i + 1
+		} else if i == len(text) || text[i] != ',' {
+			return ^i
+		}
+	}
+}
+
+// newLabel scans a label that was not guessed, whose name starts at i.
+func (d *Document) newLabel(last *label, start, i int) (_ *label, slot int32, end int) {
+	if i == len(d.Text) {
+		return nil, 0, ^i
+	}
+	var n Node
+	if end = d.name(&n, i); end < 0 {
+		return nil, 0, end
+	} else if end == len(d.Text) {
+		return nil, 0, ^end
+	}
+	slot = d.Keys.Slot(d.nameOf(&n))
+	return d.Keys.learn(last, d.Text[start:end], slot), slot, end
+}
+
+// member scans a value, which is a short string if its end is given, and keeps it if it has a slot.
+func (d *Document) member(parent ID, slot int32, i, end int) int {
+	id := len(d.Nodes)
+	if id == cap(d.Nodes) && !d.grow() {
+		return ^i
+	}
+	d.Nodes = d.Nodes[:id+1]
+	n := &d.Nodes[id]
+	if n.Parent, n.name.Offset, n.spelling = parent, uint32(slot), verbatim; end > 0 {
+		n.Kind, n.Start, n.End, n.next = String, uint32(i), uint32(end), ID(id+1)
+		return end
+	}
+	if end = d.value(ID(id), d.SkipSpace(i), 1); slot < 0 {
+		d.Nodes = d.Nodes[:id]
+	}
+	return end
+}
+
+// Slot returns the number that the document's Keys have for a member of an outermost object.
+func (d *Document) Slot(id ID) int32 { return int32(d.Nodes[id].name.Offset) }

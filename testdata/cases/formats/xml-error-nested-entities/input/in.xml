@@ -1,0 +1,2 @@
+<!DOCTYPE r [<!ENTITY e "ee"><!ENTITY f "&e;&e;">]>
+<r>&f;</r>

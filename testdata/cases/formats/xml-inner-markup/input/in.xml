@@ -1,0 +1,1 @@
+<p><a>1 <i n="&quot;">&gt;</i><br></br><![CDATA[<&]]><!--c--></a><q><x:b xmlns:x="u"> </x:b></q></p><p/>

@@ -1,0 +1,2 @@
+<row><a>&lt;b&gt;&amp;"]]&gt;&#xD;
+</a><b-c /></row><row />
