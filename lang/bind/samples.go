@@ -14,10 +14,29 @@ const sampleFormats = "Microsoft.Analytics.Samples.Formats"
 
 // isBuiltInAssembly reports whether a name, in any database, is the sample
 // formats library or one of the assemblies that it needed.
-func isBuiltInAssembly(name *syntax.ObjectName) bool {
-	return name != nil && slices.ContainsFunc(
-		[]string{sampleFormats, "Newtonsoft.Json", "Avro", "Microsoft.Hadoop.Avro", "log4net", "System.Xml"},
-		func(known string) bool { return strings.EqualFold(known, name.Parts[len(name.Parts)-1]) })
+func (b *binder) isBuiltInAssembly(name *syntax.ObjectName) bool {
+	return name != nil && namesAssembly(name.Parts[len(name.Parts)-1], b.assemblies...)
+}
+
+func namesAssembly(name string, others ...string) bool {
+	builtIn := []string{sampleFormats, "Newtonsoft.Json", "Avro", "Microsoft.Hadoop.Avro", "log4net", "System.Xml"}
+	return slices.ContainsFunc(append(builtIn, others...), func(known string) bool { return strings.EqualFold(known, name) })
+}
+
+// createAssembly accepts what registers a built-in assembly, known by its name or its file's, and reads no file.
+func (b *binder) createAssembly(s *syntax.CreateAssembly) error {
+	name := s.Name.Name
+	if b.isBuiltInAssembly(name) {
+		return nil
+	}
+	if name != nil && s.From.Path != nil {
+		file, err := constantOf[string](b, s.From.Path, types.String, "the assembly's path")
+		if err == nil && namesAssembly(strings.TrimSuffix(file[strings.LastIndexAny(file, `/\`)+1:], ".dll")) {
+			b.assemblies = append(b.assemblies, name.Parts[len(name.Parts)-1])
+			return nil
+		}
+	}
+	return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
 }
 
 // formatArguments binds the arguments of an extractor or outputter by their

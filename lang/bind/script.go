@@ -59,6 +59,7 @@ type binder struct {
 	flags       []string
 	namespaces  []string // with typeAliases, what USING says about formats
 	typeAliases map[string]string
+	assemblies  []string // the script's own names for built-in ones
 
 	within   definition // zero in the script itself
 	depth    int        // of calls
@@ -105,12 +106,12 @@ func (b *binder) statement(statement syntax.Statement) error {
 	case *syntax.Use:
 		return b.useNamespace(s)
 	case *syntax.ReferenceAssembly:
-		if s.System || isBuiltInAssembly(s.Name.Name) {
+		if s.System || b.isBuiltInAssembly(s.Name.Name) {
 			return b.checkExport(s.Export, s.At)
 		}
 		return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
 	case *syntax.CreateAssembly:
-		return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
+		return b.createAssembly(s)
 	case *syntax.Deploy:
 		return needsUserCode(s.At, "DEPLOY RESOURCE")
 	case *syntax.ProcedureCall:

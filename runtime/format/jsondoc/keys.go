@@ -23,7 +23,7 @@ type label struct {
 	words, masks [2]uint64 // its start
 	text         string
 	slot         int32
-	next         [2]*label
+	next         [4]*label
 }
 
 const labelWords = 16
@@ -31,7 +31,7 @@ const labelWords = 16
 // NewKeys numbers names from 0.
 func NewKeys(names []string) *Keys {
 	k := &Keys{slots: map[string]int32{}, labels: map[string]*label{}, nothing: label{words: [2]uint64{1}}}
-	k.opening.next = [2]*label{&k.nothing, &k.nothing}
+	k.opening.next = [4]*label{&k.nothing, &k.nothing, &k.nothing, &k.nothing}
 	for slot, name := range names {
 		k.slots[name] = int32(slot)
 	}
@@ -62,14 +62,14 @@ func (k *Keys) learn(last *label, text []byte, slot int32) *label {
 		if len(k.labels) == most || len(text) > longest {
 			return last
 		}
-		l = &label{text: string(text), slot: slot, next: [2]*label{&k.nothing, &k.nothing}}
+		l = &label{text: string(text), slot: slot, next: [4]*label{&k.nothing, &k.nothing, &k.nothing, &k.nothing}}
 		for i, c := range text[:min(len(text), labelWords)] {
 			l.words[i/8] |= uint64(c) << (i % 8 * 8)
 			l.masks[i/8] |= 0xFF << (i % 8 * 8)
 		}
 		k.labels[l.text] = l
 	}
-	last.next = [2]*label{l, last.next[0]}
+	last.next = [4]*label{l, last.next[0], last.next[1], last.next[2]}
 	return l
 }
 
@@ -80,10 +80,13 @@ func (d *Document) wantedMembers(parent ID, i int) int {
 		var guess *label
 		if rest := text[i:]; len(rest) >= labelWords {
 			first, second := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
-			if l := last.next[0]; l.opens(first, second) && l.continues(rest) {
-				guess = l
-			} else if l := last.next[1]; l.opens(first, second) && l.continues(rest) {
-				guess = l
+			for n, l := range &last.next {
+				if l.opens(first, second) && l.continues(rest) {
+					if guess = l; n > 0 { // the commonest drifts to the front
+						last.next[n], last.next[n-1] = last.next[n-1], l
+					}
+					break
+				}
 			}
 		}
 		var slot int32
@@ -96,7 +99,12 @@ func (d *Document) wantedMembers(parent ID, i int) int {
 		}
 		if end := shortString(text, i); end > 0 && slot < 0 {
 			i = end
-		} else if i = d.member(parent, slot, i, end); i < 0 {
+		} else if slot < 0 && i < len(text) && isDigit(text[i]) {
+			i = number(text, i)
+		} else {
+			i = d.member(parent, slot, i, end)
+		}
+		if i < 0 {
 			return i
 		}
 		if i < len(text) && text[i] == ',' {

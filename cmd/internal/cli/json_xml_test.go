@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Python writes JSON and XML, a script copies them in every layout, and Python compares.
+func TestPythonExchangesJSONAndXML(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("USQL_CI") != "1" {
+		t.Skip("python3 is not on PATH")
+	}
+	folder := must(filepath.Abs("testdata/json_xml"))
+	enter(t, map[string]string{"copy.usql": string(must(os.ReadFile(folder + "/copy.usql")))})
+	python := func(step string) {
+		if out, err := exec.CommandContext(t.Context(), "python3", folder+"/exchange.py", step).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", step, err, out)
+		}
+	}
+	python("write")
+	usql(t, "run copy.usql --threads 4", exitSuccess)
+	python("check")
+}
