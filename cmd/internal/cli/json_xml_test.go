@@ -12,10 +12,10 @@ func TestPythonExchangesJSONAndXML(t *testing.T) {
 	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("USQL_CI") != "1" {
 		t.Skip("python3 is not on PATH")
 	}
-	folder := must(filepath.Abs("testdata/json_xml"))
-	enter(t, map[string]string{"copy.usql": string(must(os.ReadFile(folder + "/copy.usql")))})
+	folder := must(filepath.Abs(repository + "/testdata/peers"))
+	enter(t, map[string]string{"copy.usql": string(must(os.ReadFile(folder + "/json_xml.usql")))})
 	python := func(step string) {
-		if out, err := exec.CommandContext(t.Context(), "python3", folder+"/exchange.py", step).CombinedOutput(); err != nil {
+		if out, err := exec.CommandContext(t.Context(), "python3", folder+"/json_xml.py", step).CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", step, err, out)
 		}
 	}

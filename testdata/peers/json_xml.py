@@ -1,4 +1,4 @@
-"""Writes the inputs of copy.usql, or checks its outputs, with Python's own JSON and XML."""
+"""Writes the inputs of json_xml.usql, or checks its outputs, with Python's own JSON and XML."""
 
 import json
 import random
