@@ -29,11 +29,13 @@ type extractor struct {
 	sheet   string
 	header  bool
 	skip    int64
+	memory  format.Memory
 }
 
 func newExtractor(columns []format.Column, options format.Options) (format.Extractor, error) {
 	e := &extractor{
 		columns: columns,
+		memory:  options.Memory,
 		sheet:   format.Arg(options, "sheet", ""),
 		header:  format.Arg(options, "header", false),
 		skip:    int64(format.Arg(options, "skipFirstNRows", int32(0))),
@@ -50,7 +52,7 @@ func (e *extractor) Open(_ context.Context, in *format.Input) (format.Reader, er
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{extractor: e, in: in, rows: sheet}
+	r := &reader{extractor: e, in: in, rows: sheet, held: e.memory.Reserve()}
 	for c, column := range e.columns {
 		r.batch.Columns = append(r.batch.Columns, vector.New(column.Type))
 		if !e.header {
@@ -66,6 +68,7 @@ type reader struct {
 	rows    *Sheet
 	cellOf  []int // for each column; nil until the header is read
 	hasData bool
+	held    format.Reservation // for the shared strings
 	batch   vector.Batch
 	numbers []int64 // of the batch's rows
 }
@@ -90,6 +93,7 @@ func (r *reader) Next(ctx context.Context) (*vector.Batch, error) {
 			return nil, err
 		}
 	}
+	r.held.Resize(int64(r.rows.shared.size))
 	r.batch.SelectAll(len(r.numbers))
 	r.batch.Origin = r
 	return &r.batch, nil
@@ -141,4 +145,7 @@ func (r *reader) Locate(row int32) diag.Place {
 	return diag.Place{File: r.in.Path, Line: r.numbers[row]}
 }
 
-func (r *reader) Close() error { return nil }
+func (r *reader) Close() error {
+	r.held.Resize(0)
+	return nil
+}

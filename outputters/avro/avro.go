@@ -2,7 +2,7 @@
 //
 // A container starts with its schema, but the scale of a decimal and the unit
 // of a timestamp depend on the values. So rows with such columns wait in a
-// temporary file until the last is known. Blocks are made on all threads.
+// spill file until the last is known. Blocks are made on all threads.
 package avro
 
 import (
@@ -30,6 +30,7 @@ func Factories() []format.Factory[format.Outputter] {
 type outputter struct {
 	columns []format.Column
 	codec   ocf.Codec // nil to leave blocks as they are
+	memory  format.Memory
 }
 
 var zstandard = sync.OnceValue(func() ocf.Codec {
@@ -37,7 +38,7 @@ var zstandard = sync.OnceValue(func() ocf.Codec {
 })
 
 func newOutputter(columns []format.Column, options format.Options) (format.Outputter, error) {
-	o := &outputter{columns: columns}
+	o := &outputter{columns: columns, memory: options.Memory}
 	switch name := format.Arg(options, "compression", "deflate"); strings.ToLower(name) {
 	case "null", "none", "uncompressed":
 	case "deflate":
@@ -81,7 +82,7 @@ func writable(t *types.Type) bool {
 
 // Create starts a file. Nothing is written until there is a block.
 func (o *outputter) Create(_ context.Context, path string, to io.Writer) (format.Writer, error) {
-	w := &writer{outputter: o, path: path, to: to}
+	w := &writer{outputter: o, path: path, to: to, spool: spool{memory: o.memory}}
 	for _, column := range o.columns {
 		f := newField(column.Type)
 		w.fields, w.waits = append(w.fields, f), w.waits || f.dependsOnValues()

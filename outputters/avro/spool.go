@@ -1,18 +1,18 @@
 package avro
 
 import (
+	"cmp"
 	"encoding/binary"
-	"fmt"
-	"os"
 	"slices"
 
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
 )
 
-// spool keeps runs of rows in a temporary file, and then gives them back in order.
+// spool keeps runs of rows on disk, and then gives them back in order.
 type spool struct {
-	file   *os.File
-	named  bool
+	memory format.Memory
+	file   *format.SpillFile
 	runs   []run
 	offset int64 // of the first of them
 	ends   []byte
@@ -22,19 +22,15 @@ type run struct{ rows, bytes int }
 
 func (s *spool) add(rows *vector.Encoded) (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "usql-avro-"); err != nil {
-			return spoolError(err)
+		if s.file, err = s.memory.NewSpillFile(); err != nil {
+			return err
 		}
-		s.named = os.Remove(s.file.Name()) != nil // without a name, not even a killed run leaves it behind
 	}
 	s.runs, s.ends = append(s.runs, run{rows.Len(), len(rows.Bytes)}), s.ends[:0]
 	for _, end := range rows.Ends {
 		s.ends = binary.LittleEndian.AppendUint32(s.ends, end)
 	}
-	if _, err = s.file.Write(rows.Bytes); err == nil {
-		_, err = s.file.Write(s.ends)
-	}
-	return spoolError(err)
+	return cmp.Or(s.file.Append(rows.Bytes), s.file.Append(s.ends))
 }
 
 func (s *spool) left() bool { return len(s.runs) > 0 }
@@ -44,8 +40,8 @@ func (s *spool) next(rows *vector.Encoded) error {
 	r := s.runs[0]
 	size := r.bytes + 4*r.rows
 	stored := slices.Grow(rows.Bytes, size+vector.Slack)[:size]
-	if _, err := s.file.ReadAt(stored, s.offset); err != nil {
-		return spoolError(err)
+	if err := s.file.Read(stored, s.offset); err != nil {
+		return err
 	}
 	for end := range slices.Chunk(stored[r.bytes:], 4) {
 		rows.Ends = append(rows.Ends, binary.LittleEndian.Uint32(end))
@@ -56,16 +52,6 @@ func (s *spool) next(rows *vector.Encoded) error {
 
 func (s *spool) close() {
 	if s.file != nil {
-		_ = s.file.Close() // its content is no longer wanted
+		s.file.Close()
 	}
-	if s.named {
-		_ = os.Remove(s.file.Name())
-	}
-}
-
-func spoolError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot keep the rows of an Avro file in %s: %w\n  fix: free space there, or point TMPDIR at a larger disk", os.TempDir(), err)
 }
