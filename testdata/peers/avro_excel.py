@@ -146,7 +146,17 @@ def read_avro(path: Path) -> tuple[str, list[list[Any]]]:
 def check_avro(cases: Path) -> None:
     """Check what Outputters.Avro wrote."""
     folder = cases / "avro-output/expected"
-    first: list[object] = [True, -128, 2**63 - 1, Decimal(2**64 - 1), 0.5, 0.1, Decimal("1.5000000000000000000000000000"), "é", GUID]
+    first: list[object] = [
+        True,
+        -128,
+        2**63 - 1,
+        Decimal(2**64 - 1),
+        0.5,
+        0.1,
+        Decimal("1.5000000000000000000000000000"),
+        "é",
+        GUID,
+    ]
     first += [
         datetime(2021, 3, 4, 5, 6, 7, 123000),
         1_614_834_367_123_456_700,
@@ -155,7 +165,17 @@ def check_avro(cases: Path) -> None:
         [1, 2],
         {"a": 1, "b": None},
     ]
-    second: list[object] = [False, 0, None, Decimal(0), None, -math.inf, Decimal("-0.3333333333333333333333333333"), "x", None]
+    second: list[object] = [
+        False,
+        0,
+        None,
+        Decimal(0),
+        None,
+        -math.inf,
+        Decimal("-0.3333333333333333333333333333"),
+        "x",
+        None,
+    ]
     second += [datetime(1, 1, 1), None, None, None, [], None]
     expect(read_avro(folder / "all.avro"), ("deflate", [first, second]))
     expect(read_avro(folder / "empty.avro"), ("deflate", []))
