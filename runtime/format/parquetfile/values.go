@@ -73,14 +73,11 @@ func (d *decoder) decode(leaf *Field, encoding pq.Encoding, page []byte, most in
 		d.bytes, err = new(bytestreamsplit.Encoding).DecodeFixedLenByteArray(d.bytes, page, width)
 		return Values{Bytes: d.bytes, Width: width}, undecodable(err)
 	case encoding == pq.DeltaBinaryPacked && physical == pq.Int32:
-		d.lengths, err = deltaInts(d.lengths, &source, most)
+		d.lengths, err = d.deltaInts(d.lengths, &source, most)
 		return Values{Bytes: unsafecast.Slice[byte](d.lengths), Width: width}, err
 	case encoding == pq.DeltaBinaryPacked && physical == pq.Int64:
-		if source.deltas(64, most); source.err != nil {
-			return Values{}, undecodable(source.err)
-		}
-		d.longs, err = new(delta.BinaryPackedEncoding).DecodeInt64(d.longs, page)
-		return Values{Bytes: unsafecast.Slice[byte](d.longs), Width: width}, undecodable(err)
+		err = d.deltaLongs(&source, most)
+		return Values{Bytes: unsafecast.Slice[byte](d.longs), Width: width}, err
 	case encoding == pq.DeltaLengthByteArray && physical == pq.ByteArray:
 		return d.lengthArrays(&source, most)
 	case encoding == pq.DeltaByteArray && physical >= pq.ByteArray:
@@ -114,17 +111,29 @@ func (d *decoder) plainArrays(page []byte, most int) Values {
 	return Values{Bytes: page, Spans: spans}
 }
 
-func deltaInts(dst []int32, source *walker, most int) ([]int32, error) {
-	encoded := source.deltas(32, most)
+func (d *decoder) deltaLongs(source *walker, most int) (err error) {
+	encoded := source.deltas(most)
 	if source.err != nil {
-		return nil, undecodable(source.err)
+		return undecodable(source.err)
 	}
-	dst, err := new(delta.BinaryPackedEncoding).DecodeInt32(dst, encoded)
-	return dst, undecodable(err)
+	d.longs, err = new(delta.BinaryPackedEncoding).DecodeInt64(d.longs, encoded)
+	return undecodable(err)
+}
+
+// deltaInts goes by way of longs, since DuckDB writes differences of 33 bits.
+func (d *decoder) deltaInts(dst []int32, source *walker, most int) ([]int32, error) {
+	if err := d.deltaLongs(source, most); err != nil {
+		return nil, err
+	}
+	dst = slices.Grow(dst[:0], len(d.longs))[:len(d.longs)]
+	for i, n := range d.longs {
+		dst[i] = int32(n)
+	}
+	return dst, nil
 }
 
 func (d *decoder) lengthArrays(source *walker, most int) (_ Values, err error) {
-	if d.lengths, err = deltaInts(d.lengths, source, most); err != nil {
+	if d.lengths, err = d.deltaInts(d.lengths, source, most); err != nil {
 		return Values{}, err
 	}
 	at := 0
@@ -140,7 +149,7 @@ func (d *decoder) lengthArrays(source *walker, most int) (_ Values, err error) {
 
 // prefixedArrays reads values that each start with a part of the one before.
 func (d *decoder) prefixedArrays(source *walker, most, width int) (_ Values, err error) {
-	if d.prefixes, err = deltaInts(d.prefixes, source, most); err != nil {
+	if d.prefixes, err = d.deltaInts(d.prefixes, source, most); err != nil {
 		return Values{}, err
 	}
 	suffixes, err := d.lengthArrays(source, len(d.prefixes))

@@ -108,8 +108,8 @@ func (w *walker) fields(depth int) {
 	}
 }
 
-// deltas steps over count numbers of so many bits in DELTA_BINARY_PACKED, and returns their bytes.
-func (w *walker) deltas(bits byte, most int) []byte {
+// deltas steps over at most so many numbers in DELTA_BINARY_PACKED, and returns their bytes.
+func (w *walker) deltas(most int) []byte {
 	start := w.rest
 	blockSize, miniBlocks, count := w.varint(), w.varint(), w.varint()
 	if w.varint(); count > uint64(most) || miniBlocks == 0 || blockSize < miniBlocks || blockSize > maxListLength {
@@ -121,8 +121,8 @@ func (w *walker) deltas(bits byte, most int) []byte {
 			if done >= count {
 				break
 			}
-			if width > bits {
-				w.fail(errors.New("they are wider than their type"))
+			if width > 64 {
+				w.fail(errors.New("they are wider than 64 bits"))
 			}
 			done += blockSize / miniBlocks
 			size := blockSize / miniBlocks * uint64(width) / 8
