@@ -8,8 +8,6 @@ import (
 	"io"
 	"sync"
 
-	pq "github.com/parquet-go/parquet-go/format"
-
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/parquetfile"
@@ -59,7 +57,7 @@ type file struct {
 }
 
 type rowGroup struct {
-	*pq.RowGroup
+	*parquetfile.RowGroup
 	firstRow int64 // counted from 1
 }
 
@@ -73,7 +71,7 @@ func (e *extractor) open(ctx context.Context, in *format.Input) (*file, error) {
 }
 
 // describe returns the file's footer and its root field.
-func (f *file) describe(ctx context.Context, in *format.Input) (*pq.FileMetaData, *parquetfile.Field, error) {
+func (f *file) describe(ctx context.Context, in *format.Input) (*parquetfile.Footer, *parquetfile.Field, error) {
 	if f.at == nil {
 		if err := f.unpack(ctx, in.Stream); err != nil {
 			return nil, nil, err
@@ -110,7 +108,7 @@ func (f *file) prepare(ctx context.Context, in *format.Input) error {
 }
 
 // checkRows keeps a damaged count of rows from being believed when no column is read.
-func checkRows(group *pq.RowGroup) error {
+func checkRows(group *parquetfile.RowGroup) error {
 	if len(group.Columns) > 0 && group.Columns[0].CryptoMetadata.Value == nil && group.NumRows > group.Columns[0].MetaData.NumValues {
 		return parquetfile.Corrupt("a row group claims more rows than its first column has values")
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // mayPass is false if a row group's statistics prove that no row passes every predicate.
-func (f *file) mayPass(footer *pq.FileMetaData, group *pq.RowGroup, predicates []format.Predicate) bool {
+func (f *file) mayPass(footer *parquetfile.Footer, group *parquetfile.RowGroup, predicates []format.Predicate) bool {
 	return !slices.ContainsFunc(predicates, func(p format.Predicate) bool {
 		s := f.shapes[p.Column]
 		if s != nil && s.main != nil {

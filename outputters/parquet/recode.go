@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	pq "github.com/parquet-go/parquet-go/format"
-
 	"github.com/usql/usql/runtime/format/parquetfile"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -23,13 +21,12 @@ func (g *group) decode(l *leaf, c *chunk) source {
 	field := &parquetfile.Field{
 		SchemaElement: c.form.element(), Exact: c.form.side, Definition: int32(l.maxDefinition()), Repetition: int32(l.maxRepetition()),
 	}
-	meta := c.meta
-	meta.DataPageOffset = 0 // the dictionary is there
+	meta := parquetfile.ChunkMetaData{Codec: c.meta.Codec, NumValues: c.meta.NumValues, TotalCompressedSize: c.meta.TotalCompressedSize}
 	return func(add func(segment) error) error {
 		var reader parquetfile.ChunkReader
 		var s segment
 		values, convert := vector.New(l.scalar), parquetfile.NewConverter(field, l.scalar, func() {})
-		err := reader.Start(g.pages.join(c.pages), c.meta.TotalCompressedSize, &pq.ColumnChunk{MetaData: meta}, field, l.scalar, convert)
+		err := reader.Start(g.pages.join(c.pages), c.meta.TotalCompressedSize, &parquetfile.Chunk{MetaData: meta}, field, l.scalar, convert)
 		for left := g.used.rows; err == nil && left > 0; left -= int64(s.rows) {
 			if err = readSegment(&s, l, &reader, values, int(min(left, vector.MaxRows))); err == nil {
 				err = add(s)

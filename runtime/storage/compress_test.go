@@ -78,6 +78,42 @@ func TestClosingEarlyStopsTheGoroutine(t *testing.T) {
 	}
 }
 
+func TestZstdRoundTrip(t *testing.T) {
+	for _, size := range []int{0, 1, 40*blockSize + 7} {
+		text := sampleText(size)
+		var packed bytes.Buffer
+		w, _ := Compress("a.zst", &packed)
+		must(w.Write(text))
+		check(w.Close())
+		if got := must(unpackAs("a.zst", bytes.Repeat(packed.Bytes(), 2))); !bytes.Equal(got, slices.Concat(text, text)) {
+			t.Errorf("%d bytes: two frames do not read as one file", size)
+		}
+	}
+}
+
+func unpackAs(name string, packed []byte) ([]byte, error) {
+	stream, _ := Decompress(name, bytes.NewReader(packed))
+	defer stream.Close()
+	return io.ReadAll(stream)
+}
+
+func TestDamagedZstdAndBzip2(t *testing.T) {
+	for name, packed := range map[string]string{ // each holds "a,1\n"
+		"a.zst": "\x28\xb5\x2f\xfd\x20\x04\x21\x00\x00\x61\x2c\x31\x0a",
+		"a.bz2": "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x20\xbf\x92\x6c\x00\x00\x01\xd9\x00\x00\x10\x00\x04\x20\x00\x20\x00\x20\x00\x21\x9a\x68\x33\x4d\x32\xbc\x5d\xc9\x14\xe1\x42\x40\x82\xfe\x49\xb0",
+	} {
+		if got := must(unpackAs(name, []byte(packed))); string(got) != "a,1\n" {
+			t.Errorf("%s holds %q", name, got)
+		}
+		for n := range len(packed) {
+			_, err := unpackAs(name, []byte(packed[:n]))
+			wantDiagnostic(t, err, name+": error: the ")
+		}
+	}
+	_, err := unpackAs("a.zst", []byte("\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00a")) // a window of 2 GiB
+	wantDiagnostic(t, err, "more than 128 MiB")
+}
+
 // fullDisk takes so many bytes.
 type fullDisk struct{ room int }
 

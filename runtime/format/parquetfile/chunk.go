@@ -42,7 +42,7 @@ type ChunkReader struct {
 }
 
 // Start begins a chunk of a file of so many bytes. Its values are to be read as t.
-func (c *ChunkReader) Start(file io.ReaderAt, size int64, chunk *pq.ColumnChunk, leaf *Field, t *types.Type, convert Converter) error {
+func (c *ChunkReader) Start(file io.ReaderAt, size int64, chunk *Chunk, leaf *Field, t *types.Type, convert Converter) error {
 	if c.part == nil || c.part.Type != t {
 		c.part, c.dictionary.converted = vector.New(t), vector.New(t)
 	}

@@ -12,7 +12,6 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
-	pq "github.com/parquet-go/parquet-go/format"
 )
 
 // Magic starts and ends a file.
@@ -49,13 +48,13 @@ func Contain(err *error) {
 }
 
 // ReadFooter returns the metadata of a file.
-func ReadFooter(file io.ReaderAt, size int64) (_ *pq.FileMetaData, err error) {
+func ReadFooter(file io.ReaderAt, size int64) (_ *Footer, err error) {
 	defer Contain(&err)
 	length, err := footerLength(file, size)
 	if err != nil {
 		return nil, err
 	}
-	bytes, footer := make([]byte, length), new(pq.FileMetaData)
+	bytes, footer := make([]byte, length), new(Footer)
 	if err := readAt(file, bytes, size-8-length); err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ type pages struct {
 	header   pq.PageHeader
 }
 
-func (p *pages) start(file io.ReaderAt, size int64, chunk *pq.ColumnChunk) error {
+func (p *pages) start(file io.ReaderAt, size int64, chunk *Chunk) error {
 	meta := &chunk.MetaData
 	switch {
 	case chunk.CryptoMetadata.Value != nil:

@@ -29,7 +29,7 @@ const ExactKey = "usql.exact"
 func TwinName(column string, leaf int) string { return column + "$exact" + strconv.Itoa(leaf) }
 
 // ReadSchema returns a file's root field.
-func ReadSchema(footer *pq.FileMetaData) (root *Field, err error) {
+func ReadSchema(footer *Footer) (root *Field, err error) {
 	s := schemaReader{rest: footer.Schema}
 	if root, err = s.field(nil, 0); err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func ReadSchema(footer *pq.FileMetaData) (root *Field, err error) {
 			return nil, Corrupt("a row group does not match the schema")
 		}
 	}
-	if slices.ContainsFunc(footer.KeyValueMetadata, func(pair pq.KeyValue) bool { return pair.Key == ExactKey }) {
+	if slices.Contains(footer.Keys, Key{ExactKey}) {
 		root.pairTwins()
 	}
 	return root, nil
