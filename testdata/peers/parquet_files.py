@@ -13,8 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
 ROWS = 1500
 Maker = Callable[[], Any]
@@ -46,7 +46,7 @@ def text() -> str:
     return chance.choice(["", "a", "naïve", "日本", "😀", "x" * 300, f"row {chance.random()}"])
 
 
-def table() -> Any:
+def table() -> pa.Table:
     small = between(-9, 9)
     columns: dict[str, tuple[Any, Maker]] = {
         "bool": (pa.bool_(), lambda: chance.random() < 0.5),
@@ -74,8 +74,7 @@ def table() -> Any:
         columns[f"int{bits}"] = (getattr(pa, f"int{bits}")(), between(-half, half - 1))
         columns[f"uint{bits}"] = (getattr(pa, f"uint{bits}")(), between(0, 2 * half - 1))
     arrays = {
-        "c_" + name: pa.array([maybe(make)() for _ in range(ROWS)], kind)
-        for name, (kind, make) in columns.items()
+        "c_" + name: pa.array([maybe(make)() for _ in range(ROWS)], kind) for name, (kind, make) in columns.items()
     }
     return pa.table({"id": pa.array(range(ROWS))} | arrays)
 
@@ -109,7 +108,7 @@ def write(folder: Path) -> None:
         pq.write_table(rows, path, store_schema=False, **sizes, **options)
 
 
-def comparable(column: Any) -> list[Any]:
+def comparable(column: pa.ChunkedArray) -> list[Any]:
     """Returns values that are equal where only their Parquet types differ."""
     if pa.types.is_date(column.type):
         midnight = datetime.time()
@@ -119,7 +118,7 @@ def comparable(column: Any) -> list[Any]:
     return list(column.to_pylist())
 
 
-def same(original: Any, copy: Any) -> bool:
+def same(original: pa.ChunkedArray, copy: pa.ChunkedArray) -> bool:
     if pa.types.is_timestamp(original.type):
         return bool(original.type.tz == copy.type.tz and copy.cast(original.type).equals(original))
     return comparable(original) == comparable(copy)
