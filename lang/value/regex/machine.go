@@ -21,11 +21,12 @@ var wordClass = sync.OnceValue(func() *class { return newClass(syntax.IsWordChar
 
 // machine runs a program by backtracking, in the order that .NET does.
 type machine struct {
-	text   string // with its pairs separated
-	wide   int    // the next byte that is not ASCII, or the end; stale if behind the search
-	spans  []int  // a start and an end for each slot, or -1
-	end    int    // where the last accept was reached
-	budget int    // below zero, results mean nothing
+	text     string // with its pairs separated
+	wide     int    // the next byte that is not ASCII, or the end; stale if behind the search
+	spans    []int  // a start and an end for each slot, or -1
+	end      int    // where the last accept was reached
+	budget   int    // below zero, results mean nothing
+	attempts int    // the starts that it has ever tried
 }
 
 // search finds the first match at or after from, and leaves it in spans.
@@ -55,7 +56,7 @@ func (m *machine) search(p *program, from int) bool {
 }
 
 func (m *machine) try(p *program, at int) bool {
-	if !m.run(p.start, at) {
+	if m.attempts++; !m.run(p.start, at) {
 		return false
 	}
 	m.spans[0], m.spans[1] = at, m.end

@@ -3,6 +3,7 @@ package regex
 import (
 	"math"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2/syntax"
@@ -62,6 +63,8 @@ type program struct {
 	// afterLead is the literal that ends the leading run, if it is no member of it.
 	afterLead string
 	opening   *opening
+	// automaton is built when it is first wanted, and may be nil.
+	automaton func() *automaton
 }
 
 // compiler builds a program from its end to its start. It leaves to the
@@ -88,6 +91,7 @@ func compileProgram(root *syntax.RegexNode, numbers []int) *program {
 		return nil
 	}
 	p := &program{start: start, lead: skipSaves(start), opening: newOpening(start)}
+	p.automaton = sync.OnceValue(func() *automaton { return newAutomaton(p) })
 	for s := p.lead; s != nil; s = s.next {
 		if s.op == opLiteral && len(s.text) > len(p.required) {
 			p.required = s.text

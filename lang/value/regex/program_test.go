@@ -28,6 +28,14 @@ func randomPattern(random *rand.Rand, depth int) string {
 	return pattern.String()
 }
 
+func randomText(random *rand.Rand, limit int) (s string) {
+	letters := []string{"a", "a", "a", "b", "b", "A", "@", " ", "1", "\n", "é", "É", "日", "😀"}[:10+4*random.IntN(2)]
+	for range random.IntN(limit) {
+		s += pick(random, letters...)
+	}
+	return s
+}
+
 func allSpans(t *testing.T, re *Regex, s string) (spans []int) {
 	var m Matcher
 	m.Reset(re, s, false)
@@ -58,10 +66,7 @@ func TestProgramMatchesAsTheLibraryDoes(t *testing.T) {
 		plain := *re
 		plain.program = nil
 		for range 12 {
-			s, letters := "", []string{"a", "a", "a", "b", "b", "A", "@", " ", "1", "\n", "é", "É", "日", "😀"}[:10+4*random.IntN(2)]
-			for range random.IntN(12) {
-				s += pick(random, letters...)
-			}
+			s := randomText(random, 12)
 			if got, want := allSpans(t, re, s), allSpans(t, &plain, s); !slices.Equal(got, want) {
 				t.Fatalf("%q (options %d) on %q: spans %v, want %v", re.Pattern, options, s, got, want)
 			}

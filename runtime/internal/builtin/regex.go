@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
@@ -221,7 +222,15 @@ func eachSearch[R any](c *call, s *search, f func(row int32) (R, error)) (err er
 
 func regexIsMatch(c *call) error {
 	s := readSearch(c, false)
-	return eachSearch(c, s, func(int32) (bool, error) { return s.IsMatch() })
+	if len(c.rows) == 0 || s.start != nil || slices.ContainsFunc(c.rows, func(row int32) bool { return s.patterns[row] != s.patterns[c.rows[0]] }) {
+		return eachSearch(c, s, func(int32) (bool, error) { return s.IsMatch() })
+	}
+	row, err := state[regex.Tester](c).Test(s.patterns[c.rows[0]], s.inputs, s.ascii, c.rows, results[bool](c),
+		func(row int32) error { return c.Run.Interrupted(int(row)) })
+	if err != nil {
+		return fail(row, s.explain(row, err))
+	}
+	return nil
 }
 
 func regexMatch(c *call) error {
