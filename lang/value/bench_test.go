@@ -52,6 +52,8 @@ func BenchmarkRead(b *testing.B) {
 	over(b, "ISO date", textOf(generator.date, dateFormat("yyyy-MM-dd").Append), first(value.ReadDateTime))
 	over(b, "ISO time", textOf(generator.date, dateFormat("s").Append), first(value.ReadDateTime))
 	over(b, "US time", textOf(generator.date, dateFormat("G").Append), first(value.ReadDateTime))
+	precise := dateFormat("yyyy-MM-ddTHH:mm:ss.fff")
+	over(b, "exact milliseconds", textOf(generator.date, precise.Append), func(s string) bool { _, ok := precise.Parse(s, 0); return ok })
 	over(b, "exact time", textOf(generator.date, compact.Append), func(s string) bool { _, ok := compact.Parse(s, 0); return ok })
 }
 

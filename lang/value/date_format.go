@@ -76,7 +76,7 @@ func (f *DateFormat) appendClock(dst []byte, t DateTime, offset int) []byte {
 	parts[yearPart], parts[monthPart], parts[dayPart] = t.YearMonthDay()
 	parts[hourPart], parts[minutePart], parts[secondPart] = t.clock()
 	if f.layout != nil {
-		return f.layout.append(dst, &parts)
+		return f.layout.append(dst, &parts, t)
 	}
 	start := len(dst)
 	for i := range f.fields {
@@ -172,10 +172,11 @@ func appendOffset(dst []byte, minutes, width int) []byte {
 // fixedLayout is the fast form of a format such as yyyy-MM-dd HH:mm, where
 // each part has one place in a template.
 type fixedLayout struct {
-	template string
-	at       [len(partLetters)]int // -1 for a part that is absent
-	literals string                // the template with 0xff for text and 0 for digits
-	zone     DateTimeKind          // UTC if parsing takes a literal Z for a zone
+	template                string
+	at                      [len(partLetters)]int // -1 for a part that is absent
+	literals                string                // the template with 0xff for text and 0 for digits
+	fraction, fractionWidth int                   // where the digits of f start, and how many there are
+	zone                    DateTimeKind          // UTC if parsing takes a literal Z for a zone
 }
 
 func layoutOf(fields []field) *fixedLayout {
@@ -192,6 +193,9 @@ func layoutOf(fields []field) *fixedLayout {
 		case part >= 0 && l.at[part] < 0 && f.width == int("422222"[part]-'0'):
 			template, literals = appendZeros(template, f.width), append(literals, make([]byte, f.width)...)
 			l.at[part] = len(template) - 2
+		case f.letter == 'f' && l.fractionWidth == 0:
+			l.fraction, l.fractionWidth = len(template), f.width
+			template, literals = appendZeros(template, f.width), append(literals, make([]byte, f.width)...)
 		default:
 			return nil
 		}
@@ -200,9 +204,13 @@ func layoutOf(fields []field) *fixedLayout {
 	return l
 }
 
-func (l *fixedLayout) append(dst []byte, parts *[len(partLetters)]int) []byte {
+func (l *fixedLayout) append(dst []byte, parts *[len(partLetters)]int, t DateTime) []byte {
 	start := len(dst)
 	dst = append(dst, l.template...)
+	if l.fractionWidth > 0 {
+		var digits [8]byte
+		copy(dst[start+l.fraction:], appendFraction(digits[:0], t.Fraction(), l.fractionWidth))
+	}
 	if at := l.at[yearPart]; at >= 0 {
 		appendPair(dst[:start+at-2], parts[yearPart]/100)
 		parts[yearPart] %= 100

@@ -7,6 +7,11 @@ import (
 
 // Parse is .NET's DateTime.ParseExact.
 func (f *DateFormat) Parse(s string, styles DateTimeStyles) (DateTime, bool) {
+	if l := f.layout; l != nil && styles == 0 && l.zone == Unspecified && f.standard != 'U' {
+		if ticks, ok := l.parse(s); ok {
+			return DateTime(ticks), true
+		}
+	}
 	m, ok := f.parse(s, styles)
 	t, inRange := m.dateTime(styles)
 	return t, ok && inRange
@@ -55,7 +60,11 @@ func (l *fixedLayout) parse(s string) (ticks int64, ok bool) {
 	year := pairAt(s, l.at[yearPart]-2)*100 + pairAt(s, l.at[yearPart])
 	month, day := pairAt(s, l.at[monthPart]), pairAt(s, l.at[dayPart])
 	hour, minute, second := pairAt(s, l.at[hourPart]), pairAt(s, l.at[minutePart]), pairAt(s, l.at[secondPart])
-	return dateTicks(year, month, day) + timeTicks(hour, minute, second), wrong == 0 && isDate(year, month, day) && isTime(hour, minute, second)
+	if l.fractionWidth > 0 {
+		digits := lastDigits(gather([]byte(s[l.fraction:][:l.fractionWidth])), l.fractionWidth)
+		ticks = int64(joinDigits(digits) * pow10[7-l.fractionWidth])
+	}
+	return ticks + dateTicks(year, month, day) + timeTicks(hour, minute, second), wrong == 0 && isDate(year, month, day) && isTime(hour, minute, second)
 }
 
 // pairAt returns the two digits at a place, or 0 for no place.

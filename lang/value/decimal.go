@@ -194,18 +194,31 @@ func (d Decimal) toWhole(awayFromZero bool) Decimal {
 // Append appends d's digits, with all of its scale and no exponent.
 func (d Decimal) Append(dst []byte) []byte {
 	c, scale, small := d.Small()
-	dst = appendMinus(dst, d.hi < 0)
-	if m := magnitude(c); small && scale < 8 {
-		// The last eight digits hold the point.
-		upper := m / 1e8
-		w, point := splitDigits(m-upper*1e8), 8*(8-scale)
-		zeros := bits.TrailingZeros64(w|1<<((point-8)&63)) &^ 7
-		if upper != 0 {
-			dst, zeros = AppendUint(dst, upper), 0
-		}
-		dst = appendDigits(dst, w>>(zeros&63), (point-zeros)>>3)
-		return appendPointAndDigits(dst, w>>(point&63), scale)
+	m := magnitude(c)
+	if !small || scale >= 8 || m >= 1e16 {
+		return d.appendLong(dst)
 	}
+	dst, out := withRoom(dst)
+	out[0] = '-'
+	at := uint(uint64(d.hi) >> 63)
+	// The last eight digits hold the point.
+	point, keep := uint(8-scale)*8, uint64(1)<<((7-scale)*8&63)
+	if m >= 1e8 {
+		upper := m / 1e8
+		w, n := trimZeros(splitDigits(upper))
+		binary.LittleEndian.PutUint64(out[at:], w|asciiZeros)
+		m, at, keep = m-upper*1e8, at+uint(n), 1
+	}
+	w := splitDigits(m)
+	zeros := uint(bits.TrailingZeros64(w|keep)) &^ 7
+	binary.LittleEndian.PutUint64(out[at&15:], w>>(zeros&63)|asciiZeros)
+	at += (point - zeros) >> 3
+	binary.LittleEndian.PutUint64(out[at:], (w>>(point&63)|asciiZeros)<<8|'.')
+	return dst[:len(dst)+int(at)+scale+(scale+7)>>3]
+}
+
+func (d Decimal) appendLong(dst []byte) []byte {
+	dst, scale := appendMinus(dst, d.hi < 0), d.Scale()
 	var buffer [40]byte
 	digits := appendUint128(buffer[:0], d.magnitude())
 	return appendWithPoint(dst, digits, len(digits)-scale)

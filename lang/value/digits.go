@@ -110,6 +110,15 @@ func appendDigits(dst []byte, w uint64, n int) []byte {
 	return binary.LittleEndian.AppendUint64(dst, w|asciiZeros)[:len(dst)+n]
 }
 
+// withRoom returns dst with its length unchanged, and the free bytes that follow it.
+func withRoom(dst []byte) ([]byte, *[32]byte) {
+	const room = 32
+	if cap(dst)-len(dst) < room {
+		dst = append(dst, make([]byte, room)...)[:len(dst)]
+	}
+	return dst, (*[room]byte)(dst[len(dst):][:room])
+}
+
 // appendFixed appends v, which is under 10^width, padded with zeros to a
 // width from 1 to 8.
 func appendFixed(dst []byte, v uint64, width int) []byte {

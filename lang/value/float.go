@@ -101,16 +101,19 @@ func shortest(f float64, size int) (digits uint64, exponent int) {
 	shift := (q + log2Pow10(-k) + 1) & 63
 	// Four times f and its interval in units of 10^k; odd means inexact.
 	lower, v, upper := g.mulToOdd(below<<shift)+c&1, g.mulToOdd(4*c<<shift), g.mulToOdd((4*c+2)<<shift)-c&1
-	digits = max((v+1+v>>2&1)>>2, (lower+3)>>2)   // the nearest inside, ties to even
-	if tens := upper / 40 * 10; lower <= 4*tens { // there is at most one with a digit less
-		digits = tens
-	}
-	return digits, k
+	nearest, lowest := (v+1+v>>2&1)>>2, (lower+3)>>2 // ties to even
+	digits = nearest + (lowest-nearest)&less(nearest, lowest)
+	tens := upper / 40 * 10 // there is at most one with a digit less
+	return tens + (digits-tens)&less(4*tens, lower), k
 }
+
+// less is all ones if a < b, which are under 2^63, and else 0. The compiler
+// would branch on an if, and these comparisons cannot be predicted.
+func less(a, b uint64) uint64 { return uint64(int64(a-b) >> 63) }
 
 func (u uint128) mulToOdd(m uint64) uint64 {
 	hi, middle := u.mulHigh(m)
-	return hi | min(middle>>1, 1)
+	return hi | -(middle>>1)>>63
 }
 
 // roundedDigits returns f, which is positive and finite, as digits *
@@ -165,14 +168,19 @@ func appendFloat(dst []byte, f float64, size, precision int) []byte {
 	}
 	dst, f = appendMinus(dst, f < 0), math.Abs(f)
 	digits, exponent := shortest(f, size)
-	n := countDigits(digits)
-	whole := n + exponent
-	// Pad to 17 digits: one, then two words.
-	digits *= pow10[17-n]
+	// Pad to 17 digits: one, then two words. Nearly every double has 16 or 17.
+	if digits < 1e15 {
+		missing := 17 - countDigits(digits)
+		digits, exponent = digits*pow10[missing], exponent-missing
+	}
+	short := less(digits, 1e16)
+	digits += 9 * digits & short
+	whole := 17 + exponent + int(short)
 	upper := digits / 1e8
 	first := upper / 1e8
 	middle, last := splitDigits(upper-first*1e8), splitDigits(digits-upper*1e8)
-	if n = 17 - bits.LeadingZeros64(last)>>3; last == 0 {
+	n := 17 - bits.LeadingZeros64(last)>>3
+	if last == 0 {
 		n = 9 - bits.LeadingZeros64(middle)>>3
 	}
 	if whole > -4 && whole < 8 {
@@ -190,11 +198,11 @@ func appendFloat(dst []byte, f float64, size, precision int) []byte {
 // the first eight; middle and last hold all but the first.
 func appendSmallFloat(dst []byte, front, middle, last uint64, n, whole int) []byte {
 	start := len(dst)
-	dst = append(dst, "0.0000000000000000000000"...)
-	out := dst[start:]
+	dst, out := withRoom(dst)
 	if whole <= 0 {
-		at := 2 - whole
-		out[at] |= byte(front)
+		at := (2 - whole) & 7
+		binary.LittleEndian.PutUint64(out[:], asciiZeros)
+		out[1], out[at] = '.', '0'|byte(front)
 		binary.LittleEndian.PutUint64(out[at+1:], middle|asciiZeros)
 		binary.LittleEndian.PutUint64(out[at+9:], last|asciiZeros)
 		return dst[:start+at+n]
@@ -202,8 +210,8 @@ func appendSmallFloat(dst []byte, front, middle, last uint64, n, whole int) []by
 	binary.LittleEndian.PutUint64(out[2:], middle|asciiZeros)
 	binary.LittleEndian.PutUint64(out[10:], last|asciiZeros)
 	before := uint64(1)<<(8*whole&63) - 1
-	binary.LittleEndian.PutUint64(out, front&before|front&^before<<8|asciiZeros)
-	out[whole] = '.'
+	binary.LittleEndian.PutUint64(out[:], front&before|front&^before<<8|asciiZeros)
+	out[whole&7] = '.'
 	if n <= whole {
 		return dst[:start+whole]
 	}
