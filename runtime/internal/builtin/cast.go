@@ -215,6 +215,8 @@ func isPortable(x any, depth int) bool {
 		return false
 	case *Object:
 		return isPortable(x.Vector.Get(x.Row), depth)
+	case *grouping:
+		return depth < deepest && isPortable(x.values(), depth+1)
 	case Collection:
 		return depth < deepest && isPortable(x.Items(), depth+1)
 	case []any:

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
@@ -39,9 +40,15 @@ func (e *enumeration) count() error {
 func (e *enumeration) countEach(counts []int32) error {
 	if v := e.args[0]; !e.isFunc(1) && v.Layout() == vector.Boxed {
 		for _, row := range e.rows {
-			if known, ok := v.Objects[row].(Collection); ok {
+			switch known := v.Objects[row].(type) {
+			case *grouping:
+				counts[row], e.done[row] = int32(known.span.Len), true
+			case Collection:
 				counts[row], e.done[row] = int32(len(known.Items())), true
 			}
+		}
+		if !slices.ContainsFunc(e.rows, func(row int32) bool { return !e.done[row] }) {
+			return nil
 		}
 	}
 	return e.matching(true, func(rows []int32, _ *vector.Vector) error {

@@ -123,8 +123,10 @@ var keySeed = maphash.MakeSeed()
 func (s *keySet) len() int { return s.keys.Len() }
 
 // reset empties the set, and sizes it for as many keys as it had.
-func (s *keySet) reset() {
-	s.slots = sized(s.slots, max(16, 2<<bits.Len(uint(s.len()))))
+func (s *keySet) reset() { s.resetFor(s.len()) }
+
+func (s *keySet) resetFor(keys int) {
+	s.slots = sized(s.slots, max(16, 2<<bits.Len(uint(keys))))
 	clear(s.slots)
 	s.keys.Reset()
 }

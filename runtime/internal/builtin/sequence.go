@@ -23,9 +23,9 @@ type Yield func(rows []int32, item *vector.Vector) error
 // the calls and failures that C#'s lazy enumeration would cause. The zero
 // Walker is ready to use.
 type Walker struct {
-	active, from []int32
-	item         *vector.Vector
-	units        *vector.Vector
+	active, from  []int32
+	item          *vector.Vector
+	units, groups *vector.Vector
 }
 
 // Each yields the elements of rows of v: an IEnumerable, array, map, string or
@@ -49,8 +49,11 @@ func (w *Walker) Each(run *Run, v *vector.Vector, element *types.Type, rows []in
 		n := sameObject(v, rows)
 		if q, ok := v.Objects[rows[0]].(*query); ok {
 			err = q.each(rows[:n], done, yield)
+		} else if g, ok := v.Objects[rows[0]].(*grouping); ok {
+			n = sameGrouping(g, v, rows)
+			err = w.eachElement(run, w.groupItems(v, rows[:n]), rows[:n], done, yield)
 		} else {
-			for n < len(rows) && !isQuery(v.Objects[rows[n]]) {
+			for n < len(rows) && isCollection(v.Objects[rows[n]]) {
 				n++
 			}
 			err = w.eachItem(run, v, element, rows[:n], done, yield)
@@ -66,6 +69,26 @@ func (w *Walker) Each(run *Run, v *vector.Vector, element *types.Type, rows []in
 func isQuery(x any) bool {
 	_, ok := x.(*query)
 	return ok
+}
+
+func isCollection(x any) bool {
+	_, ok := x.(Collection)
+	return ok
+}
+
+// groupItems returns groups that share their vectors as lists.
+func (w *Walker) groupItems(groups *vector.Vector, rows []int32) *vector.Vector {
+	items := groups.Objects[rows[0]].(*grouping).items
+	if w.groups == nil {
+		w.groups = vector.New(types.SqlArray(items.Type))
+	}
+	w.groups.Reset(groups.Len())
+	w.groups.ShareChild(items)
+	spans := w.groups.Spans()
+	for _, row := range rows {
+		spans[row] = groups.Objects[row].(*grouping).span
+	}
+	return w.groups
 }
 
 // Interrupted returns the run's error if it was cancelled, looking only every few steps.
