@@ -14,7 +14,7 @@ import (
 // good rows, and it is ordered and committed like any other.
 func (b *binder) outputRejects(e *syntax.Extract, call plan.Format) error {
 	text, given := call.Args["rejects"].(string)
-	if !given {
+	if !given || b.checking {
 		return nil
 	}
 	scan, err := b.scan(e)
