@@ -92,6 +92,8 @@ func advice(found Kind, t *types.Type) string {
 		return "read it as a SQL.MAP, or as a string to get its JSON text"
 	case found == Number && t.IsNumeric():
 		return "use a type that holds it, such as long, decimal or double"
+	case found == String && t.Kind == types.KindDateTime:
+		return "dates are read as ISO 8601 or month first; read others as a string, and use DateTime.ParseExact"
 	case found == String && t.Kind == types.KindBytes:
 		return "byte[] is read from base64; read other text as a string"
 	}

@@ -185,13 +185,14 @@ func (d *Document) AppendPath(dst []byte, id ID) []byte {
 }
 
 func needsBrackets(name string) bool {
+	var found bool
 	for i := range len(name) {
-		if c := name[i]; c == '.' || c == ' ' || c == '[' || c == ']' || c == '(' || c == ')' {
-			return true
-		}
+		found = found || bracketed[name[i]]
 	}
-	return false
+	return found
 }
+
+var bracketed = [256]bool{'.': true, ' ': true, '[': true, ']': true, '(': true, ')': true}
 
 // SkipSpace returns the first position from i on that is no white space or comment.
 func (d *Document) SkipSpace(i int) int {

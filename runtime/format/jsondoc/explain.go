@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -57,7 +58,11 @@ func (d *Document) Explain(start, stop int) *Problem {
 	}
 	const before, after = 24, 12
 	near := bytes.ToValidUTF8(text[max(start, stop-before):min(len(text), stop+after)], nil)
-	return problem("correct the JSON there", "invalid JSON: %s, near %s", complaint(text[start:], stop-start), excerpt(near))
+	fix := "correct the JSON there"
+	if !d.JsonNet && strings.IndexByte("/'}]", text[stop]) >= 0 {
+		fix += "; it has no comments, single quotes or trailing commas, though JsonExtractor reads them"
+	}
+	return problem(fix, "invalid JSON: %s, near %s", complaint(text[start:], stop-start), excerpt(near))
 }
 
 // complaint returns jsontext's words for the byte at a position, unless it stops before that.

@@ -3,7 +3,6 @@ package jsondoc
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/usql/usql/runtime/vector"
@@ -120,7 +119,8 @@ func (d *Document) grow() bool {
 		d.passed = valueLimit
 		return false
 	}
-	d.Nodes = slices.Grow(d.Nodes, min(len(d.Nodes)+64, MaxValues-len(d.Nodes)))
+	// Large steps leave less garbage, and pages that stay unused cost nothing.
+	d.Nodes = append(make([]Node, 0, min(8*len(d.Nodes)+64, MaxValues)), d.Nodes...)
 	return true
 }
 

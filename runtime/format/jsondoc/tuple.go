@@ -1,7 +1,7 @@
 package jsondoc
 
 import (
-	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"github.com/usql/usql/lang/types"
@@ -15,16 +15,21 @@ type Tuples struct {
 	ids      []ID
 	sorted   []ID
 
-	// Most rows have the keys of the row before, so they share its order and their text.
-	keys, lastKeys vector.Encoded
-	order          []int32
-	spans          []vector.Span
+	keys    vector.Encoded
+	shapes  map[string]shape // of the rows in the current vector, by their keys
+	scratch shape
+}
+
+// shape is what the maps with the same keys share: their order and their text.
+type shape struct {
+	order []int32
+	spans []vector.Span
 }
 
 // NewTuples returns nil if JSON does not convert to the type.
 func NewTuples(values *types.Type) *Tuples {
 	if converter := NewConverter(values); converter != nil {
-		return &Tuples{document: Document{JsonNet: true}, values: converter}
+		return &Tuples{document: Document{JsonNet: true}, values: converter, shapes: map[string]shape{}}
 	}
 	return nil
 }
@@ -35,7 +40,6 @@ func (t *Tuples) Append(pairs *vector.Vector, text []byte, paths []*Path) *Probl
 	if err := t.selectValues(text, paths); err != nil {
 		return err
 	}
-	t.keys, t.lastKeys = t.lastKeys, t.keys
 	t.keys.Reset()
 	for _, id := range t.ids {
 		if t.keys.Bytes = d.AppendPath(t.keys.Bytes, id); len(t.keys.Bytes) > maxText {
@@ -43,24 +47,41 @@ func (t *Tuples) Append(pairs *vector.Vector, text []byte, paths []*Path) *Probl
 		}
 		t.keys.Ends = append(t.keys.Ends, uint32(len(t.keys.Bytes)))
 	}
-	keys := pairs.Children[0]
-	if pairs.Len() == 0 || !bytes.Equal(t.keys.Bytes, t.lastKeys.Bytes) || !slices.Equal(t.keys.Ends, t.lastKeys.Ends) {
-		t.order, t.spans = keyOrder(t.order, len(t.ids), t.keys.Row), t.spans[:0]
-		for _, i := range t.order {
-			t.spans = append(t.spans, vector.Span{Offset: uint32(len(keys.Bytes)) + t.keys.Start(int(i)), Len: uint32(len(t.keys.Row(int(i))))})
-		}
-		keys.Bytes = append(keys.Bytes, t.keys.Bytes...)
-	}
-	first := pairs.Grow(len(t.order))
-	copy(keys.Spans()[first:], t.spans)
+	shape := t.shapeIn(pairs.Children[0])
+	first := pairs.Grow(len(shape.order))
+	copy(pairs.Children[0].Spans()[first:], shape.spans)
 	t.sorted = t.sorted[:0]
-	for _, i := range t.order {
+	for _, i := range shape.order {
 		t.sorted = append(t.sorted, t.ids[i])
 	}
 	if m := t.values.fill(d, pairs.Children[1], first, t.sorted); m != nil {
 		return problem(m.Fix, "at %s: %s", excerpt(d.AppendPath(nil, m.Node)), m.Message)
 	}
 	return nil
+}
+
+// shapeIn sorts the row's keys and adds their text to a vector, unless an earlier row had the same.
+func (t *Tuples) shapeIn(keys *vector.Vector) shape {
+	const remembered = 256
+	if keys.Len() == 0 {
+		clear(t.shapes)
+	}
+	size := len(t.keys.Bytes)
+	for _, end := range t.keys.Ends {
+		t.keys.Bytes = binary.LittleEndian.AppendUint32(t.keys.Bytes, end)
+	}
+	if known, ok := t.shapes[string(t.keys.Bytes)]; ok {
+		return known
+	}
+	s := &t.scratch
+	s.order, s.spans = keyOrder(s.order, t.keys.Len(), t.keys.Row), s.spans[:0]
+	for _, i := range s.order {
+		s.spans = append(s.spans, vector.Span{Offset: uint32(len(keys.Bytes)) + t.keys.Start(int(i)), Len: uint32(len(t.keys.Row(int(i))))})
+	}
+	if keys.Bytes = append(keys.Bytes, t.keys.Bytes[:size]...); len(t.shapes) < remembered {
+		t.shapes[string(t.keys.Bytes)] = shape{slices.Clone(s.order), slices.Clone(s.spans)}
+	}
+	return *s
 }
 
 func (t *Tuples) selectValues(text []byte, paths []*Path) (err *Problem) {
