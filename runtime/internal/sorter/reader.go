@@ -77,23 +77,15 @@ func (r *Reader) play(node int) int32 {
 		return int32(node - len(r.cursors))
 	}
 	winner, loser := r.play(2*node), r.play(2*node+1)
-	if before(&r.cursors[loser], &r.cursors[winner]) != 0 {
+	if r.cursors[loser].before(&r.cursors[winner]) {
 		winner, loser = loser, winner
 	}
 	r.losers[node] = loser
 	return winner
 }
 
-// before returns 1 if a's record comes first, else 0. It has no branch that
-// depends on the answer, which no processor could predict.
-func before(a, b *cursor) uint64 {
-	low, borrow := bits.Sub64(a.prefix[2], b.prefix[2], 0)
-	middle, borrow := bits.Sub64(a.prefix[1], b.prefix[1], borrow)
-	high, borrow := bits.Sub64(a.prefix[0], b.prefix[0], borrow)
-	if low|middle|high == 0 && a.key != nil && (b.key == nil || bytes.Compare(a.key, b.key) < 0) {
-		return 1
-	}
-	return borrow
+func (c *cursor) before(other *cursor) bool {
+	return c.key != nil && (other.key == nil || bytes.Compare(c.key, other.key) < 0)
 }
 
 // Valid reports whether the reader is at a record. If not, see Err.
@@ -108,14 +100,25 @@ func (r *Reader) Payload() []byte { return r.winner.payload }
 // Err returns why the reader ended early, or nil.
 func (r *Reader) Err() error { return r.err }
 
-// Advance moves to the next record.
+// Advance moves to the next record. No processor could predict who wins at a
+// node, so prefixes are compared by subtraction and swapped by masks.
 func (r *Reader) Advance() {
 	r.step(r.winner)
 	leader, cursors, losers := r.leader, r.cursors, r.losers
-	for node := (int(leader) + len(cursors)) / 2; node > 0; node /= 2 {
+	high, middle, low := r.winner.prefix[0], r.winner.prefix[1], r.winner.prefix[2]
+	for node := (uint(leader) + uint(len(cursors))) / 2; node > 0; node /= 2 {
 		rival := losers[node]
-		swap := (leader ^ rival) & -int32(before(&cursors[rival], &cursors[leader]))
+		prefix := &cursors[rival].prefix
+		_, wins := bits.Sub64(prefix[2], low, 0)
+		_, wins = bits.Sub64(prefix[1], middle, wins)
+		_, wins = bits.Sub64(prefix[0], high, wins)
+		h, m, l := high^prefix[0], middle^prefix[1], low^prefix[2]
+		if h|m|l == 0 && cursors[rival].before(&cursors[leader]) {
+			wins = 1
+		}
+		swap := (leader ^ rival) & -int32(wins)
 		leader, losers[node] = leader^swap, rival^swap
+		high, middle, low = high^h&-wins, middle^m&-wins, low^l&-wins
 	}
 	r.leader, r.winner = leader, &cursors[leader]
 }
