@@ -106,7 +106,7 @@ func (l locale) explainValue(column format.Column, text string) (problem, fix st
 	case plain == types.DateTime:
 		if succeeds(value.ReadFloat64(trimmed)) {
 			return problem, "read it as a string for DateTime.ParseExact, or if it is a spreadsheet's day number, as a double for DateTime.FromOADate"
-		} else if succeeds(value.ReadDateTime(swapDayAndMonth(trimmed))) {
+		} else if succeeds(value.ReadDateTime(swapDayAndMonth(trimmed), 0)) {
 			return problem, fmt.Sprintf(`dates are read month first; for day-first ones, give their spelling, as in dateTimeFormat: "d%[1]cM%[1]cyyyy"`, trimmed[strings.IndexAny(trimmed, "/.-")])
 		}
 		return problem, `give the spelling of the dates, as in dateTimeFormat: "yyyyMMdd", or read it as a string for DateTime.ParseExact`

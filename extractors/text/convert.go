@@ -206,6 +206,6 @@ func (p *part) bareFields(c int, rows []row) *fieldSet {
 	if p.Escape != "" || p.columns[c].Type.Kind == types.KindChar { // no other value holds a quote
 		p.unescape(fields)
 	}
-	p.fields = fieldSet{p.store, fields, p.fields.unparsed[:0], slices.Grow(p.fields.numbers, len(rows)), p.fields.respelled}
+	p.fields = fieldSet{p.store, fields, p.fields.unparsed[:0], slices.Grow(p.fields.numbers, len(rows)), p.fields.respelled, p.in.Now}
 	return &p.fields
 }

@@ -38,8 +38,8 @@ func (l locale) parserFor(t *types.Type, charAsText bool) parser {
 	case l.decimalComma && t.IsNumeric():
 		return withDecimalComma(plain)
 	case l.dates != nil && t.Kind == types.KindDateTime:
-		return parseEach(func(s string) (value.DateTime, bool) {
-			return l.dates.Parse(strings.TrimSpace(s), value.AdjustToUniversal)
+		return parseDates(func(s string, now value.DateTime) (value.DateTime, bool) {
+			return l.dates.Parse(strings.TrimSpace(s), value.AdjustToUniversal, now)
 		})
 	}
 	return plain

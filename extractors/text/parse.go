@@ -15,8 +15,9 @@ type fieldSet struct {
 	spans []vector.Span
 	// unparsed are the rows that are empty or that the parser cannot convert.
 	unparsed  []int32
-	numbers   []shortNumber // scratch, as long as spans
-	respelled *fieldSet     // scratch for a decimal comma
+	numbers   []shortNumber  // scratch, as long as spans
+	respelled *fieldSet      // scratch for a decimal comma
+	now       value.DateTime // for what a date leaves out
 }
 
 // parser converts fields to the rows of v.
@@ -54,7 +55,7 @@ func parserFor(kind types.Kind, charAsText bool) parser {
 		}
 		return parseIntegers[uint16]
 	case types.KindDateTime:
-		return parseEach(value.ReadDateTime)
+		return parseDates(value.ReadDateTime)
 	case types.KindGuid:
 		return parseEach(value.ReadGuid)
 	case types.KindBytes:
@@ -72,6 +73,18 @@ func parseEach[T any](read func(string) (T, bool)) parser {
 				values[i], ok = read(span.In(text))
 			}
 			if !ok {
+				f.unparsed = append(f.unparsed, int32(i))
+			}
+		}
+	}
+}
+
+func parseDates(read func(s string, now value.DateTime) (value.DateTime, bool)) parser {
+	return func(f *fieldSet, v *vector.Vector) {
+		text, now, values := f.text, f.now, vector.Values[value.DateTime](v)[:len(f.spans)]
+		var ok bool
+		for i, span := range f.spans {
+			if values[i], ok = read(span.In(text), now); !ok {
 				f.unparsed = append(f.unparsed, int32(i))
 			}
 		}

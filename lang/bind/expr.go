@@ -193,7 +193,7 @@ func (x *exprBinder) valueAs(e syntax.Expr, t *types.Type) operand {
 	if list, ok := e.(*syntax.Initializer); ok && isArrayType(t) {
 		return x.newList(t, list.Elements, list.At)
 	}
-	return x.implicit(x.expr(e), t)
+	return x.implicit(x.exprFor(e, t), t)
 }
 
 func (x *exprBinder) expr(e syntax.Expr) operand {
@@ -233,12 +233,12 @@ func (x *exprBinder) expr(e syntax.Expr) operand {
 	case *syntax.Increment:
 		return x.increment(e, e.Postfix)
 	case *syntax.Conditional:
-		return x.conditional(e)
+		return x.conditional(e, nil)
 	case *syntax.Case:
 		return x.caseExpr(e)
 	case *syntax.Cast:
 		to := x.typeOf(e.Type)
-		return x.explicit(x.expr(e.X), to, e.At)
+		return x.explicit(x.exprFor(e.X, to), to, e.At)
 	case *syntax.Is:
 		return x.isExpr(e)
 	case *syntax.As:

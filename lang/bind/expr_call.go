@@ -215,5 +215,8 @@ func (x *exprBinder) callOverload(site callSite, candidates []*overload, args []
 	if m.HasReceiver() {
 		operands = slices.Insert(operands, 0, x.receiverOf(m, site.owner.operand))
 	}
+	if t := comparedArray(m, operands); t != nil {
+		return x.fail(identityComparison(site.name.Name, t, site.at))
+	}
 	return callOf(m, site.at, operands...)
 }

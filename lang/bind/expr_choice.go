@@ -7,8 +7,21 @@ import (
 	"github.com/usql/usql/lang/types"
 )
 
-func (x *exprBinder) conditional(e *syntax.Conditional) operand {
-	return x.choice([]operand{x.condition(e.Cond)}, []operand{x.expr(e.Then), x.expr(e.Else)}, e.At)
+// exprFor binds an expression that is about to be converted to a type.
+func (x *exprBinder) exprFor(e syntax.Expr, target *types.Type) operand {
+	if conditional, ok := withoutParens(e).(*syntax.Conditional); ok {
+		return x.conditional(conditional, target)
+	}
+	return x.expr(e)
+}
+
+// conditional takes the target type, which may be nil, if its results have none in common.
+func (x *exprBinder) conditional(e *syntax.Conditional, target *types.Type) operand {
+	condition, results := x.condition(e.Cond), []operand{x.expr(e.Then), x.expr(e.Else)}
+	if target != nil && x.bestType(results) == nil && x.allConvert(results, target) {
+		results = []operand{x.implicit(results[0], target), x.implicit(results[1], target)}
+	}
+	return x.choice([]operand{condition}, results, e.At)
 }
 
 // choice gives the result of the first condition that holds, or the extra last result.

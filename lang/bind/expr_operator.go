@@ -138,6 +138,9 @@ func (x *exprBinder) binary(op plan.Op, left, right operand, at diag.Span) opera
 	case op == plan.Add && (l == types.String || r == types.String):
 		return concatOf(at, x.text(left), x.text(right))
 	}
+	if isEquality(op) && x.comparesIdentities(left, right) {
+		return x.fail(identityComparison(string(op), x.bestType([]operand{left, right}), at))
+	}
 	if t := x.operandType(op, left, right); t != nil {
 		return x.predefined(op, t, left, right, at)
 	}

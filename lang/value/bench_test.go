@@ -49,12 +49,12 @@ func BenchmarkRead(b *testing.B) {
 	over(b, "short double", textOf(shortDouble, value.AppendFloat64), first(value.ReadFloat64))
 	over(b, "long double", textOf(longDouble, value.AppendFloat64), first(value.ReadFloat64))
 	over(b, "long double by strconv", textOf(longDouble, value.AppendFloat64), first(strconvFloat))
-	over(b, "ISO date", textOf(generator.date, dateFormat("yyyy-MM-dd").Append), first(value.ReadDateTime))
-	over(b, "ISO time", textOf(generator.date, dateFormat("s").Append), first(value.ReadDateTime))
-	over(b, "US time", textOf(generator.date, dateFormat("G").Append), first(value.ReadDateTime))
+	over(b, "ISO date", textOf(generator.date, dateFormat("yyyy-MM-dd").Append), readsDate)
+	over(b, "ISO time", textOf(generator.date, dateFormat("s").Append), readsDate)
+	over(b, "US time", textOf(generator.date, dateFormat("G").Append), readsDate)
 	precise := dateFormat("yyyy-MM-ddTHH:mm:ss.fff")
-	over(b, "exact milliseconds", textOf(generator.date, precise.Append), func(s string) bool { _, ok := precise.Parse(s, 0); return ok })
-	over(b, "exact time", textOf(generator.date, compact.Append), func(s string) bool { _, ok := compact.Parse(s, 0); return ok })
+	over(b, "exact milliseconds", textOf(generator.date, precise.Append), func(s string) bool { _, ok := precise.Parse(s, 0, 0); return ok })
+	over(b, "exact time", textOf(generator.date, compact.Append), func(s string) bool { _, ok := compact.Parse(s, 0, 0); return ok })
 }
 
 func BenchmarkAppend(b *testing.B) {
@@ -84,4 +84,9 @@ func BenchmarkDecimal(b *testing.B) {
 	over(b, "normalize", price, value.Decimal.Normalize)
 	over(b, "sum", price, sum.Add)
 	over(b, "sort key", price, func(d value.Decimal) int { return len(d.AppendSortKey(dst)) })
+}
+
+func readsDate(s string) bool {
+	_, ok := value.ReadDateTime(s, 0)
+	return ok
 }

@@ -81,23 +81,24 @@ func (m moment) offset(styles DateTimeStyles) (DateTimeOffset, bool) {
 
 // ReadDateTime reads what en-US's DateTime.Parse does, but a year of two digits
 // is 20yy, and a time with a zone is converted to UTC.
-func ReadDateTime(s string) (DateTime, bool) {
+func ReadDateTime(s string, now DateTime) (DateTime, bool) {
 	if len(s) == 10 {
 		if ticks, ok := isoDate(s); ok {
 			return DateTime(ticks), true
 		}
 	}
-	return ParseDateTime(s, EnUS, AdjustToUniversal|thisCentury)
+	return ParseDateTime(s, EnUS, AdjustToUniversal|thisCentury, now)
 }
 
-// ParseDateTime is .NET's DateTime.Parse.
-func ParseDateTime(s string, culture Culture, styles DateTimeStyles) (DateTime, bool) {
+// ParseDateTime is .NET's DateTime.Parse. A missing year or date is that
+// of now, or of the clock if now is 0.
+func ParseDateTime(s string, culture Culture, styles DateTimeStyles, now DateTime) (DateTime, bool) {
 	m, ok := parseISO(s)
 	if ok && m.zone == Unspecified && styles&(AssumeLocal|AssumeUniversal) == 0 {
 		return DateTime(m.ticks), m.ticks <= MaxTicks
 	}
 	if !ok {
-		if m, ok = parseFreeForm(s, culture, styles); !ok {
+		if m, ok = parseFreeForm(s, culture, styles, now); !ok {
 			return 0, false
 		}
 	}
@@ -105,10 +106,10 @@ func ParseDateTime(s string, culture Culture, styles DateTimeStyles) (DateTime, 
 }
 
 // ParseDateTimeOffset is .NET's DateTimeOffset.Parse.
-func ParseDateTimeOffset(s string, culture Culture, styles DateTimeStyles) (DateTimeOffset, bool) {
+func ParseDateTimeOffset(s string, culture Culture, styles DateTimeStyles, now DateTime) (DateTimeOffset, bool) {
 	m, ok := parseISO(s)
 	if !ok {
-		m, ok = parseFreeForm(s, culture, styles)
+		m, ok = parseFreeForm(s, culture, styles, now)
 	}
 	o, inRange := m.offset(styles)
 	return o, ok && inRange
@@ -270,16 +271,19 @@ func newDateParts() dateParts {
 }
 
 // finish fills in what is absent and checks the rest.
-func (p *dateParts) finish(styles DateTimeStyles) (moment, bool) {
+func (p *dateParts) finish(styles DateTimeStyles, now DateTime) (moment, bool) {
 	year, month, day := p.parts[yearPart], p.parts[monthPart], p.parts[dayPart]
+	if year == absent && now == 0 {
+		now = DateTimeFromTime(time.Now())
+	}
 	switch bareTime := month == absent && day == absent; {
 	case year != absent:
 	case bareTime && styles&NoCurrentDateDefault != 0:
 		year = 1
 	case bareTime:
-		year, month, day = DateTimeFromTime(time.Now()).YearMonthDay()
+		year, month, day = now.YearMonthDay()
 	default:
-		year = time.Now().UTC().Year()
+		year = now.Year()
 	}
 	month, day = orFirst(month), orFirst(day)
 	hour, minute, second := max(p.parts[hourPart], 0), max(p.parts[minutePart], 0), max(p.parts[secondPart], 0)

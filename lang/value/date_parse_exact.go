@@ -6,25 +6,25 @@ import (
 )
 
 // Parse is .NET's DateTime.ParseExact.
-func (f *DateFormat) Parse(s string, styles DateTimeStyles) (DateTime, bool) {
+func (f *DateFormat) Parse(s string, styles DateTimeStyles, now DateTime) (DateTime, bool) {
 	if l := f.layout; l != nil && styles == 0 && l.zone == Unspecified && f.standard != 'U' {
 		if ticks, ok := l.parse(s); ok {
 			return DateTime(ticks), true
 		}
 	}
-	m, ok := f.parse(s, styles)
+	m, ok := f.parse(s, styles, now)
 	t, inRange := m.dateTime(styles)
 	return t, ok && inRange
 }
 
 // ParseOffset is .NET's DateTimeOffset.ParseExact.
-func (f *DateFormat) ParseOffset(s string, styles DateTimeStyles) (DateTimeOffset, bool) {
-	m, ok := f.parse(s, styles)
+func (f *DateFormat) ParseOffset(s string, styles DateTimeStyles, now DateTime) (DateTimeOffset, bool) {
+	m, ok := f.parse(s, styles, now)
 	o, inRange := m.offset(styles)
 	return o, ok && inRange
 }
 
-func (f *DateFormat) parse(s string, styles DateTimeStyles) (moment, bool) {
+func (f *DateFormat) parse(s string, styles DateTimeStyles, now DateTime) (moment, bool) {
 	if f.layout != nil && f.standard != 'U' {
 		if ticks, ok := f.layout.parse(s); ok {
 			return moment{ticks: ticks, zone: f.layout.zone}, true
@@ -43,7 +43,7 @@ func (f *DateFormat) parse(s string, styles DateTimeStyles) (moment, bool) {
 		}
 		p.parts[yearPart] = styles.fullYear(p.parts[yearPart])
 	}
-	return p.finish(styles)
+	return p.finish(styles, now)
 }
 
 // parse reads a text that fills the template and has a whole date.

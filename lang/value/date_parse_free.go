@@ -19,7 +19,7 @@ type freeForm struct {
 	hasDate, hasTime bool
 }
 
-func parseFreeForm(s string, culture Culture, styles DateTimeStyles) (moment, bool) {
+func parseFreeForm(s string, culture Culture, styles DateTimeStyles, now DateTime) (moment, bool) {
 	p := freeForm{dateParts: newDateParts(), cursor: cursor(s), culture: culture, styles: styles}
 	for p.skipSpace(); p.cursor != ""; p.skipSpace() {
 		if !p.token() {
@@ -36,7 +36,7 @@ func parseFreeForm(s string, culture Culture, styles DateTimeStyles) (moment, bo
 	case *hour <= 12:
 		*hour = *hour%12 + 12*p.meridiem
 	}
-	return p.finish(styles)
+	return p.finish(styles, now)
 }
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }

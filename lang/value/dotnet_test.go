@@ -155,7 +155,7 @@ func format(noun, v, pattern string, culture value.Culture) string {
 			return string(f.Append(nil, date(v)))
 		}
 	case "offset":
-		o, _ := value.ParseDateTimeOffset(v, culture, 0)
+		o, _ := value.ParseDateTimeOffset(v, culture, 0, 0)
 		if f, err := value.CompileOffsetFormat(pattern, culture); err == nil {
 			return string(f.AppendOffset(nil, o))
 		}
@@ -184,18 +184,20 @@ func parse(noun, s, style string, culture value.Culture, pattern string) string 
 	case "double":
 		return show(value.ParseFloat64(s, numberStyles, value.EnUS))
 	case "date":
-		return showIf(value.ParseDateTime(s, culture, dateStyles))
+		return showIf(value.ParseDateTime(s, culture, dateStyles, 0))
 	case "offset":
-		return showIf(value.ParseDateTimeOffset(s, culture, dateStyles))
+		return showIf(value.ParseDateTimeOffset(s, culture, dateStyles, 0))
 	case "span":
-		return showIf(value.ParseTimeSpan(s))
+		span, err := value.ParseTimeSpan(s)
+		return showIf(span, err == nil)
 	case "exact":
 		if f, err := value.CompileDateFormat(pattern, culture); err == nil && pattern != "" {
-			return showIf(f.Parse(s, dateStyles))
+			return showIf(f.Parse(s, dateStyles, 0))
 		}
 	case "exact span":
 		if f, err := value.CompileTimeSpanFormat(style); err == nil {
-			return showIf(f.Parse(s, false))
+			span, err := f.Parse(s, false)
+			return showIf(span, err == nil)
 		}
 	}
 	return "error"
@@ -231,7 +233,7 @@ func dec(s string) value.Decimal {
 }
 
 func date(s string) value.DateTime {
-	t, _ := value.ParseDateTime(s, value.Invariant, value.RoundtripKind)
+	t, _ := value.ParseDateTime(s, value.Invariant, value.RoundtripKind, 0)
 	return t
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/usql/usql/lang/value/wtf8"
 )
 
-// Encoding is a System.Text.Encoding. There is one for each code page, so
-// pointers can be compared. It is safe for many threads.
+// Encoding is a System.Text.Encoding. There is one Standard one for each code
+// page, whose pointers can be compared. It is safe for many threads.
 type Encoding struct {
 	codePage int
 	names    string // separated by spaces, the WebName first
@@ -114,15 +114,29 @@ func (e *Encoding) Name() string {
 
 // Preamble returns e's byte order mark, if it has one.
 func (e *Encoding) Preamble() []byte {
-	if !e.isUnicode() {
+	if _, none := e.codec.(unmarked); none || !e.isUnicode() {
 		return nil
 	}
 	return e.Encode(nil, "\uFEFF")
 }
 
+// unmarked is a Unicode codec whose encoding has no preamble.
+type unmarked struct{ codec }
+
+// WithoutPreamble returns a Unicode encoding with no byte order mark.
+func (e *Encoding) WithoutPreamble() *Encoding {
+	return &Encoding{e.codePage, e.names, unmarked{e.codec}}
+}
+
+// Standard undoes WithoutPreamble.
+func (e *Encoding) Standard() *Encoding {
+	standard, _ := EncodingByCodePage(e.codePage) // every encoding's is known
+	return standard
+}
+
 func (e *Encoding) isUnicode() bool {
 	switch e.codec.(type) {
-	case utf8Codec, utf16Codec, utf32Codec:
+	case utf8Codec, utf16Codec, utf32Codec, unmarked:
 		return true
 	}
 	return false

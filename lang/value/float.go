@@ -130,13 +130,16 @@ func roundedDigits(f float64, count, size int) (digits uint64, exponent int) {
 	return digits, exponent - countDigits(digits) + 1
 }
 
+// NaN returns .NET's double.NaN, whose bits differ from those of Go's.
+func NaN() float64 { return math.Float64frombits(0xFFF8 << 48) }
+
 // AppendFloat64 appends the shortest digits that read back as f.
 func AppendFloat64(dst []byte, f float64) []byte {
 	// Most data has few places, and no two numbers of 15 digits share a double.
 	m := math.Abs(f)
 	millionths := int64(m*1e6 + 0.5)
 	if float64(millionths)/1e6 != m || m >= 1e9 || m < 1e-4 {
-		return appendFloat(dst, f, 64, 15)
+		return appendFloat(dst, f, 64)
 	}
 	whole := uint64(millionths) / 1e6
 	fraction := splitDigits(uint64(millionths)-whole*1e6) >> 16
@@ -144,7 +147,7 @@ func AppendFloat64(dst []byte, f float64) []byte {
 }
 
 // AppendFloat32 appends the shortest digits that read back as f.
-func AppendFloat32(dst []byte, f float32) []byte { return appendFloat(dst, float64(f), 32, 7) }
+func AppendFloat32(dst []byte, f float32) []byte { return appendFloat(dst, float64(f), 32) }
 
 // nonFinite returns the name of NaN or an infinity.
 func nonFinite(f float64) string {
@@ -158,8 +161,8 @@ func nonFinite(f float64) string {
 }
 
 // appendFloat uses an exponent under 0.0001, and where the whole part would be
-// longer than both the digits and precision.
-func appendFloat(dst []byte, f float64, size, precision int) []byte {
+// longer than the digits that any value of the size needs: 17, or 9 for a float.
+func appendFloat(dst []byte, f float64, size int) []byte {
 	switch {
 	case f-f != 0:
 		return append(dst, nonFinite(f)...)
@@ -188,7 +191,7 @@ func appendFloat(dst []byte, f float64, size, precision int) []byte {
 	}
 	var buffer [17]byte
 	text := appendDigits(appendDigits(append(buffer[:0], '0'+byte(first)), middle, 8), last, 8)[:n]
-	if whole > 0 && whole <= max(n, precision) {
+	if whole > 0 && whole <= size/4+1 {
 		return appendWithPoint(dst, text, whole)
 	}
 	return appendExponent(appendWithPoint(dst, text, 1), 'E', whole-1, 2, true)

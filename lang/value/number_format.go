@@ -129,7 +129,7 @@ func (f *NumberFormat) AppendFloat32(dst []byte, v float32) []byte {
 
 func (f *NumberFormat) appendFloat(dst []byte, v float64, size, digits int) []byte {
 	if v-v != 0 || f.isDefault() {
-		return appendFloat(dst, v, size, digits)
+		return appendFloat(dst, v, size)
 	}
 	if size == 64 && uint(f.places) < 15 {
 		// Away from a tie, rounding to 15 digits first changes nothing.

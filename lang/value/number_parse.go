@@ -232,7 +232,7 @@ func parseHexInteger(s string, size int, styles NumberStyles) (uint64, error) {
 	switch {
 	case err == nil:
 		return m, nil
-	case errors.Is(err, strconv.ErrRange):
+	case errors.Is(err, strconv.ErrRange) && strings.Trim(s, "0123456789ABCDEFabcdef") == "":
 		return 0, ErrRange
 	}
 	return 0, ErrSyntax
@@ -265,7 +265,7 @@ func parseAnyFloat(s string, styles NumberStyles, culture Culture) (float64, err
 	}
 	switch strings.TrimSpace(s) {
 	case "NaN":
-		return math.NaN(), nil
+		return NaN(), nil
 	case "Infinity":
 		return math.Inf(1), nil
 	case "-Infinity":

@@ -38,7 +38,7 @@ func ReadAs(kind types.Kind, s string) (any, bool) {
 	case types.KindDecimal:
 		return ReadDecimal(s)
 	case types.KindDateTime:
-		return ReadDateTime(s)
+		return ReadDateTime(s, 0)
 	case types.KindGuid:
 		return ReadGuid(s)
 	case types.KindBytes:

@@ -154,7 +154,7 @@ func (f *TimeSpanFormat) Append(dst []byte, s TimeSpan) []byte {
 }
 
 // Parse is .NET's TimeSpan.ParseExact. negative applies to a custom format.
-func (f *TimeSpanFormat) Parse(s string, negative bool) (TimeSpan, bool) {
+func (f *TimeSpanFormat) Parse(s string, negative bool) (TimeSpan, error) {
 	if f.standard != 0 {
 		return parseSpan(s, f.standard)
 	}
@@ -164,18 +164,23 @@ func (f *TimeSpanFormat) Parse(s string, negative bool) (TimeSpan, bool) {
 	for _, field := range f.fields {
 		if field.letter == 0 {
 			if !c.takeText(field.text) {
-				return 0, false
+				return 0, ErrSyntax
 			}
 			continue
 		}
 		part := strings.IndexByte(spanLetters, field.letter|0x20)
 		if p[part] = field.readSpanPart(&c); p[part] < 0 || seen[part] {
-			return 0, false
+			return 0, ErrSyntax
 		}
 		seen[part] = true
 	}
-	span, ok := p.span(negative)
-	return span, ok && c == ""
+	if c != "" {
+		return 0, ErrSyntax
+	}
+	if span, ok := p.span(negative); ok {
+		return span, nil
+	}
+	return 0, ErrRange
 }
 
 // readSpanPart returns -1 if digits are missing.
@@ -198,7 +203,7 @@ func (f *field) readSpanPart(c *cursor) int {
 }
 
 // ParseTimeSpan is .NET's TimeSpan.Parse.
-func ParseTimeSpan(s string) (TimeSpan, bool) { return parseSpan(s, 0) }
+func ParseTimeSpan(s string) (TimeSpan, error) { return parseSpan(s, 0) }
 
 // spanLayout is one reading of a span's numbers.
 type spanLayout struct {
@@ -215,7 +220,7 @@ var spanLayouts = [...]spanLayout{
 }
 
 // parseSpan reads a standard format, or any of them for 0.
-func parseSpan(s string, format byte) (TimeSpan, bool) {
+func parseSpan(s string, format byte) (TimeSpan, error) {
 	c := cursor(strings.TrimSpace(s))
 	negative := c.take('-')
 	var numbers spanParts
@@ -223,20 +228,22 @@ func parseSpan(s string, format byte) (TimeSpan, bool) {
 	count, length := 0, 0
 	for ; ; count++ {
 		if numbers[count], length = c.digits(len(c)); length == 0 {
-			return 0, false
+			return 0, ErrSyntax
 		}
 		if c == "" {
 			break
 		}
 		if count == len(separators) {
-			return 0, false
+			return 0, ErrSyntax
 		}
 		separators[count], c = c[0], c[1:]
 	}
+	failure := ErrSyntax
 	for _, layout := range spanLayouts {
 		if layout.separators != string(separators[:count]) || format != 0 && strings.IndexByte(layout.formats, format) < 0 {
 			continue
 		}
+		failure = ErrRange
 		var p spanParts
 		copy(p[layout.first:], numbers[:])
 		if p[4] != 0 {
@@ -246,8 +253,8 @@ func parseSpan(s string, format byte) (TimeSpan, bool) {
 			p[4] *= int(pow10[7-length])
 		}
 		if span, ok := p.span(negative); ok {
-			return span, true
+			return span, nil
 		}
 	}
-	return 0, false
+	return 0, failure
 }

@@ -22,9 +22,8 @@ const (
 // plainFloat is the default text of a float, by way of strconv.
 func plainFloat(f float64, size, precision int) string {
 	text := strconv.FormatFloat(f, 'E', -1, size)
-	mantissa, power, _ := strings.Cut(text, "E")
-	digits := len(strings.NewReplacer("-", "", ".", "").Replace(mantissa))
-	if exponent := integer(power); exponent >= -4 && exponent < max(digits, precision) {
+	_, power, _ := strings.Cut(text, "E")
+	if exponent := integer(power); exponent >= -4 && exponent < precision {
 		return strconv.FormatFloat(f+0, 'f', -1, size)
 	}
 	return text
@@ -33,14 +32,14 @@ func plainFloat(f float64, size, precision int) string {
 func TestFloatsAgreeWithStrconv(t *testing.T) {
 	check := func(f float64) {
 		text := string(value.AppendFloat64(nil, f))
-		if want := plainFloat(f, 64, 15); text != want {
+		if want := plainFloat(f, 64, 17); text != want {
 			t.Fatalf("got %s, want %s", text, want)
 		}
 		if back, ok := value.ReadFloat64(text); !ok || back != f {
 			t.Fatalf("%s reads back as %v", text, back)
 		}
 		if narrow := float32(f); narrow-narrow == 0 {
-			if got, want := string(value.AppendFloat32(nil, narrow)), plainFloat(float64(narrow), 32, 7); got != want && narrow != oddTie {
+			if got, want := string(value.AppendFloat32(nil, narrow)), plainFloat(float64(narrow), 32, 9); got != want && narrow != oddTie {
 				t.Fatalf("float: got %s, want %s", got, want)
 			}
 		}
@@ -135,7 +134,7 @@ func TestDatesAgreeWithPackageTime(t *testing.T) {
 		if got != [...]int{want.Year(), int(want.Month()), want.Day(), want.Hour(), want.Minute(), want.Second(), want.YearDay(), int(want.Weekday())} {
 			t.Fatalf("%v has parts %v", d, got)
 		}
-		if back, ok := value.ReadDateTime(want.Format(time.RFC3339Nano)); !ok || back != d || value.DateTimeFromTime(want) != d {
+		if back, ok := value.ReadDateTime(want.Format(time.RFC3339Nano), 0); !ok || back != d || value.DateTimeFromTime(want) != d {
 			t.Fatalf("%v reads back as %v", d, back)
 		}
 	}
@@ -147,7 +146,7 @@ func TestFields(t *testing.T) {
 		"long":     func(s string) string { return showIf(value.ReadInt(s)) },
 		"ulong":    func(s string) string { return showIf(value.ReadUint(s)) },
 		"decimal":  func(s string) string { return showIf(value.ReadDecimal(s)) },
-		"DateTime": func(s string) string { return showIf(value.ReadDateTime(s)) },
+		"DateTime": func(s string) string { return showIf(value.ReadDateTime(s, 0)) },
 		"Guid":     func(s string) string { return showIf(value.ReadGuid(s)) },
 		"double": func(s string) string {
 			f, ok := value.ReadFloat64(s)
@@ -178,7 +177,7 @@ func TestUsualValuesDoNotAllocate(t *testing.T) {
 		f, _ := value.ReadFloat64(" 1.2345678901234567e10")
 		value.AppendFloat64(buffer, f)
 		money.AppendFloat64(buffer, f)
-		when, _ := value.ReadDateTime("3/4/2021 5:06:07 PM")
+		when, _ := value.ReadDateTime("3/4/2021 5:06:07 PM", 0)
 		when.AppendRoundTrip(buffer)
 		value.ReadGuid("0f8fad5b-d9cb-469f-a165-70867728950e")
 	}); n != 0 {
@@ -197,8 +196,16 @@ func FuzzParsersAndFormats(f *testing.F) {
 		for _, noun := range []string{"long", "decimal", "double", "date", "offset", "span", "guid"} {
 			format(noun, text, pattern, value.EnUS)
 		}
-		if when, ok := value.ReadDateTime(text); ok && date(when.String()) != when {
+		if when, ok := value.ReadDateTime(text, 0); ok && date(when.String()) != when {
 			t.Errorf("%q gives %v, which does not read back", text, when)
 		}
 	})
+}
+
+func TestMissingPartsOfADateAreNows(t *testing.T) {
+	for text, want := range map[string]string{"March 4": "1999-03-04T00:00:00", "5:06": "1999-12-31T05:06:00"} {
+		if got, ok := value.ReadDateTime(text, date("1999-12-31T23:59:59")); !ok || got != date(want) {
+			t.Errorf("%s gives %v, want %s", text, got, want)
+		}
+	}
 }

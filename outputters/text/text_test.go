@@ -66,7 +66,7 @@ func encode(options args, columns []format.Column, batch *vector.Batch, ends []u
 
 func TestRows(t *testing.T) {
 	date, _ := value.NewDateTime(2021, 3, 4, 5, 6, 7)
-	utc, _ := value.ReadDateTime("2021-03-04T05:06:07Z")
+	utc, _ := value.ReadDateTime("2021-03-04T05:06:07Z", 0)
 	western, _ := value.EncodingByCodePage(1252)
 	const half = "\xED\xA0\xBD"
 	for _, c := range []struct {

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -30,6 +31,8 @@ type Input struct {
 	// Predicates are true of every row that the script wants. The extractor may
 	// leave out other rows, or ignore this: the script's own conditions still run.
 	Predicates []Predicate
+	// Now is the time of the run, from which a date takes a missing year.
+	Now value.DateTime
 	// Warn reports something that the user should know. It is safe for many threads.
 	Warn func(*diag.Diagnostic)
 }

@@ -80,7 +80,7 @@ func startsWithYear(field string) bool {
 func readsDates(pattern string, fields []string) bool {
 	dates, err := value.CompileDateFormat(pattern, value.EnUS)
 	return err == nil && every(fields, func(field string) bool {
-		_, ok := dates.Parse(strings.TrimSpace(field), value.AdjustToUniversal)
+		_, ok := dates.Parse(strings.TrimSpace(field), value.AdjustToUniversal, 0)
 		return ok
 	})
 }

@@ -48,7 +48,7 @@ func (o CompareOptions) Strip(s string) string {
 
 func without(s string, tables ...*unicode.RangeTable) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, tables...) {
+		if r <= 0xFFFF && unicode.In(r, tables...) { // .NET judges each half of a pair alone
 			return -1
 		}
 		return r

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"github.com/usql/usql/lang/value/wtf8"
+
 	"strconv"
 	"strings"
 )
@@ -149,9 +151,12 @@ func (u *URI) IsWellFormed() bool {
 		if s = trimSpace(s); !strings.EqualFold(s[:min(len(s), len(u.Scheme)+1)], u.Scheme+":") {
 			return false
 		}
+	} else if i := strings.IndexAny(s, ":/?"); i >= 0 && s[i] == ':' || strings.Contains(s, "#") || !wtf8.IsASCII([]byte(s)) {
+		return false // a colon so early could be taken for a scheme's
 	}
 	for i := range len(s) {
-		if _, ok := escaped(s[i:], "%", 2); !ok && s[i] < 0x80 && !uriSafe.has(s[i]) {
+		const startsPair = 0xF0 // .NET wants a character beyond U+FFFF escaped
+		if _, ok := escaped(s[i:], "%", 2); !ok && s[i] < 0x80 && !uriSafe.has(s[i]) || s[i] >= startsPair {
 			return false
 		}
 	}

@@ -89,7 +89,7 @@ func newDialect(options format.Options, separator uint16) (Dialect, error) {
 	d := Dialect{
 		Delimiter: string(rune(separator)),
 		Quoting:   format.Arg(options, "quoting", true),
-		Encoding:  format.Arg(options, "encoding", value.UTF8),
+		Encoding:  format.Arg(options, "encoding", value.UTF8).Standard(),
 	}
 	d.Null, d.HasNull = options.Args["nullEscape"].(string)
 	escape, hasEscape := options.Args["escapeCharacter"].(uint16)

@@ -98,7 +98,7 @@ func reprintDate(s string) (head, tail string) {
 	if len(clock) > fractionEnd || clock[len(clock)-1] != '0' || strings.Trim(clock[secondsEnd+1:], "0123456789") != "" {
 		return s, ""
 	}
-	if _, ok := value.ReadDateTime(s); !ok {
+	if _, ok := value.ReadDateTime(s, 0); !ok {
 		return s, ""
 	}
 	return trimFraction(clock), s[len(clock):]

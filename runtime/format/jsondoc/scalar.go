@@ -161,7 +161,7 @@ func toDateTime(d *Document, id ID) (value.DateTime, bool) {
 	if inside, ok := strings.CutPrefix(s, "/Date("); ok {
 		return readMicrosoftDate(inside)
 	}
-	return value.ReadDateTime(s)
+	return value.ReadDateTime(s, 0)
 }
 
 // readMicrosoftDate reads the rest of /Date(1600000000000+0100)/, whose milliseconds are in UTC.

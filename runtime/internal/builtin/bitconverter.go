@@ -80,7 +80,11 @@ func appendLittleEndian[T bitPattern](dst []byte, x T) ([]byte, error) {
 func fromLittleEndian[T bitPattern](b []byte, start int32) (T, error) {
 	size := sizeOfPattern[T]()
 	if start < 0 || int(start)+size > len(b) {
-		return 0, throw("ArgumentOutOfRangeException", "check Length first", "%d bytes from index %d do not fit in an array of %d", size, start, len(b))
+		class := "ArgumentOutOfRangeException"
+		if start >= 0 && int(start) < len(b) {
+			class = "ArgumentException"
+		}
+		return 0, throw(class, "check Length first", "%d bytes from index %d do not fit in an array of %d", size, start, len(b))
 	}
 	var word [8]byte
 	copy(word[:size], b[start:])

@@ -218,8 +218,12 @@ func hasPairAt(s string, index int32) (bool, error) {
 }
 
 func codePointOfPair(high, low uint16) (int32, error) {
+	return decodePair("ArgumentOutOfRangeException", high, low)
+}
+
+func decodePair(class string, high, low uint16) (int32, error) {
 	if !isSurrogatePair(high, low) {
-		return 0, throw("ArgumentException", "test with char.IsSurrogatePair first", "U+%04X and U+%04X are not a surrogate pair", high, low)
+		return 0, throw(class, "test with char.IsSurrogatePair first", "U+%04X and U+%04X are not a surrogate pair", high, low)
 	}
 	return utf16.DecodeRune(rune(high), rune(low)), nil
 }
@@ -230,7 +234,7 @@ func codePointAt(s string, index int32) (int32, error) {
 		return int32(first), err
 	}
 	second, _ := wtf8.At(s, int(index)+1)
-	return codePointOfPair(first, second)
+	return decodePair("ArgumentException", first, second)
 }
 
 func appendCodePoint(dst []byte, code int32) ([]byte, error) {

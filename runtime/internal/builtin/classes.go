@@ -52,6 +52,11 @@ func classes() []class {
 		{"System.NotImplementedException : SystemException", exceptionConstructors("NotImplementedException")},
 		{"System.NotSupportedException : SystemException", exceptionConstructors("NotSupportedException")},
 		{"System.NullReferenceException : SystemException", exceptionConstructors("NullReferenceException")},
+		{"System.OutOfMemoryException : SystemException", exceptionConstructors("OutOfMemoryException")},
+		{"System.TimeoutException : SystemException", exceptionConstructors("TimeoutException")},
+		{"System.TimeZoneNotFoundException : Exception", exceptionConstructors("TimeZoneNotFoundException")},
+		{"System.Globalization.CultureNotFoundException : ArgumentException", exceptionConstructors("CultureNotFoundException")},
+		{"System.Text.RegularExpressions.RegexMatchTimeoutException : TimeoutException", exceptionConstructors("RegexMatchTimeoutException")},
 		{"System.Collections.Generic.KeyNotFoundException : SystemException", exceptionConstructors("KeyNotFoundException")},
 
 		// Numbers, dates and cultures.

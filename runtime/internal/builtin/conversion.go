@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // The Parse and ToString members of numbers, dates and Guids share two kernels,
@@ -19,6 +22,7 @@ type settings struct {
 	styles    int32 // NumberStyles, DateTimeStyles or TimeSpanStyles
 	hasStyles bool
 	culture   value.Culture
+	now       value.DateTime // for what a date leaves out
 }
 
 func (s settings) format() string {
@@ -31,12 +35,13 @@ func (s settings) format() string {
 // withSettings prepares what compile makes of the arguments from 1 up to end.
 func withSettings[P any](c *call, end int, compile func(settings) (P, error)) []P {
 	return prepared(c, func(args []any) (P, error) {
-		var s settings
+		s := settings{now: c.Run.Now}
 		for _, arg := range args {
 			switch arg := arg.(type) {
 			case string:
 				s.formats = []string{arg}
 			case []any:
+				s.formats = []string{}
 				for _, item := range arg {
 					format, _ := item.(string)
 					s.formats = append(s.formats, format)
@@ -55,15 +60,38 @@ func withSettings[P any](c *call, end int, compile func(settings) (P, error)) []
 func toString(usual string) Prepare {
 	return kernel(func(c *call) error {
 		v := c.args[0]
-		formats := withSettings(c, len(c.args), func(s settings) (formatter, error) {
+		formats := withSettings(c, len(c.args), func(s settings) (*checkedFormat, error) {
 			format, err := compileFormat(v.Type.Plain(), cmp.Or(s.format(), usual), s.culture)
-			if err != nil {
-				return nil, badFormat(err)
-			}
-			return format, nil
+			return &checkedFormat{format, err}, nil
 		})
-		return eachText(c, func(dst []byte, row int32) ([]byte, error) { return formats[row](dst, v, row), nil })
+		return eachText(c, func(dst []byte, row int32) ([]byte, error) {
+			switch f := formats[row]; {
+			case f.err == nil:
+				return f.write(dst, v, row), nil
+			case !isNonFinite(v, row):
+				return nil, badFormat(f.err)
+			}
+			return appendValue(dst, v, row), nil
+		})
 	})
+}
+
+// checkedFormat is a formatter, or why there is none.
+type checkedFormat struct {
+	write formatter
+	err   error
+}
+
+// isNonFinite reports whether a row is NaN or an infinity, which .NET names without reading the format.
+func isNonFinite(v *vector.Vector, row int32) bool {
+	var f float64
+	switch v.Type.Kind {
+	case types.KindFloat:
+		f = float64(vector.Values[float32](v)[row])
+	case types.KindDouble:
+		f = vector.Values[float64](v)[row]
+	}
+	return math.IsNaN(f) || math.IsInf(f, 0)
 }
 
 // badFormat takes an error that already says what to write instead.
@@ -110,10 +138,10 @@ func (p parser[T]) kernel(mode onFailure) Prepare {
 		} else {
 			values = results[T](c)
 		}
+		parse, texts := withSettings(c, end, p.compile), c.args[0]
 		if mode == throwAlways {
 			c.require(0)
 		}
-		parse, texts := withSettings(c, end, p.compile), c.args[0]
 		spans := texts.Spans()
 		for _, row := range c.rows {
 			var v, zero T
@@ -122,6 +150,9 @@ func (p parser[T]) kernel(mode onFailure) Prepare {
 				v, err = parse[row](spans[row].In(texts.Bytes))
 			}
 			if err != nil {
+				if thrown, ok := err.(*Exception); ok {
+					return fail(row, thrown)
+				}
 				if v = zero; mode != reportFalse && !texts.IsNull(row) {
 					return fail(row, p.exception(texts.Str(row), err))
 				}
@@ -137,6 +168,8 @@ func (p parser[T]) kernel(mode onFailure) Prepare {
 func (p parser[T]) exception(text string, err error) error {
 	fix := fmt.Sprintf("filter such rows out first, or test them with %s.TryParse", p.keyword)
 	switch {
+	case errors.Is(err, errNullFormat):
+		return nullArgument("format")
 	case errors.Is(err, value.ErrRange):
 		return outOfRange(diag.Quote(text), p.keyword)
 	case errors.Is(err, value.ErrSyntax):
@@ -192,25 +225,41 @@ func orSyntaxError[T any](v T, ok bool) (T, error) {
 	return v, nil
 }
 
-// firstMatch parses by the first of the formats that fits.
-func firstMatch[T, F any](formats []string, compile func(string) (F, error), parse func(F, string) (T, bool)) func(string) (T, error) {
+var errNullFormat = errors.New("the format is null")
+
+// firstMatch parses by the first of the formats that fits. The search ends at
+// an empty format, or at one for which compile gives an *Exception.
+func firstMatch[T, F any](formats []string, compile func(string) (F, error), parse func(F, string) (T, error)) func(string) (T, error) {
 	var compiled []F
-	failure := fmt.Errorf("it does not match the format %s", diag.Quote(strings.Join(formats, " or ")))
+	mismatch := fmt.Errorf("it does not match the format %s", diag.Quote(strings.Join(formats, " or ")))
+	failure := mismatch
 	for _, format := range formats {
-		switch f, err := compile(format); {
-		case format == "":
+		f, err := compile(format)
+		if format == "" {
 			failure = errors.New("the format is empty")
-		case err != nil:
-			failure = err
-		default:
+			break
+		}
+		if err == nil {
 			compiled = append(compiled, f)
 		}
+		failure = cmp.Or(err, failure)
+		if _, fatal := err.(*Exception); fatal {
+			break
+		}
 	}
-	return func(s string) (v T, _ error) {
+	return func(s string) (v T, err error) {
 		for _, f := range compiled {
-			if v, ok := parse(f, s); ok {
+			if v, err = parse(f, s); err == nil {
 				return v, nil
 			}
+		}
+		switch {
+		case formats == nil:
+			return v, errNullFormat
+		case s == "":
+			return v, mismatch
+		case len(formats) == 1 && errors.Is(err, value.ErrRange):
+			return v, err
 		}
 		return v, failure
 	}

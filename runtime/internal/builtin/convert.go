@@ -42,14 +42,19 @@ func throwing(e Entry) Entry {
 // example x that is written as text.
 func convertsText[T any](name string, p parser[T], x, text string) []Entry {
 	parse := p.kernel(throwUnlessNull)
-	if name == "Char" {
+	withProvider := parse
+	switch name { // these do not take null for zero
+	case "Char":
 		parse = p.kernel(throwAlways)
+		fallthrough
+	case "SByte":
+		withProvider = p.kernel(throwAlways)
 	}
 	return expand([]Entry{
 		partial("static $t Convert.To$T(object value)", convertObject[T](name), "Convert.To$T((object)"+text+")", x),
 		partial("static $t Convert.To$T(object value, IFormatProvider provider)", convertObject[T](name), "Convert.To$T((object)"+x+", "+invariant+")", x),
 		partial("static $t Convert.To$T(string value)", parse, "Convert.To$T("+text+")", x),
-		partial("static $t Convert.To$T(string value, IFormatProvider provider)", parse, "Convert.To$T("+text+", "+invariant+")", x),
+		partial("static $t Convert.To$T(string value, IFormatProvider provider)", withProvider, "Convert.To$T("+text+", "+invariant+")", x),
 		total("static string Convert.ToString($t value)", toString(""), "Convert.ToString("+x+")", text),
 		total("static string Convert.ToString($t value, IFormatProvider provider)", toString(""), "Convert.ToString("+x+", CultureInfo.CurrentCulture)", text),
 	}, "$T", name, "$t", p.keyword)
@@ -167,25 +172,32 @@ func fromBase[T anyInteger](n numeric[T], s nullable[string], base int32) (T, er
 	if err := checkBase(base); err != nil || s.Null {
 		return 0, err
 	}
-	var v uint64
-	var err error
-	if digits := strings.TrimPrefix(s.Value, "+"); base == 10 && isSigned[T]() {
-		var signed int64
-		signed, err = strconv.ParseInt(s.Value, 10, bitSize[T]())
-		v = uint64(signed)
-	} else {
-		if base == 16 && len(digits) > 2 && strings.EqualFold(digits[:2], "0x") {
-			digits = digits[2:]
-		}
-		v, err = strconv.ParseUint(digits, int(base), bitSize[T]())
-	}
+	digits, negative := strings.CutPrefix(s.Value, "-")
 	switch {
-	case err == nil:
-		return T(v), nil
-	case errors.Is(err, strconv.ErrRange):
-		return 0, outOfRange(diag.Quote(s.Value), n.keyword)
+	case s.Value == "":
+		return 0, argumentOutOfRange("the empty string is not a %s in base %d", n.keyword, base)
+	case negative && base != 10:
+		return 0, throw("ArgumentException", "write it in two's complement", "%s has a minus, which base %d does not take", diag.Quote(s.Value), base)
+	case !negative:
+		digits = strings.TrimPrefix(digits, "+")
 	}
-	return 0, throw("FormatException", "filter such rows out first", "%s is not a valid %s in base %d", diag.Quote(s.Value), n.keyword, base)
+	if base == 16 && len(digits) > 2 && strings.EqualFold(digits[:2], "0x") {
+		digits = digits[2:]
+	}
+	greatest := ^uint64(0) >> (64 - bitSize[T]())
+	if base == 10 && isSigned[T]() {
+		greatest = greatest/2 + uint64(Bit(negative))
+	}
+	v, err := strconv.ParseUint(digits, int(base), max(32, bitSize[T]())) // the width decides which failure comes first
+	switch {
+	case negative && !isSigned[T](), v > greatest, errors.Is(err, strconv.ErrRange):
+		return 0, outOfRange(diag.Quote(s.Value), n.keyword)
+	case err != nil:
+		return 0, throw("FormatException", "filter such rows out first", "%s is not a valid %s in base %d", diag.Quote(s.Value), n.keyword, base)
+	case negative:
+		return -T(v), nil
+	}
+	return T(v), nil
 }
 
 func toBase[T anyInteger](n numeric[T]) []Entry {

@@ -110,25 +110,27 @@ func withKind(t value.DateTime, kind value.DateTimeKind) (value.DateTime, error)
 // fromParts builds a time from count arguments, 7 if they include the
 // millisecond, and passes it to finish with the last argument.
 func fromParts[L, R any](count int, finish func(value.DateTime, L) (R, error)) Prepare {
-	return kernel(func(c *call) error {
-		var p [7][]int32
-		for i := range count {
-			p[i] = read[int32](c, i)
+	return kernel(func(c *call) error { return eachFromParts(c, count, finish) })
+}
+
+func eachFromParts[L, R any](c *call, count int, finish func(value.DateTime, L) (R, error)) error {
+	var p [7][]int32
+	for i := range count {
+		p[i] = read[int32](c, i)
+	}
+	last := read[L](c, len(c.args)-1)
+	return eachResult(c, func(row int32) (none R, _ error) {
+		t, err := orOutOfRange(value.NewDateTime(int(p[0][row]), int(p[1][row]), int(p[2][row]), int(p[3][row]), int(p[4][row]), int(p[5][row])))
+		if err != nil {
+			return none, err
 		}
-		last := read[L](c, len(c.args)-1)
-		return eachResult(c, func(row int32) (none R, _ error) {
-			t, err := orOutOfRange(value.NewDateTime(int(p[0][row]), int(p[1][row]), int(p[2][row]), int(p[3][row]), int(p[4][row]), int(p[5][row])))
-			if err != nil {
-				return none, err
+		if p[6] != nil {
+			if uint32(p[6][row]) > 999 {
+				return none, argumentOutOfRange("the millisecond %d is not from 0 to 999", p[6][row])
 			}
-			if p[6] != nil {
-				if uint32(p[6][row]) > 999 {
-					return none, argumentOutOfRange("the millisecond %d is not from 0 to 999", p[6][row])
-				}
-				t += value.DateTime(p[6][row]) * value.TicksPerMillisecond
-			}
-			return finish(t, last[row])
-		})
+			t += value.DateTime(p[6][row]) * value.TicksPerMillisecond
+		}
+		return finish(t, last[row])
 	})
 }
 
@@ -258,10 +260,6 @@ func dateTimeConversions() []Entry {
 	fileTime := func(kind value.DateTimeKind) Prepare {
 		return try1(func(ticks value.TimeSpan) (value.DateTime, error) { return fromFileTime(ticks, kind) })
 	}
-	fromBinary := func(t value.DateTime) (value.DateTime, error) {
-		plain, err := dateFromTicks(t.Ticks())
-		return plain.WithKind(min(t.Kind(), value.Local)), err
-	}
 	return expand([]Entry{
 		partial("static DateTime DateTime.SpecifyKind(DateTime value, DateTimeKind kind)", try2(withKind), "DateTime.SpecifyKind($x, DateTimeKind.Utc).Kind", "DateTimeKind.Utc"),
 		total("DateTime DateTime.ToUniversalTime()", map1(asUTC), `$x.ToUniversalTime().ToString("O")`, `"2021-03-04T00:00:00.0000000Z"`),
@@ -272,17 +270,29 @@ func dateTimeConversions() []Entry {
 		partial("long DateTime.ToFileTimeUtc()", try1(toFileTime), "$x.ToFileTimeUtc()", "132592896000000000L"),
 		partial("static DateTime DateTime.FromFileTime(long fileTime)", fileTime(value.Local), "DateTime.FromFileTime(0).Year", "1601"),
 		partial("static DateTime DateTime.FromFileTimeUtc(long fileTime)", fileTime(value.UTC), "DateTime.FromFileTimeUtc(0).Year", "1601"),
-		partial("double DateTime.ToOADate()", try1(naming(value.DateTime.OADate)), "$x.ToOADate()", "44259.0"),
-		partial("static DateTime DateTime.FromOADate(double d)", try1(naming(value.DateTimeFromOADate)), "DateTime.FromOADate(44259)", "$x"),
+		partial("double DateTime.ToOADate()", try1(naming("OverflowException", value.DateTime.OADate)), "$x.ToOADate()", "44259.0"),
+		partial("static DateTime DateTime.FromOADate(double d)", try1(naming("ArgumentException", value.DateTimeFromOADate)), "DateTime.FromOADate(44259)", "$x"),
 	}, "$x", someDate)
 }
 
-// naming adds the argument to f's error.
-func naming[A, R any](f func(A) (R, error)) func(A) (R, error) {
+func fromBinary(t value.DateTime) (value.DateTime, error) {
+	const wrapsAt = 1 << 62
+	ticks, kind := t.Ticks(), min(t.Kind(), value.Local)
+	if kind == value.Local && ticks > wrapsAt-value.TicksPerDay { // a local time just before the year 1
+		ticks += value.TicksPerDay - wrapsAt
+	}
+	if ticks > value.MaxTicks {
+		return 0, throw("ArgumentException", "pass what ToBinary gives", "%d is not a date in binary form", int64(t))
+	}
+	return value.DateTime(ticks).WithKind(kind), nil
+}
+
+// naming turns f's error into an exception of a class, which names the argument.
+func naming[A, R any](class string, f func(A) (R, error)) func(A) (R, error) {
 	return func(a A) (R, error) {
 		r, err := f(a)
 		if err != nil {
-			return r, argumentOutOfRange("%v: %v", shown(a), err)
+			return r, throw(class, "filter such rows out first", "%v: %v", shown(a), err)
 		}
 		return r, nil
 	}

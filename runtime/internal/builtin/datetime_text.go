@@ -4,30 +4,32 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
 )
 
 func dateTimeParser() parser[value.DateTime] { return freeParser("DateTime", value.ParseDateTime) }
 
 // freeParser is the Parse of DateTime or DateTimeOffset.
-func freeParser[T any](keyword string, parse func(string, value.Culture, value.DateTimeStyles) (T, bool)) parser[T] {
+func freeParser[T any](keyword string, parse func(string, value.Culture, value.DateTimeStyles, value.DateTime) (T, bool)) parser[T] {
 	return parser[T]{keyword, func(s settings) (func(string) (T, error), error) {
 		culture, styles := s.culture, value.DateTimeStyles(s.styles)
-		return func(text string) (T, error) { return orSyntaxError(parse(text, culture, styles)) }, styles.Check()
+		return func(text string) (T, error) { return orSyntaxError(parse(text, culture, styles, s.now)) }, styles.Check()
 	}}
 }
 
 // exactParser is their ParseExact.
-func exactParser[T any](keyword string, parse func(*value.DateFormat, string, value.DateTimeStyles) (T, bool)) parser[T] {
+func exactParser[T any](keyword string, parse func(*value.DateFormat, string, value.DateTimeStyles, value.DateTime) (T, bool)) parser[T] {
 	return parser[T]{keyword, func(s settings) (func(string) (T, error), error) {
-		for _, format := range s.formats { // an unknown standard format fails even TryParseExact
-			if _, err := value.CompileDateFormat(format, s.culture); err != nil && len(format) == 1 {
+		compile := func(format string) (*value.DateFormat, error) {
+			f, err := value.CompileDateFormat(format, s.culture)
+			if err != nil && wtf8.Len(format) == 1 { // an unknown standard format fails even TryParseExact
 				return nil, badFormat(err)
 			}
+			return f, err
 		}
 		styles := value.DateTimeStyles(s.styles)
-		return firstMatch(s.formats,
-			func(format string) (*value.DateFormat, error) { return value.CompileDateFormat(format, s.culture) },
-			func(f *value.DateFormat, text string) (T, bool) { return parse(f, text, styles) }), styles.Check()
+		return firstMatch(s.formats, compile,
+			func(f *value.DateFormat, text string) (T, error) { return orSyntaxError(parse(f, text, styles, s.now)) }), styles.Check()
 	}}
 }
 

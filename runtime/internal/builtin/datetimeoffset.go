@@ -24,7 +24,7 @@ func dateTimeOffsetEntries() []Entry {
 		expand(ordering("DateTimeOffset", "DateTimeOffset", "other", compareOffsets, someDateOffset, nextDateOffset)[1:], " value)", " other)"),
 		staticOrdering("DateTimeOffset", "DateTimeOffset", "first", "second", compareOffsets, someDateOffset, nextDateOffset),
 		expand(formatEntries("DateTimeOffset", someOffset, `"3/4/2021 5:06:07 PM -08:00"`, `"HH:mm zzz"`, `"17:06 -08:00"`), " provider)", " formatProvider)"),
-		dateParsing(freeParser("DateTimeOffset", value.ParseDateTimeOffset), exactParser("DateTimeOffset", (*value.DateFormat).ParseOffset),
+		dateParsing(withYear(freeParser("DateTimeOffset", value.ParseDateTimeOffset)), withYear(exactParser("DateTimeOffset", (*value.DateFormat).ParseOffset)),
 			someDateOffset, [...]string{"input", "formatProvider", "styles"}),
 	)
 }
@@ -55,24 +55,31 @@ func newOffset(clock value.DateTime, offset value.TimeSpan) (value.DateTimeOffse
 	}
 	o, err := value.NewDateTimeOffset(clock, offset)
 	if err != nil {
-		return o, argumentOutOfRange("%v at offset %v: %v", clock, offset, err)
+		return o, cmp.Or(checkOffset(offset), argumentOutOfRange("%v at offset %v: %v", clock, offset, err))
 	}
 	return o, nil
 }
 
-func toOffset(o value.DateTimeOffset, offset value.TimeSpan) (value.DateTimeOffset, error) {
-	moved, err := o.ToOffset(offset)
-	if err != nil {
-		return o, argumentOutOfRange("%v at offset %v: %v", o, offset, err)
+func checkOffset(offset value.TimeSpan) error {
+	if offset%value.TicksPerMinute == 0 {
+		return nil
 	}
-	return moved, nil
+	return throw("ArgumentException", "round it, as in TimeSpan.FromMinutes(Math.Round(span.TotalMinutes))", "the offset %v is not whole minutes", offset)
+}
+
+func toOffset(o value.DateTimeOffset, offset value.TimeSpan) (value.DateTimeOffset, error) {
+	clock, err := addSpan(instantOf(o), offset)
+	if err != nil {
+		return o, err
+	}
+	return newOffset(clock, offset)
 }
 
 func offsetConstructors() []Entry {
 	fromTicks := func(ticks int64, offset value.TimeSpan) (value.DateTimeOffset, error) {
 		clock, err := dateFromTicks(ticks)
 		if err != nil {
-			return value.DateTimeOffset{}, err
+			return value.DateTimeOffset{}, cmp.Or(checkOffset(offset), err)
 		}
 		return newOffset(clock, offset)
 	}
@@ -85,8 +92,8 @@ func offsetConstructors() []Entry {
 		total("static $T $T.operator implicit(DateTime dateTime)", map1(inUTC), "($T)"+someDate, someDateOffset),
 		partial("new $T(DateTime dateTime, TimeSpan offset)", try2(newOffset), "new $T("+someTime+", TimeSpan.FromHours(-8))", someOffset),
 		partial("new $T(long ticks, TimeSpan offset)", try2(fromTicks), "new $T(637504128000000000L, TimeSpan.Zero)", someDateOffset),
-		partial("new $T($p, TimeSpan offset)", fromParts(6, newOffset), "new $T(2021, 3, 4, 0, 0, 0, TimeSpan.Zero)", someDateOffset),
-		partial("new $T($p, int millisecond, TimeSpan offset)", fromParts(7, newOffset), someOffset+".Millisecond", "890"),
+		partial("new $T($p, TimeSpan offset)", offsetFromParts(6), "new $T(2021, 3, 4, 0, 0, 0, TimeSpan.Zero)", someDateOffset),
+		partial("new $T($p, int millisecond, TimeSpan offset)", offsetFromParts(7), someOffset+".Millisecond", "890"),
 		total("static $T $T.MinValue", constant(inUTC(0)), "$T.MinValue.Year", "1"),
 		total("static $T $T.MaxValue", constant(inUTC(value.MaxTicks)), "$T.MaxValue.Year", "9999"),
 		total("static $T $T.Now", now(inUTC), "$T.Now.Offset", "TimeSpan.Zero"),
@@ -96,6 +103,20 @@ func offsetConstructors() []Entry {
 		partial("static $T $T.FromUnixTimeMilliseconds(long milliseconds)", fromUnixTime(value.TicksPerMillisecond, "milliseconds"),
 			"$T.FromUnixTimeMilliseconds(1614816000000)", someDateOffset),
 	}, "$T", "DateTimeOffset", "$p", "int year, int month, int day, int hour, int minute, int second")
+}
+
+// offsetFromParts checks the offset before the date, as .NET does.
+func offsetFromParts(count int) Prepare {
+	return kernel(func(c *call) error {
+		offsets := read[value.TimeSpan](c, count)
+		for _, row := range c.rows {
+			if err := checkOffset(offsets[row]); err != nil {
+				c.stop(row, err)
+				break
+			}
+		}
+		return eachFromParts(c, count, newOffset)
+	})
 }
 
 func fromUnixTime(unit int64, name string) Prepare {
@@ -145,4 +166,14 @@ func offsetArithmetic() []Entry {
 		partial("static $T $T.operator -($T dateTimeOffset, TimeSpan timeSpan)", subtract, "$b - $d", "$a"),
 		total("static TimeSpan $T.operator -($T left, $T right)", between, "$b - $a", "$d"),
 	}, "$T", "DateTimeOffset", "$a", someDateOffset, "$b", nextDateOffset, "$d", "TimeSpan.FromDays(1)")
+}
+
+// withYear refuses NoCurrentDateDefault, which DateTimeOffset does not take.
+func withYear(p parser[value.DateTimeOffset]) parser[value.DateTimeOffset] {
+	return parser[value.DateTimeOffset]{p.keyword, func(s settings) (func(string) (value.DateTimeOffset, error), error) {
+		if value.DateTimeStyles(s.styles)&value.NoCurrentDateDefault != 0 {
+			return nil, throw("ArgumentException", "leave it out", "DateTimeOffset does not take DateTimeStyles.NoCurrentDateDefault")
+		}
+		return p.compile(s)
+	}}
 }

@@ -12,12 +12,13 @@ import (
 // hashTable is a Dictionary, a HashSet or an ILookup. As in .NET, it enumerates
 // in the order of its slots, and reuses the slot that was freed last.
 type hashTable struct {
-	class *types.Type
-	how   text.Comparison
-	index map[string]int
-	slots []any // pairs, items or groupings
-	free  []int
-	items []any // the slots in use, if some are free and this is not nil
+	class  *types.Type
+	how    text.Comparison
+	index  map[string]int
+	slots  []any // pairs, items or groupings
+	free   []int
+	items  []any    // the slots in use, if some are free and this is not nil
+	fields [2][]any // the keys and the values, if not nil
 }
 
 // freeSlot marks a slot that is not in use.
@@ -54,7 +55,8 @@ func (t *hashTable) find(buffer *[]byte, keys *vector.Vector, row int32) int {
 
 // add is find, but takes a slot for a new key.
 func (t *hashTable) add(buffer *[]byte, keys *vector.Vector, row int32) (slot int, added bool) {
-	if t.items, slot = nil, t.find(buffer, keys, row); slot >= 0 {
+	t.items, t.fields = nil, [2][]any{}
+	if slot = t.find(buffer, keys, row); slot >= 0 {
 		return slot, false
 	}
 	return t.claim(string(*buffer)), true
@@ -80,7 +82,7 @@ func (t *hashTable) remove(key string) bool {
 	slot, ok := t.index[key]
 	if ok {
 		delete(t.index, key)
-		t.slots[slot], t.free, t.items = freeSlot{}, append(t.free, slot), nil
+		t.slots[slot], t.free, t.items, t.fields = freeSlot{}, append(t.free, slot), nil, [2][]any{}
 	}
 	return ok
 }
@@ -168,7 +170,7 @@ func (e *enumeration) toTable() error {
 func dictionaryEntries() []Entry {
 	return append(withComparer("IEqualityComparer<K>",
 		impure(total("new Dictionary<K,V>()", eager(linq.newTable), "new Dictionary<string,int>($c).Count", "0")),
-		impure(total("new Dictionary<K,V>(int capacity)", eager(linq.newTable), "new Dictionary<string,int>(8$c).Count", "0")),
+		impure(partial("new Dictionary<K,V>(int capacity)", withCapacity(eager(linq.newTable)), "new Dictionary<string,int>(8$c).Count", "0")),
 		impure(partial("new Dictionary<K,V>(IDictionary<K,V> dictionary)", eager(linq.toTable),
 			`new Dictionary<string,int>(new Dictionary<string,int> { { "a", 1 } }$c)["a"]`, "1")),
 	), total("IEqualityComparer<K> Dictionary<K,V>.Comparer", map1(comparerOf), `new Dictionary<string,int>().Comparer.Equals("a", "A")`, "false"))
@@ -229,13 +231,26 @@ func (e *enumeration) containsValue() error {
 	}))
 }
 
-// pairField gives a dictionary's keys or values, as they are when it is called.
-func pairField(field int) Prepare {
-	return map1(func(t *hashTable) *itemList {
-		fields := &itemList{items: slices.Clone(t.Items())}
-		for i, pair := range fields.items {
-			fields.items[i] = pair.([]any)[field]
-		}
-		return fields
-	})
+// tableView is a dictionary's Keys or Values, which follow its changes.
+type tableView struct {
+	table *hashTable
+	field int
 }
+
+func pairField(field int) Prepare {
+	return map1(func(t *hashTable) *tableView { return &tableView{t, field} })
+}
+
+// Items implements Collection.
+func (v *tableView) Items() []any {
+	fields := &v.table.fields[v.field]
+	if *fields == nil {
+		for _, pair := range v.table.Items() {
+			*fields = append(*fields, pair.([]any)[v.field])
+		}
+	}
+	return *fields
+}
+
+// Clone implements Mutable.
+func (v *tableView) Clone() any { return &tableView{v.table.Clone().(*hashTable), v.field} }

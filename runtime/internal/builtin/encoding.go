@@ -66,9 +66,9 @@ func encodingEntries() []Entry {
 
 func utf8EncodingEntries() []Entry {
 	return []Entry{
-		{Signature: "new UTF8Encoding()", Kernel: constant(value.UTF8),
+		{Signature: "new UTF8Encoding()", Kernel: constant(value.UTF8.WithoutPreamble()),
 			Example: Example{`new UTF8Encoding().GetByteCount("é")`, `2`}},
-		{Signature: "new UTF8Encoding(bool encoderShouldEmitUTF8Identifier)", Kernel: constant(value.UTF8),
+		{Signature: "new UTF8Encoding(bool encoderShouldEmitUTF8Identifier)", Kernel: map1(func(marked bool) *value.Encoding { return markedIf(marked, value.UTF8) }),
 			Example: Example{`new UTF8Encoding(false).GetByteCount("é")`, `2`}},
 	}
 }
@@ -84,16 +84,23 @@ func unicodeEncodingEntries() []Entry {
 	return []Entry{
 		{Signature: "new UnicodeEncoding()", Kernel: constant(value.Unicode),
 			Example: Example{`new UnicodeEncoding().GetByteCount("é")`, `2`}},
-		{Signature: "new UnicodeEncoding(bool bigEndian, bool byteOrderMark)", Kernel: map1(utf16Encoding),
+		{Signature: "new UnicodeEncoding(bool bigEndian, bool byteOrderMark)", Kernel: map2(utf16Encoding),
 			Example: Example{`new UnicodeEncoding(true, true).CodePage`, `1201`}},
 	}
 }
 
-func utf16Encoding(bigEndian bool) *value.Encoding {
+func utf16Encoding(bigEndian, marked bool) *value.Encoding {
 	if bigEndian {
-		return value.BigEndianUnicode
+		return markedIf(marked, value.BigEndianUnicode)
 	}
-	return value.Unicode
+	return markedIf(marked, value.Unicode)
+}
+
+func markedIf(marked bool, e *value.Encoding) *value.Encoding {
+	if marked {
+		return e
+	}
+	return e.WithoutPreamble()
 }
 
 func refuseDefaultEncoding(c *call) error {

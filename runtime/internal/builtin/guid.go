@@ -22,7 +22,9 @@ func guidEntries() []Entry {
 	free := plainParser("Guid", value.ParseGuid)
 	exact := parser[value.Guid]{"Guid", func(s settings) (func(string) (value.Guid, error), error) {
 		return firstMatch(s.formats, value.CompileGuidFormat,
-			func(f value.GuidFormat, text string) (value.Guid, bool) { return value.ParseGuidExact(text, f) }), nil
+			func(f value.GuidFormat, text string) (value.Guid, error) {
+				return orSyntaxError(value.ParseGuidExact(text, f))
+			}), nil
 	}}
 	toBytes := func(dst []byte, g value.Guid) ([]byte, error) {
 		swapped := g.SwapBytes()

@@ -143,7 +143,7 @@ func roundDouble(v float64, places int32, mode value.MidpointRounding) (float64,
 
 func logarithm(x, base float64) float64 {
 	if base == 1 || x != 1 && (base == 0 || math.IsInf(base, 1)) {
-		return math.NaN()
+		return value.NaN()
 	}
 	return elementary.Log(x) / elementary.Log(base)
 }

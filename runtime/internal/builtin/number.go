@@ -134,7 +134,7 @@ func doubleEntries() []Entry {
 func floatEntries[T anyFloat](n numeric[T], p parser[T], smallest, greatest T) []Entry {
 	return append(n.entries(p, cmp.Compare[T], -greatest, greatest), expand(n.expand(
 		total("static $t $T.Epsilon", constant(smallest), "$t.Epsilon > 0", "true"),
-		total("static $t $T.NaN", constant(T(math.NaN())), "$t.NaN.ToString()", `"NaN"`),
+		total("static $t $T.NaN", constant(T(value.NaN())), "$t.NaN.ToString()", `"NaN"`),
 		total("static $t $T.PositiveInfinity", constant(T(math.Inf(1))), "$t.PositiveInfinity", "[[1]] / 0"),
 		total("static $t $T.NegativeInfinity", constant(T(math.Inf(-1))), "$t.NegativeInfinity", "[[-1]] / 0"),
 		total("static bool $T.IsNaN($t $p)", map1(func(v T) bool { return math.IsNaN(float64(v)) }), "$t.IsNaN([[0]] / 0)", "true"),

@@ -1,9 +1,12 @@
 package builtin
 
 import (
+	"encoding/binary"
 	"hash/crc32"
+	"math"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -22,19 +25,57 @@ func objectEntries() []Entry {
 func equalObjects(c *call) error {
 	key := state[[]byte](c)
 	return eachResult(c, func(row int32) (bool, error) {
+		if holdsArray(c.args[0], row) && holdsArray(c.args[1], row) {
+			return false, throw("NotSupportedException", "cast them to their own type, and use SequenceEqual", "Equals would compare references to two arrays, not contents")
+		}
 		first := AppendEquality((*key)[:0], c.args[0], row)
 		*key = AppendEquality(first, c.args[1], row)
 		return string((*key)[:len(first)]) == string((*key)[len(first):]), nil
 	})
 }
 
-// hashObject gives equal values equal codes. Those of int and string are .NET's.
+func holdsArray(v *vector.Vector, row int32) bool {
+	return !v.IsNull(row) && isArray(typeOf(v, row))
+}
+
+// hashObject gives equal values equal codes. Those of numbers, dates, Guids and strings are the .NET Framework's.
 func hashObject(o *Object) int32 {
-	switch o.Type().Kind {
-	case types.KindInt, types.KindEnum:
-		return vector.Values[int32](o.Vector)[o.Row]
-	case types.KindString:
-		return hashString(o.Vector.Str(o.Row))
+	fold := func(word uint64) int32 { return int32(word) ^ int32(word>>32) }
+	switch x := o.Vector.Get(o.Row).(type) {
+	case bool:
+		return int32(Bit(x))
+	case int8:
+		return int32(x) ^ int32(x)<<8
+	case int16:
+		return int32(uint16(x)) | int32(x)<<16
+	case uint8:
+		return int32(x)
+	case uint16:
+		return int32(x) | int32(x)<<16*int32(Bit(o.Type() == types.Char))
+	case int32:
+		return x
+	case uint32:
+		return int32(x)
+	case int64:
+		return fold(uint64(x))
+	case uint64:
+		return fold(x)
+	case float32:
+		return int32(math.Float32bits(x + 0)) // the zeros are equal
+	case float64:
+		return fold(math.Float64bits(x + 0))
+	case value.Decimal:
+		return fold(math.Float64bits(x.Float64()) &^ 15)
+	case value.DateTime:
+		return fold(uint64(x.Ticks()))
+	case value.DateTimeOffset:
+		return fold(uint64(x.UTC))
+	case value.TimeSpan:
+		return fold(uint64(x))
+	case value.Guid:
+		return fold(binary.BigEndian.Uint64(x[:])) ^ int32(x[10])<<24 ^ int32(x[15])
+	case string:
+		return hashString(x)
 	}
 	return int32(crc32.ChecksumIEEE(AppendEquality(nil, o.Vector, o.Row)))
 }

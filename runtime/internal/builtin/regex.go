@@ -3,7 +3,9 @@ package builtin
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
@@ -115,6 +117,7 @@ func regexEntries() []Entry {
 
 const (
 	infiniteTimeout value.TimeSpan = -10_000
+	longestTimeout  value.TimeSpan = (math.MaxInt32 - 1) * value.TicksPerMillisecond
 	tickDuration                   = 100 * time.Nanosecond
 )
 
@@ -130,8 +133,9 @@ func compileRegex(args []any) (*regex.Regex, error) {
 	}
 	if len(args) > 2 {
 		ticks := args[2].(value.TimeSpan)
-		if ticks <= 0 && ticks != infiniteTimeout {
-			return nil, throw("ArgumentOutOfRangeException", "", "matchTimeout is %d ticks, but must be above zero", ticks)
+		if ticks <= 0 && ticks != infiniteTimeout || ticks > longestTimeout {
+			return nil, throw("ArgumentOutOfRangeException", "give a time such as TimeSpan.FromSeconds(1)",
+				"matchTimeout is %v, but must be above zero and at most %v", ticks, longestTimeout)
 		}
 		source.Timeout = min(time.Duration(ticks), regex.TimeLimit/tickDuration) * tickDuration
 	}
@@ -305,6 +309,11 @@ func groupNumbers(re *regex.Regex) (numbers list[int32]) {
 }
 
 func groupNumberFromName(re *regex.Regex, name string) int32 {
+	// Where the groups are just 0, 1, 2 and so on, .NET reads the name as a number.
+	isNamed := func(name string) bool { return name[0] > '9' }
+	if names := re.GroupNames(); !slices.ContainsFunc(names, isNamed) && re.Slot(len(names)-1) == len(names)-1 {
+		name = cmp.Or(strings.TrimLeft(name, "0"), "0")
+	}
 	if slot := re.NamedSlot(name); slot >= 0 {
 		return int32(re.GroupNumbers()[slot])
 	}

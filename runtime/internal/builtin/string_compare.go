@@ -142,12 +142,13 @@ func compareStrings(usual text.Comparison) Prepare {
 			return eachResult(c, func(row int32) (int32, error) { return compareNullableStrings(how.at(row), a[row], b[row]), nil })
 		}
 		indexA, b, indexB, length := read[int32](c, 1), read[nullable[string]](c, 2), read[int32](c, 3), read[int32](c, 4)
+		checksNulls := usual != text.Ordinal && how.named == nil // the others look at a null before its range
 		return eachResult(c, func(row int32) (int32, error) {
 			x, y := a[row], b[row]
 			var errX, errY error
-			if !x.Null && !y.Null {
-				x.Value, errX = comparedPart(x.Value, indexA[row], length[row])
-				y.Value, errY = comparedPart(y.Value, indexB[row], length[row])
+			if checksNulls || !x.Null && !y.Null {
+				x.Value, errX = comparedPart(x, indexA[row], length[row])
+				y.Value, errY = comparedPart(y, indexB[row], length[row])
 			}
 			return compareNullableStrings(how.at(row), x, y), cmp.Or(errX, errY)
 		})
@@ -155,8 +156,11 @@ func compareStrings(usual text.Comparison) Prepare {
 }
 
 // comparedPart returns up to length units of s from an index on.
-func comparedPart(s string, index, length int32) (string, error) {
-	return sliceString(s, false, int(index), min(int(length), wtf8.Len(s)-int(index)))
+func comparedPart(s nullable[string], index, length int32) (string, error) {
+	if s.Null && index|length != 0 {
+		return "", argumentOutOfRange("a null string has no %d characters from index %d", length, index)
+	}
+	return sliceString(s.Value, false, int(index), min(int(length), wtf8.Len(s.Value)-int(index)))
 }
 
 func compareWithOptions(c *call) error {

@@ -156,7 +156,9 @@ func (f *compositeFormat) appendItem(dst []byte, i int, args []nullable[*Object]
 		arg, last := args[item.Argument].Value, &f.last[i]
 		if last.of != arg.Vector.Type || last.culture != culture {
 			if last.write, err = compileFormat(arg.Type(), item.Format, culture); err != nil {
-				last.of = nil
+				if last.of = nil; isNonFinite(arg.Vector, arg.Row) {
+					return align(appendValue(dst, arg.Vector, arg.Row), start, item.Width), nil
+				}
 				return nil, throw("FormatException", "", "%s is not a valid format: %v", diag.Quote(f.source), err)
 			}
 			last.of, last.culture = arg.Vector.Type, culture

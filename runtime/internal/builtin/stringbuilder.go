@@ -257,11 +257,13 @@ func removeFromBuilder(c *call) builderEdit {
 }
 
 func replaceInBuilder(c *call) builderEdit {
-	c.require(1)
 	start, count := readRange(c, 3)
 	buffers := state[[4][]byte](c)
 	return func(b *builder, row int32) error {
 		from, to, err := bounds(len(b.units), start, count, row)
+		if err == nil && c.args[1].IsNull(row) {
+			return nullArgument("oldValue")
+		}
 		s := wtf8.AppendFromUnits(buffers[0][:0], b.units[from:to])
 		old, replacement := appendValue(buffers[1][:0], c.args[1], row), appendValue(buffers[2][:0], c.args[2], row)
 		if err != nil || len(old) == 0 {

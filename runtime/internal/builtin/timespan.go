@@ -58,6 +58,9 @@ func timeSpanEntries() []Entry {
 // the examples, someSpan has part of it, and count of it are the given parts.
 func spanUnit(name string, unit, limit int64, part, count, parts string) []Entry {
 	from := func(count float64) (value.TimeSpan, error) {
+		if math.IsNaN(count) {
+			return 0, throw("ArgumentException", "test it with double.IsNaN first", "NaN is not a number of %ss", strings.ToLower(name))
+		}
 		s, err := value.TimeSpanOf(count, unit)
 		if err != nil {
 			return 0, outOfRange(fmt.Sprint(shown(count), " ", strings.ToLower(name), "s"), "TimeSpan")
@@ -107,10 +110,12 @@ func spanFromParts(first int) Prepare {
 }
 
 func spanText() []Entry {
-	free := plainParser("TimeSpan", value.ParseTimeSpan)
+	free := parser[value.TimeSpan]{"TimeSpan", func(settings) (func(string) (value.TimeSpan, error), error) { return value.ParseTimeSpan, nil }}
 	exact := parser[value.TimeSpan]{"TimeSpan", func(s settings) (func(string) (value.TimeSpan, error), error) {
 		return firstMatch(s.formats, value.CompileTimeSpanFormat,
-			func(f *value.TimeSpanFormat, text string) (value.TimeSpan, bool) { return f.Parse(text, s.styles != 0) }), nil
+			func(f *value.TimeSpanFormat, text string) (value.TimeSpan, error) {
+				return f.Parse(text, s.styles != 0)
+			}), nil
 	}}
 	const x, provider = "new TimeSpan(1, 30, 0)", "IFormatProvider formatProvider"
 	entries := slices.DeleteFunc(formatEntries("TimeSpan", someSpan, `"1.12:04:05.0060000"`, `@"hh\:mm"`, `"12:04"`),

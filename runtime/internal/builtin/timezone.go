@@ -95,7 +95,10 @@ func findZone(id string) (*timeZone, error) {
 func zonesNamed(c *call, positions ...int) [][2]*timeZone {
 	return prepared(c, func(ids []any) (zones [2]*timeZone, err error) {
 		for i := 0; i < len(ids) && err == nil; i++ {
-			id, _ := ids[i].(string)
+			id, ok := ids[i].(string)
+			if !ok {
+				return zones, nullArgument("time zone id")
+			}
 			zones[i], err = findZone(id)
 		}
 		return zones, err

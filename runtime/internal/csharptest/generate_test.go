@@ -162,7 +162,9 @@ func (g *generator) arithmetic(depth int) string {
 func (g *generator) conversion(t *types.Type, depth int) string {
 	from := g.anyNumber()
 	switch {
-	case g.oneIn(2):
+	case t.Kind == types.KindULong && g.oneIn(2): // Mono's checked cast lets a negative int through, but not a long
+		return fmt.Sprintf("checked((%s)(%s + 0L))", t, g.arithmetic(depth+1))
+	case t.Kind != types.KindULong && g.oneIn(2):
 		return fmt.Sprintf("checked((%s)%s)", t, g.arithmetic(depth+1))
 	case isFloating(from):
 		return fmt.Sprintf("checked((%s)%s)", t, g.expr(from, depth))

@@ -150,6 +150,16 @@ func (g *generator) argument(m *types.Member, param types.Param, depth int) stri
 		return quote(g.oneOf("-|$1|<$0>|$$|${n}|"))
 	case t == types.Int && param.Name == "toBase" || param.Name == "fromBase":
 		return g.oneOf("2|8|10|16")
+	case owner == "CultureInfo" && t == types.String: // other cultures are refused
+		return quote(g.oneOf("en-US|en-us||no such"))
+	case owner == "CultureInfo" && t == types.Int:
+		return g.oneOf("1033|127")
+	case owner == "Uri" && t == types.String: // Mono on Linux takes /path for a file's URI
+		return "(" + g.expr(t, depth) + "?.TrimStart('/', ' ', '\\t'))"
+	case strings.Contains(m.Signature, "int beginning") && t == types.String: // a range past the end is refused, where .NET may stop short of it
+		return g.expr(t, depth) + ".PadRight(24)"
+	case owner == "BitConverter" && isFloating(t): // reals are compared by value, and a decimal has no negative zero here
+		return "(" + g.expr(t, depth) + " + 0f)"
 	case t == types.Int && param.Name == "year":
 		return "(1900 + byte0)"
 	case t == types.Int && (!takesAnyNumber || !strings.HasPrefix(param.Name, "val")):

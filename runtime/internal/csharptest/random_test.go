@@ -4,7 +4,6 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,14 +14,11 @@ var (
 	wanted = flag.Int("results", 4000, "how many results to compare with Mono's")
 )
 
-// otherException is a fault in which both sides fail the job, and only a catch could tell them apart.
-var otherException = regexp.MustCompile(`^gives throws \w*Exception, `)
-
 func TestRandomExpressionsAgainstMono(t *testing.T) {
 	requireMono(t)
 	const rows, mostPerProgram = 16, 2500
 	d, members, r := dice{rand.New(rand.NewPCG(*seed, 0))}, newCatalog(), newRunner(t)
-	compared, valid, invalid, different, reclassed := 0, 0, 0, 0, 0
+	compared, valid, invalid, different := 0, 0, 0, 0
 	for compared < *wanted {
 		input := d.table(rows)
 		g := generator{dice: d, catalog: members, variables: input.columns}
@@ -35,23 +31,20 @@ func TestRandomExpressionsAgainstMono(t *testing.T) {
 				invalid++
 				continue
 			}
-			if fault := r.compare(codes[i], input, want); otherException.MatchString(fault) {
-				t.Logf("%s\n%s", codes[i], fault)
-				reclassed++
-			} else if fault != "" {
+			if fault := r.compare(codes[i], input, want); fault != "" {
 				t.Errorf("%s\n%s", codes[i], fault)
 				different++
 			}
 			valid, compared = valid+1, compared+len(want)
 		}
 	}
-	t.Logf("%d results of %d expressions, of which %d differ and %d throw another class of exception; C# refused %d more",
-		compared, valid, different, reclassed, invalid)
+	t.Logf("%d results of %d expressions, of which %d differ; C# refused %d more",
+		compared, valid, different, invalid)
 }
 
 // compare describes the first row on which we do not give what is wanted, or
 // gives "". The rows that should fail run apart, since a failure ends a job.
-func (r runner) compare(code string, input table, want []string) (fault string) {
+func (r runner) compare(code string, input table, want []string) string {
 	for _, failing := range []bool{false, true} {
 		part, run := table{columns: input.columns}, r.run
 		var wanted []string
@@ -72,14 +65,11 @@ func (r runner) compare(code string, input table, want []string) (fault string) 
 		}
 		for i := range wanted {
 			if got[i] != wanted[i] && (!transcendental.MatchString(code) || !nearlyEqual(got[i], wanted[i])) {
-				fault = "gives " + got[i] + ", want " + wanted[i] + describeRow(code, part, i)
-				if !otherException.MatchString(fault) {
-					return fault
-				}
+				return "gives " + got[i] + ", want " + wanted[i] + describeRow(code, part, i)
 			}
 		}
 	}
-	return fault
+	return ""
 }
 
 // nearlyEqual reports whether two doubles are within two units in the last place.

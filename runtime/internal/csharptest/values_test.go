@@ -85,7 +85,7 @@ func (d dice) integer(bits int) int64 {
 
 func (d dice) double() float64 {
 	return pick(d, float64(d.integer(16)), float64(d.integer(16))/2, float64(d.integer(32))/1000, d.Float64(), d.NormFloat64()*100,
-		d.NormFloat64()*math.Pow(10, float64(d.IntN(50)-25)), pick(d, 0, 1, -0.5, 2.675, 1e15, 1e300, math.NaN(), math.Inf(1), math.Inf(-1)))
+		d.NormFloat64()*math.Pow(10, float64(d.IntN(50)-25)), pick(d, 0, 1, -0.5, 2.675, 1e15, 1e300, value.NaN(), math.Inf(1), math.Inf(-1)))
 }
 
 func (d dice) text() string {

@@ -65,6 +65,7 @@ func (c *compiler) call(e *plan.Call) node {
 	for i, arg := range e.Args {
 		if site.Args[i] = arg.Type(); isOut(e, i) {
 			l.outs[i], l.nodes[i] = c.variable(arg.(*plan.LocalRef).Local), c.blank(arg.Type())
+			l.outs[i].started = true
 			if e.Member.Params[i-builtin.Bit(hasReceiver(e))].Ref {
 				l.nodes[i] = copied(c.value(arg))
 			}

@@ -22,18 +22,22 @@ type compiler struct {
 	input       []*plan.Column
 	assignments map[*plan.Local]int // Assigns and uses as an out argument
 	variables   map[*plan.Local]*variable
-	frame       *frame // of the lambda being compiled
+	frame       *frame       // of the lambda being compiled
+	once        *plan.Lambda // a lambda that each row calls just once
 	err         error
 }
 
 func newCompiler(e plan.Expr, input []*plan.Column, run *builtin.Run) *compiler {
 	c := &compiler{
-		machine:     &machine{run: run, heaps: map[*types.Type]*vector.Vector{}},
+		machine:     &machine{run: run, heaps: map[*types.Type]*vector.Vector{}, checked: map[*plan.Lambda]bool{}},
 		input:       input,
 		assignments: map[*plan.Local]int{},
 		variables:   map[*plan.Local]*variable{},
 	}
 	c.survey(e, map[*deferred]bool{})
+	if len(c.heaps) > 0 || c.changesBytes {
+		c.checkCopies(e)
+	}
 	return c
 }
 

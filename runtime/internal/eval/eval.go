@@ -114,6 +114,8 @@ type machine struct {
 	// changes in place, so that copying such an array copies only a reference.
 	heaps        map[*types.Type]*vector.Vector
 	changesBytes bool
+
+	checked map[*plan.Lambda]bool // those whose body has been compiled
 }
 
 // runOn calls part on a batch's rows: all at once, unless they then need too

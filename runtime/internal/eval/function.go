@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
@@ -16,11 +18,12 @@ const maxDepth = 1000
 type function struct {
 	*plan.Lambda
 	outer *compiler
+	once  bool // each row calls it just once
 	// A closure copies the outer variables that never change, and shares the others.
 	copied []*plan.Local
 	shared map[*plan.Local]*variable
 
-	frames []*frame // one for each depth of recursion, compiled when first reached
+	frames []*frame // one for each depth of recursion, most compiled when first reached
 	depth  int
 }
 
@@ -43,13 +46,22 @@ type closure struct {
 }
 
 func (c *compiler) lambda(e *plan.Lambda) node {
-	f := &function{Lambda: e, outer: c, shared: map[*plan.Local]*variable{}}
+	f := &function{Lambda: e, outer: c, once: c.once == e, shared: map[*plan.Local]*variable{}}
 	var sources []*variable
 	for _, local := range c.freeLocals(e) {
 		if v := c.variables[local]; v.changes {
 			f.shared[local] = v
+			c.requireLasting(e, local)
 		} else {
 			f.copied, sources = append(f.copied, local), append(sources, v)
+		}
+	}
+	if !c.checked[e] { // so that its refusals come before the run
+		c.checked[e] = true
+		if fr, err := f.compile(); err != nil {
+			c.err = cmp.Or(c.err, err)
+		} else {
+			f.frames = append(f.frames, fr)
 		}
 	}
 	value, out := &closure{function: f, captured: make([]*vector.Vector, len(sources))}, vector.New(e.Type())
@@ -91,7 +103,7 @@ func (f *function) compile() (*frame, error) {
 	fr := &frame{result: vector.New(result), labels: map[*plan.Label]jump{}}
 	c := &compiler{machine: f.outer.machine, input: f.outer.input, assignments: f.outer.assignments, variables: maps.Clone(f.shared), frame: fr}
 	for _, local := range f.copied {
-		v := &variable{}
+		v := &variable{started: true}
 		c.variables[local], fr.captured = v, append(fr.captured, v)
 	}
 	for _, local := range f.Params {
@@ -99,6 +111,11 @@ func (f *function) compile() (*frame, error) {
 	}
 	for _, local := range f.Locals {
 		c.declare(local, false)
+	}
+	if !f.once && (mayHoldLambda(result) || storesLambda(f.Body, func(local *plan.Local) bool { return f.shared[local] != nil })) {
+		for _, local := range slices.Concat(f.Params, f.Locals) {
+			c.variables[local].outlived = true
+		}
 	}
 	if len(f.Body) == 1 {
 		if only, ok := f.Body[0].(*plan.Return); ok && only.Value != nil {
@@ -176,6 +193,9 @@ func (m *machine) interrupted() error {
 }
 
 func (c *compiler) invoke(e *plan.Invoke) node {
+	if c.frame == nil {
+		c.once, _ = written(e.Func).(*plan.Lambda)
+	}
 	nodes := c.values(append([]plan.Expr{e.Func}, e.Args...))
 	values, caller := make([]*vector.Vector, len(nodes)), builtin.Caller{Prepare: c.reset}
 	return func(rows []int32) (*vector.Vector, error) {

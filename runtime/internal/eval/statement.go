@@ -116,6 +116,7 @@ func (c *compiler) branch(s *plan.If) step {
 
 func (c *compiler) loop(s *plan.Loop) step {
 	f, label := c.frame, c.frame.label(s.Label)
+	c.markOutlived(s.Body)
 	parts := []step{c.block(s.Body), c.block(s.Step)}
 	var buffer []int32
 	return func(rows []int32) error {
@@ -139,6 +140,7 @@ func (c *compiler) loop(s *plan.Loop) step {
 func (c *compiler) forEach(s *plan.ForEach) step {
 	f, label := c.frame, c.frame.label(s.Label)
 	over, item := c.value(s.Over), c.declare(s.Item, true)
+	c.markOutlived(s.Body)
 	body := c.block(s.Body)
 	var walker builtin.Walker
 	var done []bool

@@ -14,6 +14,10 @@ type variable struct {
 	changes bool
 	// copies is set if it cannot simply stand for the vector that it is bound to.
 	copies bool
+	// started is set once the code that gives it its first value is compiled.
+	started bool
+	// outlived is set if a lambda may last until its declaration runs again.
+	outlived bool
 	// temporaryFor is the expression that it stands for, if a Let declares it.
 	temporaryFor plan.Expr
 
@@ -25,7 +29,7 @@ type variable struct {
 
 // declare makes a local's variable. bound says that it gets its first value by bind, not by an Assign.
 func (c *compiler) declare(local *plan.Local, bound bool) *variable {
-	v := &variable{machine: c.machine, own: vector.New(local.Type)}
+	v := &variable{machine: c.machine, started: bound, own: vector.New(local.Type)}
 	v.changes = c.assignments[local]+builtin.Bit(bound) > 1 || local.Type == types.Bytes && c.changesBytes
 	v.copies = v.changes || c.changesInPlace(local.Type) || holdsCode(local.Type)
 	c.variables[local] = v
@@ -109,7 +113,9 @@ func (c *compiler) let(e *plan.Let) node {
 }
 
 func (c *compiler) assign(e *plan.Assign) step {
-	return storing(e, c.value(e.Value), c.variable(e.Local).store)
+	value, v := c.value(e.Value), c.variable(e.Local)
+	v.started = true
+	return storing(e, value, v.store)
 }
 
 func storing(e plan.Expr, value node, store func(*vector.Vector, []int32) error) step {

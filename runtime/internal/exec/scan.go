@@ -108,7 +108,7 @@ func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
 	at, size := countedReader{stored, &s.job.Progress.BytesRead, stored.Info().Size, new(atomic.Int64)}, stored.Info().Size
 	f := &openFile{File: file, closers: []io.Closer{stored}}
 	f.users.Store(1)
-	f.input = format.Input{Path: file.Path, Stream: io.NewSectionReader(at, 0, size), At: at, Size: size, Used: s.used, Predicates: predicates(s.node), Warn: s.job.warn}
+	f.input = format.Input{Path: file.Path, Stream: io.NewSectionReader(at, 0, size), At: at, Size: size, Used: s.used, Now: s.job.Now, Predicates: predicates(s.node), Warn: s.job.warn}
 	if unpacked, ok := storage.Decompress(file.Path, f.input.Stream); ok {
 		f.input.Stream, f.input.At, f.closers = unpacked, nil, []io.Closer{unpacked, stored}
 	}
