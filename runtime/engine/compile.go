@@ -139,12 +139,16 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	for _, output := range j.plan.Outputs {
 		j.ordered[output] = sorted(output.Input)
 	}
-	return optimize.Optimize(j.plan, optimize.Environment{
+	err = optimize.Optimize(j.plan, optimize.Environment{
 		Evaluate:      evaluate,
 		List:          func(e *plan.Extract) ([]plan.File, error) { return j.list(ctx, e, run) },
 		EssentialOnly: j.options.Stress.NoOptimizer,
 		Validate:      j.options.Stress.CheckPlans,
 	})
+	if err != nil {
+		return err
+	}
+	return eval.Check(j.plan, run)
 }
 
 func (j *Job) list(ctx context.Context, extract *plan.Extract, run *builtin.Run) ([]plan.File, error) {

@@ -254,3 +254,18 @@ func (v *tableView) Items() []any {
 
 // Clone implements Mutable.
 func (v *tableView) Clone() any { return &tableView{v.table.Clone().(*hashTable), v.field} }
+
+// withCapacity makes a constructor refuse a negative first argument.
+func withCapacity(construct Prepare) Prepare {
+	return func(site *Site) Kernel {
+		next := construct(site)
+		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			for _, row := range rows {
+				if capacity := vector.Values[int32](args[0])[row]; capacity < 0 {
+					return fail(row, negativeCount("capacity", capacity))
+				}
+			}
+			return next(out, args, rows)
+		}
+	}
+}

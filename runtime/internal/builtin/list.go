@@ -78,21 +78,6 @@ func collectionEntries() []Entry {
 	}
 }
 
-// withCapacity makes a constructor refuse a negative first argument.
-func withCapacity(construct Prepare) Prepare {
-	return func(site *Site) Kernel {
-		next := construct(site)
-		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-			for _, row := range rows {
-				if capacity := vector.Values[int32](args[0])[row]; capacity < 0 {
-					return fail(row, negativeCount("capacity", capacity))
-				}
-			}
-			return next(out, args, rows)
-		}
-	}
-}
-
 func listInterfaceEntries() []Entry {
 	const local = "var l = new List<int> { 3, 1, 4 }; "
 	return []Entry{

@@ -120,6 +120,8 @@ func (g *generator) leaf(t *types.Type) string {
 		return fmt.Sprintf("((%s)%s)", t, pick(g.dice, "null", g.leaf(t.Plain()), g.leaf(t.Plain())))
 	case slices.Contains(columnTypes, t):
 		return literal(t, g.value(t))
+	case t.String() == "CompareOptions": // IgnoreKanaType and StringSort are refused
+		return "CompareOptions." + g.oneOf("None|IgnoreCase|IgnoreNonSpace|IgnoreSymbols|IgnoreWidth|Ordinal|OrdinalIgnoreCase")
 	case t.Kind == types.KindEnum:
 		return t.String() + "." + pick(g.dice, builtin.Library().Definition(t.Name).Values...).Name
 	case samples[t.String()] != "":

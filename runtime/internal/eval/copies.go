@@ -159,7 +159,7 @@ func (t *tracer) call(e *plan.Call) []*array {
 		}
 		switch {
 		case isOut(e, i):
-			t.held[arg.(*plan.LocalRef).Local] = t.made(arg.Type(), true)
+			t.held[arg.(*plan.LocalRef).Local] = t.made(arg.Type(), hasReceiver(e)) // TryGetValue gives a copy
 		case slices.Contains(targets, arg):
 			t.change(arg, arrays)
 		case i > 0 && e.Member.Impure && hasReceiver(e):
@@ -259,6 +259,9 @@ func (t *tracer) block(block []plan.Stmt) {
 func (t *tracer) forEach(s *plan.ForEach) {
 	over := t.trace(s.Over)
 	t.held[s.Item] = t.made(s.Item.Type, true)
+	if source, ok := s.Over.(*plan.Convert); ok && source.Operand.Type().Kind == types.KindArray && s.Item.Type.Kind == types.KindArray {
+		t.held[s.Item] = within(s.Item.Type, over)
+	}
 	for _, a := range over {
 		if a.of == types.Bytes && !a.copied { // the loop reads a copy
 			a.copied = true

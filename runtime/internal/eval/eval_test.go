@@ -148,9 +148,9 @@ System.Threading.Thread.CurrentThread.CurrentCulture = new System.Globalization.
 
 func TestLimits(t *testing.T) {
 	for code, want := range map[string]string{
-		"{ Func<int, int> f = null; f = k => f(k + 1); return f(n); }":        "more than 1000 deep",
-		"{ var l = new List<int[]> { new[] { n } }; l[0][0] = 1; return 0; }": "cannot be changed in place",
-		"new int[2000000000 + n].Length":                                      "elements at once",
+		"{ Func<int, int> f = null; f = k => f(k + 1); return f(n); }":             "more than 1000 deep",
+		"{ object a = new[] { n }, b = new[] { n }; return a.Equals(b) ? 1 : 0; }": "would compare references",
+		"new int[2000000000 + n].Length":                                           "elements at once",
 	} {
 		if _, err := compile(t, "int", code).Eval(batchOf(samples)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", code, err, want)

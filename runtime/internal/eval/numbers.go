@@ -113,7 +113,10 @@ func remainder(x, y float64) float64 {
 			return math.Copysign(r, x)
 		}
 	}
-	return math.Mod(x, y)
+	if r := math.Mod(x, y); !math.IsNaN(r) {
+		return r
+	}
+	return value.NaN()
 }
 
 func (floats[T]) unary(_ plan.Op, _ bool, out, a *vector.Vector, rows []int32) int32 {
