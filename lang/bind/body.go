@@ -15,7 +15,7 @@ import (
 // The limits on putting bodies in the place of their calls.
 const (
 	maxCallDepth = 50
-	maxBodies    = 20_000
+	maxBodies    = 10_000
 	maxExpansion = 16 << 20 // bytes of definitions, each counted once for each call
 )
 

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/catalog"
@@ -60,15 +59,22 @@ func partitionKey(values []any) string {
 	}))
 }
 
-// partitionsOf indexes a table's partitions by partitionKey. The index lasts from statement to statement.
-func (j *job) partitionsOf(table *catalog.Object) map[string]catalog.Partition {
-	if j.partitions[table.ID] == nil {
-		j.partitions[table.ID] = map[string]catalog.Partition{}
+// partitionIndex is what statement after statement needs of a table's partitions.
+type partitionIndex struct {
+	byKey map[string]catalog.Partition
+	list  *plan.Rowset // from listPartitions; nil until it is needed, and after a change
+}
+
+func (j *job) partitionsOf(table *catalog.Object) *partitionIndex {
+	index := j.partitions[table.ID]
+	if index == nil {
+		index = &partitionIndex{byKey: map[string]catalog.Partition{}}
 		for _, partition := range table.Table.Partitions {
-			j.partitions[table.ID][partitionKey(partition.Values)] = partition
+			index.byKey[partitionKey(partition.Values)] = partition
 		}
+		j.partitions[table.ID] = index
 	}
-	return j.partitions[table.ID]
+	return index
 }
 
 // findPartitions finds partitions by their values, leaving out the missing ones if they are optional.
@@ -78,7 +84,7 @@ func (b *binder) findPartitions(table *catalog.Object, optional bool, written ..
 		if err != nil {
 			return nil, err
 		}
-		partition, exists := b.partitionsOf(table)[partitionKey(values)]
+		partition, exists := b.partitionsOf(table).byKey[partitionKey(values)]
 		if exists {
 			found = append(found, partition)
 		} else if !optional {
@@ -117,7 +123,7 @@ func (b *binder) partitionExists(call *syntax.Call) (plan.Expr, error) {
 
 func (b *binder) addPartitions(table *catalog.Object, s *syntax.AlterTable) error {
 	var added []catalog.Partition
-	known := b.partitionsOf(table)
+	known := b.partitionsOf(table).byKey
 	for _, args := range s.Partitions {
 		values, err := b.partitionValues(table, args.Values, args.At)
 		if err != nil {
@@ -134,7 +140,7 @@ func (b *binder) addPartitions(table *catalog.Object, s *syntax.AlterTable) erro
 	}
 	if added != nil {
 		t := b.revise(table).Table
-		t.Partitions = append(t.Partitions, added...)
+		t.Partitions, b.partitionsOf(table).list = append(t.Partitions, added...), nil
 	}
 	return nil
 }
@@ -145,10 +151,10 @@ func (b *binder) dropPartitions(table *catalog.Object, s *syntax.AlterTable) err
 		return err
 	}
 	for _, partition := range dropped {
-		delete(b.partitionsOf(table), partitionKey(partition.Values))
+		delete(b.partitionsOf(table).byKey, partitionKey(partition.Values))
 	}
 	ids := partitionIDs(dropped)
-	table = b.revise(table)
+	table, b.partitionsOf(table).list = b.revise(table), nil
 	table.Table.Partitions = except(table.Table.Partitions, func(partition catalog.Partition) bool { return ids[partition.ID] })
 	return b.emptyPartitions(table, dropped, s.Table.At)
 }
@@ -179,7 +185,7 @@ func (b *binder) emptyPartitions(table *catalog.Object, emptied []catalog.Partit
 	ids := partitionIDs(emptied)
 	table.Table.Files = except(table.Table.Files, func(file catalog.File) bool { return ids[file.Partition] })
 	return b.revisePending(table, at, func(rows plan.Node) (plan.Node, error) {
-		return b.joinPartitions(plan.LeftAntiJoin, rows, table, emptied, at)
+		return b.joinPartitions(plan.LeftAntiJoin, rows, table, b.listPartitions(table, emptied, at), at)
 	})
 }
 
@@ -189,118 +195,4 @@ func partitionIDs(partitions []catalog.Partition) map[value.Guid]bool {
 		ids[partition.ID] = true
 	}
 	return ids
-}
-
-// joinPartitions matches rows that have a table's columns with some of its
-// partitions. The right side has each partition's index, and then its values.
-func (b *binder) joinPartitions(kind plan.JoinKind, rows plan.Node, table *catalog.Object, partitions []catalog.Partition, at diag.Span) (*plan.Join, error) {
-	keys := pick(rows.Schema(), table.PartitionPositions())
-	list, condition := &plan.Values{}, &plan.And{Typed: boolAt(at)}
-	addColumn := func(name string, t *types.Type) *plan.Column {
-		if kind == plan.LeftJoin {
-			t = t.OrNull()
-		}
-		list.Columns = append(list.Columns, b.plan.NewColumn(name, t))
-		return list.Columns[len(list.Columns)-1]
-	}
-	addColumn("partition", types.Int)
-	for _, key := range keys {
-		equal, err := b.x.compare(plan.Equal, key.Ref(at), addColumn(key.Name, key.Type).Ref(at), at)
-		if err != nil {
-			return nil, err
-		}
-		condition.Terms = append(condition.Terms, equal)
-	}
-	for i, partition := range partitions {
-		list.Rows = append(list.Rows, constants(list.Columns, append([]any{int32(i)}, partition.Values...), at))
-	}
-	join := &plan.Join{Kind: kind, Left: rows, Right: list, Condition: condition, Columns: slices.Clone(rows.Schema())}
-	if kind != plan.LeftAntiJoin {
-		join.Columns = append(join.Columns, list.Columns...)
-	}
-	return join, nil
-}
-
-func constants(columns []*plan.Column, values []any, at diag.Span) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = constant(column.Type, values[i], at)
-	}
-	return exprs
-}
-
-// misfits says what becomes of a row that fits no partition. By default it is an error.
-type misfits struct {
-	ignore bool
-	moveTo []any
-}
-
-// route gives each row the very values of its partition, as a later scan will.
-func (b *binder) route(table *catalog.Object, rows plan.Node, policy misfits, at diag.Span) (plan.Node, error) {
-	positions := table.PartitionPositions()
-	if len(positions) == 0 {
-		return rows, nil
-	}
-	join, err := b.joinPartitions(plan.LeftJoin, rows, table, table.Table.Partitions, at)
-	if err != nil {
-		return nil, err
-	}
-	partition, exprs := join.Right.Schema(), refs(rows.Schema(), at)
-	fits := notNull(partition[0], at)
-	var input plan.Node = join
-	switch {
-	case policy.ignore:
-		input = &plan.Filter{Input: join, Condition: fits}
-	case policy.moveTo == nil:
-		input = insist(join, fits, b.noPartition(table, pick(exprs, positions), at))
-	}
-	for i, position := range positions {
-		t := table.Columns[position].Type
-		if exprs[position] = unwrap(partition[i+1], t, at); policy.moveTo != nil {
-			exprs[position] = choose(fits, exprs[position], constant(t, policy.moveTo[i], at))
-		}
-	}
-	return b.project(input, table.Columns, exprs), nil
-}
-
-func (b *binder) noPartition(table *catalog.Object, values []plan.Expr, at diag.Span) plan.Expr {
-	text := func(s string) plan.Expr { return constant(types.String, s, at) }
-	message := &plan.Concat{Typed: typedAt(types.String, at)}
-	before := fmt.Sprintf("the table %s has no partition for the row with ", table.Name)
-	for i, position := range table.PartitionPositions() {
-		var shown plan.Expr = b.x.text(operand{Expr: values[i]}).Expr
-		if values[i].Type().CanBeNull() {
-			shown = choose(&plan.IsNull{Typed: boolAt(at), Operand: values[i]}, text("null"), shown)
-		}
-		message.Parts, before = append(message.Parts, text(before+table.Columns[position].Name+" = "), shown), ", "
-	}
-	return b.refusal(types.Bool, message, "add it with ALTER TABLE ... ADD PARTITION; an INSERT can also say ON INTEGRITY VIOLATION IGNORE")
-}
-
-// judgePartitions tries a condition on each partition's values alone. It gives
-// the partitions in which no row can pass, and those in which every row does.
-// Columns are the table's, as the condition names them.
-func (b *binder) judgePartitions(table *catalog.Object, columns []*plan.Column, condition plan.Expr) (none, all []catalog.Partition) {
-	keys, terms := pick(columns, table.PartitionPositions()), []plan.Expr{condition}
-	if and, ok := condition.(*plan.And); ok {
-		terms = and.Terms
-	}
-	decidable := except(terms, func(term plan.Expr) bool { return len(without(plan.ColumnsOf(term), keys)) > 0 || plan.Impure(term) })
-	if len(decidable) == 0 {
-		return nil, nil
-	}
-	test, known := &plan.And{Typed: boolAt(condition.Span()), Terms: decidable}, map[*plan.Column]plan.Expr{}
-	for _, partition := range table.Table.Partitions {
-		for i, v := range constants(keys, partition.Values, test.At) {
-			known[keys[i]] = v
-		}
-		switch passes, err := b.env.Evaluate(plan.Substitute(test, known)); {
-		case err != nil: // only the rows can tell whether the failure is reached
-		case passes == false:
-			none = append(none, partition)
-		case len(decidable) == len(terms):
-			all = append(all, partition)
-		}
-	}
-	return none, all
 }

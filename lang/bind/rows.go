@@ -178,7 +178,7 @@ func (b *binder) tableWrite(table *catalog.Object, rows plan.Node, at diag.Span)
 	}
 	write, sort := &catalog.Write{Output: output}, &plan.Sort{Fetch: plan.NoLimit}
 	if table.Table.PartitionBy != nil {
-		join, err := b.joinPartitions(plan.InnerJoin, rows, table, table.Table.Partitions, at)
+		join, err := b.joinPartitions(plan.InnerJoin, rows, table, b.allPartitions(table, at), at)
 		if err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ func Bind(script *syntax.Script, env *Environment) (*plan.Script, error) {
 	j := &job{
 		env: env, plan: &plan.Script{}, catalog: cmp.Or(env.Catalog, catalog.NewDraft(nil)),
 		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{},
-		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]map[string]catalog.Partition{},
+		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]*partitionIndex{},
 	}
 	b := j.newBinder(catalog.Name{Database: catalog.Master, Schema: catalog.DefaultSchema})
 	if err := b.checkParameters(script); err != nil {
@@ -40,7 +40,7 @@ type job struct {
 	written map[string]diag.Span // the OUTPUT of each path
 	// pending and partitions are by the ID of their table.
 	pending    map[value.Guid]*pendingRows
-	partitions map[value.Guid]map[string]catalog.Partition
+	partitions map[value.Guid]*partitionIndex
 
 	ids, calls, expansion int
 }

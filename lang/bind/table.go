@@ -216,7 +216,9 @@ func (b *binder) distribution(table *catalog.Object, layout *syntax.Layout) (*ca
 func (b *binder) revise(table *catalog.Object) *catalog.Object {
 	object, t := *table, *table.Table
 	object.Table, object.Modified = &t, b.env.Job.Submitted
-	object.Columns, t.Partitions, t.Statistics = slices.Clip(object.Columns), slices.Clip(t.Partitions), slices.Clip(t.Statistics)
+	if !b.catalog.Changed(table.Name) { // else they are the script's own, and may grow in place
+		object.Columns, t.Partitions, t.Statistics = slices.Clip(object.Columns), slices.Clip(t.Partitions), slices.Clip(t.Statistics)
+	}
 	b.catalog.Put(&object)
 	return &object
 }

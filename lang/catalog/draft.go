@@ -131,6 +131,9 @@ func (d *Draft) ListOriginal(parent Name) (names []Name, err error) {
 // Put creates or replaces an object, whose name must have been given to Get.
 func (d *Draft) Put(object *Object) { d.changed[object.Name] = object }
 
+// Changed reports whether Get gives an object that Put was given.
+func (d *Draft) Changed(name Name) bool { return d.changed[name] != nil }
+
 // Remove drops an object that Get has given, but not its contents.
 func (d *Draft) Remove(name Name) { d.changed[name] = nil }
 

@@ -1,0 +1,131 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/usql/usql/lang/catalog"
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+)
+
+// listPartitions makes a row for each partition: its index, and then its values.
+func (b *binder) listPartitions(table *catalog.Object, partitions []catalog.Partition, at diag.Span) *plan.Rowset {
+	columns := slices.Insert(pick(table.Columns, table.PartitionPositions()), 0, catalog.Column{Name: "partition", Type: types.Int})
+	list := &plan.Values{Columns: b.newColumns(columns)}
+	for i, partition := range partitions {
+		list.Rows = append(list.Rows, constants(list.Columns, append([]any{int32(i)}, partition.Values...), at))
+	}
+	return &plan.Rowset{Name: "partitions of " + table.Name.String(), Input: list}
+}
+
+func (b *binder) allPartitions(table *catalog.Object, at diag.Span) *plan.Rowset {
+	index := b.partitionsOf(table)
+	if index.list == nil {
+		index.list = b.listPartitions(table, table.Table.Partitions, at)
+	}
+	return index.list
+}
+
+// joinPartitions matches rows that have a table's columns with a list of its partitions.
+func (b *binder) joinPartitions(kind plan.JoinKind, rows plan.Node, table *catalog.Object, list *plan.Rowset, at diag.Span) (*plan.Join, error) {
+	right := b.joinSide(newRelation(b.use(list), "", ""), kind == plan.LeftJoin, map[*field]*plan.Column{})
+	condition := &plan.And{Typed: boolAt(at)}
+	for i, key := range pick(rows.Schema(), table.PartitionPositions()) {
+		equal, err := b.x.compare(plan.Equal, key.Ref(at), right.Schema()[i+1].Ref(at), at)
+		if err != nil {
+			return nil, err
+		}
+		condition.Terms = append(condition.Terms, equal)
+	}
+	join := &plan.Join{Kind: kind, Left: rows, Right: right, Condition: condition, Columns: slices.Clone(rows.Schema())}
+	if kind != plan.LeftAntiJoin {
+		join.Columns = append(join.Columns, right.Schema()...)
+	}
+	return join, nil
+}
+
+func constants(columns []*plan.Column, values []any, at diag.Span) []plan.Expr {
+	exprs := make([]plan.Expr, len(columns))
+	for i, column := range columns {
+		exprs[i] = constant(column.Type, values[i], at)
+	}
+	return exprs
+}
+
+// misfits says what becomes of a row that fits no partition. By default it is an error.
+type misfits struct {
+	ignore bool
+	moveTo []any
+}
+
+// route gives each row the very values of its partition, as a later scan will.
+func (b *binder) route(table *catalog.Object, rows plan.Node, policy misfits, at diag.Span) (plan.Node, error) {
+	positions := table.PartitionPositions()
+	if len(positions) == 0 {
+		return rows, nil
+	}
+	join, err := b.joinPartitions(plan.LeftJoin, rows, table, b.allPartitions(table, at), at)
+	if err != nil {
+		return nil, err
+	}
+	partition, exprs := join.Right.Schema(), refs(rows.Schema(), at)
+	fits := notNull(partition[0], at)
+	var input plan.Node = join
+	switch {
+	case policy.ignore:
+		input = &plan.Filter{Input: join, Condition: fits}
+	case policy.moveTo == nil:
+		input = insist(join, fits, b.noPartition(table, pick(exprs, positions), at))
+	}
+	for i, position := range positions {
+		t := table.Columns[position].Type
+		if exprs[position] = unwrap(partition[i+1], t, at); policy.moveTo != nil {
+			exprs[position] = choose(fits, exprs[position], constant(t, policy.moveTo[i], at))
+		}
+	}
+	return b.project(input, table.Columns, exprs), nil
+}
+
+func (b *binder) noPartition(table *catalog.Object, values []plan.Expr, at diag.Span) plan.Expr {
+	text := func(s string) plan.Expr { return constant(types.String, s, at) }
+	message := &plan.Concat{Typed: typedAt(types.String, at)}
+	before := fmt.Sprintf("the table %s has no partition for the row with ", table.Name)
+	for i, position := range table.PartitionPositions() {
+		shown := b.x.text(operand{Expr: values[i]}).Expr
+		if values[i].Type().CanBeNull() {
+			shown = choose(&plan.IsNull{Typed: boolAt(at), Operand: values[i]}, text("null"), shown)
+		}
+		message.Parts, before = append(message.Parts, text(before+table.Columns[position].Name+" = "), shown), ", "
+	}
+	return b.refusal(types.Bool, message, "add it with ALTER TABLE ... ADD PARTITION; an INSERT can also say ON INTEGRITY VIOLATION IGNORE")
+}
+
+// judgePartitions tries a condition on each partition's values alone. It gives
+// the partitions in which no row can pass, and those in which every row does.
+// Columns are the table's, as the condition names them.
+func (b *binder) judgePartitions(table *catalog.Object, columns []*plan.Column, condition plan.Expr) (none, all []catalog.Partition) {
+	keys, terms := pick(columns, table.PartitionPositions()), []plan.Expr{condition}
+	if and, ok := condition.(*plan.And); ok {
+		terms = and.Terms
+	}
+	decidable := except(terms, func(term plan.Expr) bool { return len(without(plan.ColumnsOf(term), keys)) > 0 || plan.Impure(term) })
+	if len(decidable) == 0 {
+		return nil, nil
+	}
+	test, known := &plan.And{Typed: boolAt(condition.Span()), Terms: decidable}, map[*plan.Column]plan.Expr{}
+	for _, partition := range table.Table.Partitions {
+		for i, v := range constants(keys, partition.Values, test.At) {
+			known[keys[i]] = v
+		}
+		switch passes, err := b.env.Evaluate(plan.Substitute(test, known)); {
+		case err != nil: // only the rows can tell whether the failure is reached
+		case passes == false:
+			none = append(none, partition)
+		case len(decidable) == len(terms):
+			all = append(all, partition)
+		}
+	}
+	return none, all
+}
