@@ -25,8 +25,11 @@ type Field struct {
 // ExactKey is the key in a file's metadata that says that it was written in the exact mode.
 const ExactKey = "usql.exact"
 
+// TwinMark is in the name of every side column.
+const TwinMark = "$exact"
+
 // TwinName names the side column for one of a column's leaves, counted from 0.
-func TwinName(column string, leaf int) string { return column + "$exact" + strconv.Itoa(leaf) }
+func TwinName(column string, leaf int) string { return column + TwinMark + strconv.Itoa(leaf) }
 
 // ReadSchema returns a file's root field.
 func ReadSchema(footer *Footer) (root *Field, err error) {
