@@ -128,7 +128,8 @@ func fillStrings(d *Document, v *vector.Vector, first int, ids []ID) *Mismatch {
 func fillBytes(d *Document, v *vector.Vector, first int, ids []ID) *Mismatch {
 	spans := v.Spans()[first:]
 	for i, id := range ids {
-		start, ok := len(v.Bytes), true
+		var ok bool
+		start := len(v.Bytes)
 		if d.isNull(id) {
 			v.SetNull(int32(first + i))
 		} else if v.Bytes, ok = d.appendBytes(v.Bytes, id); !ok {

@@ -254,9 +254,10 @@ func word(text []byte, i int, want string) int {
 }
 
 func number(text []byte, i int) int {
-	if text[i] == 'N' {
+	switch text[i] {
+	case 'N':
 		return word(text, i, "NaN")
-	} else if text[i] == '-' {
+	case '-':
 		i++
 	}
 	switch {
