@@ -70,7 +70,7 @@ func (c *ChunkReader) startValues(page []byte, encoding pq.Encoding, entries int
 	}
 	c.left, c.unread, c.coded, c.most = entries, c.unread-int64(entries), true, c.dictionary.most
 	switch source, boolean := (walker{rest: page}), c.leaf.Type.V == pq.Boolean; {
-	case encoding == pq.PlainDictionary || encoding == pq.RLEDictionary:
+	case encoding == pq.PlainDictionary || encoding == pq.RLEDictionary: //nolint:staticcheck // older files have the deprecated name
 		width := source.little(1)
 		if width > 32 {
 			return Corrupt("a page claims codes of %d bits", width)
