@@ -163,12 +163,25 @@ func (p *part) join(progress *progress, own []byte) (start int, ready bool) {
 		// Large steps leave less garbage, and pages that stay unused cost nothing.
 		rest = append(make([]byte, 0, max(need, min(8*len(rest), p.recordLimit+2*p.partSize))), rest...)
 	}
-	if progress.rest = append(rest, own...); len(progress.rest) < progress.retryAt && !p.last && p.undecodable == nil {
+	if progress.rest = append(rest, own...); !p.last && p.undecodable == nil && p.goesOn(progress) {
 		return 0, false
 	}
 	p.document.Reset(progress.rest)
 	p.guessed = p.guessed[:0]
 	return 0, true
+}
+
+// goesOn reports whether a long record is left for a later part. It looks for
+// the record's end without building its tree, which takes far more memory.
+func (p *part) goesOn(progress *progress) bool {
+	size := len(progress.rest)
+	if size < progress.retryAt || size > p.recordLimit {
+		return size <= p.recordLimit
+	}
+	probe := jsondoc.Document{JsonNet: p.jsonNet, Text: progress.rest, Keys: jsondoc.NewKeys(nil), Levels: 1}
+	id, end := probe.Parse(0)
+	progress.retryAt = 2 * size
+	return id == jsondoc.None && end == size
 }
 
 // keepRest records the text after cut for the next part.
@@ -185,7 +198,7 @@ func (p *part) keepRest(progress *progress, cut int) error {
 	case cut > 0: // the rest is the text, which this part still needs
 		progress.rest = bytes.Clone(text[cut:])
 	}
-	progress.retryAt = min(2*len(progress.rest), p.recordLimit+1)
+	progress.retryAt = 2 * len(progress.rest)
 	progress.started = progress.started || len(p.records) > 0
 	return nil
 }
