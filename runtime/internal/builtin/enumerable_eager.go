@@ -284,6 +284,12 @@ func extreme(sign int) Prepare {
 		}
 		counts := e.zeroCounts()
 		err = e.mapped(func(rows []int32, item *vector.Vector) error {
+			switch item.Type {
+			case types.Int:
+				return keepExtreme[int32](sign, e.out, item, rows, counts)
+			case types.Long:
+				return keepExtreme[int64](sign, e.out, item, rows, counts)
+			}
 			better := e.those(rows, func(row int32) bool {
 				return !item.IsNull(row) && (counts[row] == 0 || sign*compare(item, row, e.out, row) > 0)
 			})
@@ -295,6 +301,19 @@ func extreme(sign int) Prepare {
 		}
 		return e.nullIfEmpty(counts)
 	})
+}
+
+// keepExtreme is a step of extreme for integers, with no call or unpredictable branch for each.
+func keepExtreme[T int32 | int64](sign int, out, item *vector.Vector, rows, counts []int32) error {
+	best, values := vector.Values[T](out), vector.Values[T](item)
+	flip := T(sign >> 1) // complementing reverses the order
+	for _, row := range rows {
+		if counts[row] == 0 {
+			best[row], counts[row] = values[row], 1
+		}
+		best[row] = max(best[row]^flip, values[row]^flip) ^ flip
+	}
+	return nil
 }
 
 // summing makes Sum or Average. It adds values of type T in an S, and finish makes the result of that.

@@ -33,8 +33,7 @@ result = log.select(
     pl.col("path").str.split_exact("/", 1).struct[1].alias("section"),
     pl.col("client_ip").str.split_exact(".", 1).struct[1].str.pad_start(3, "0").alias("network"),
     pl.col("agent").str.head(7).str.strip_chars().str.to_lowercase(),
-    pl.col("referrer").str.starts_with("https://").fill_null(False)
-    & ~pl.col("path").str.ends_with(".css"),
+    pl.col("referrer").str.starts_with("https://").fill_null(False) & ~pl.col("path").str.ends_with(".css"),
     pl.col("agent").str.find("/", literal=True).cast(pl.Int32).fill_null(-1).alias("slash"),
     pl.format("{} {}:{}", "method", "country", "status").alias("label"),
 )
