@@ -36,10 +36,10 @@ func (d *dictionary) reset() {
 }
 
 // encode sets the codes of a page's values.
-// If too many are new for a dictionary to pay, it adds none and is of no further use.
-func (d *dictionary) encode(codes []int32, values []byte, width int) (ok bool) {
+// If more than mostNew are new, a dictionary does not pay: it adds none and is of no further use.
+func (d *dictionary) encode(codes []int32, values []byte, width, mostNew int) (ok bool) {
 	known, size := len(d.keys), len(d.values)
-	most := min(known+len(codes)/4+1, mostDictionaryKeys)
+	most := min(known+mostNew, mostDictionaryKeys)
 	switch width {
 	case 4:
 		ok = encodeNumbers(d, codes, unsafecast.Slice[uint32](values), most)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format/parquetfile"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // chunk is an encoded leaf of a row group.
@@ -130,7 +131,11 @@ func (e *encoder) addLevels(levels []byte, highest uint8) (err error) {
 func (e *encoder) addValues(values []byte, n int) (_ pq.Encoding, err error) {
 	f := e.chunk.form
 	e.codes = slices.Grow(e.codes[:0], n)[:n]
-	if e.coding = e.coding && e.dictionary.encode(e.codes, values, f.width()); e.coding {
+	mostNew := n/4 + 1
+	if e.leaf.exact && n >= vector.MaxRows {
+		mostNew = n*2/3 + 1 // a table is read more often than it is written
+	}
+	if e.coding = e.coding && e.dictionary.encode(e.codes, values, f.width(), mostNew); e.coding {
 		width := max(bits.Len(uint(max(len(e.dictionary.keys), 1)-1)), 1)
 		e.bytes, err = (&rle.Encoding{BitWidth: width}).EncodeInt32(e.bytes, e.codes)
 		e.body, e.coded = append(append(e.body, byte(width)), e.bytes...), true

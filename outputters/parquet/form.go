@@ -81,7 +81,7 @@ func (l *leaf) form(n needs) form {
 	f := form{kind: l.scalar.Kind, hasSide: n.halves}
 	switch f.kind {
 	case types.KindDecimal:
-		const usual = 28
+		const word, usual = 18, 28
 		f.precision, f.scale = l.precision, l.scale
 		if f.scale < 0 {
 			f.scale = max(min(bits.Len32(n.scales)-1, l.mostDigits()-n.whole), 0)
@@ -89,6 +89,8 @@ func (l *leaf) form(n needs) form {
 		if f.precision < 0 {
 			if f.precision = usual; n.whole+f.scale > usual {
 				f.precision = parquetfile.MaxPrecision
+			} else if l.exact && n.whole+f.scale <= word {
+				f.precision = word // an INT64 is the quickest to read
 			}
 		}
 		f.hasSide = n.scales&^(1<<f.scale) != 0

@@ -2,10 +2,8 @@ package parquet
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/runtime/format/parquetfile"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -49,8 +47,6 @@ func (o *outputter) addColumn(index int, s setting) error {
 		return errorf("column %s is %s, which Parquet cannot hold", column.Name, column.Type).WithFix("convert it to a string or a number")
 	case slices.ContainsFunc(o.leaves[first:], func(l *leaf) bool { return len(l.path) > deepest }):
 		return errorf("column %s has arrays and maps nested more than %d deep", column.Name, deepest).WithFix("flatten it")
-	case o.exact && strings.Contains(column.Name, parquetfile.TwinMark):
-		return errorf("the name %s has %s in it, which marks side columns", column.Name, parquetfile.TwinMark).WithFix("rename the column")
 	case digits && !has(types.KindDecimal), s.unit != noUnit && !has(types.KindDateTime):
 		return errOption(s.text, "column %s is %s", column.Name, column.Type).
 			WithFix("give digits only to a decimal and a unit only to a DateTime; columns count from 0")

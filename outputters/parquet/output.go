@@ -91,7 +91,7 @@ func (o *output) end(s *schema, exact bool) error {
 		}
 	}
 	if exact {
-		o.footer.KeyValueMetadata = []pq.KeyValue{{Key: parquetfile.ExactKey, Value: "1"}}
+		o.footer.KeyValueMetadata = []pq.KeyValue{{Key: parquetfile.ExactKey + s.padding, Value: "1"}}
 	}
 	footer, err := parquetfile.Marshal(&o.footer)
 	if err != nil {

@@ -116,6 +116,7 @@ func (f form) timeElement() *pq.SchemaElement {
 type schema struct {
 	elements []pq.SchemaElement
 	paths    [][]string
+	padding  string // in the names of side columns
 }
 
 // newSchema lists the columns, and then a side column for each leaf that has one.
@@ -123,6 +124,7 @@ func (o *outputter) newSchema(forms []form) *schema {
 	s := &schema{elements: []pq.SchemaElement{{Name: "schema"}}}
 	columns := len(o.columns)
 	for _, column := range o.columns {
+		s.padding = parquetfile.TwinPadding(column.Name, s.padding)
 		s.add([]string{column.Name}, column.Type, func() *pq.SchemaElement { return o.leaves[len(s.paths)].element(forms[len(s.paths)]) })
 	}
 	for i, l := range o.leaves {
@@ -131,7 +133,7 @@ func (o *outputter) newSchema(forms []form) *schema {
 			for range l.path { // a LIST has the same levels as a MAP
 				t = types.SqlArray(t)
 			}
-			s.add([]string{parquetfile.TwinName(l.name, l.ordinal)}, t, func() *pq.SchemaElement { return l.element(forms[i].twin()) })
+			s.add([]string{parquetfile.TwinName(l.name, s.padding, l.ordinal)}, t, func() *pq.SchemaElement { return l.element(forms[i].twin()) })
 			columns++
 		}
 	}

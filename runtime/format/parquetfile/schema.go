@@ -2,8 +2,8 @@ package parquetfile
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -23,13 +23,23 @@ type Field struct {
 }
 
 // ExactKey is the key in a file's metadata that says that it was written in the exact mode.
+// It is followed by the padding of the side columns' names.
 const ExactKey = "usql.exact"
 
-// TwinMark is in the name of every side column.
-const TwinMark = "$exact"
-
 // TwinName names the side column for one of a column's leaves, counted from 0.
-func TwinName(column string, leaf int) string { return column + TwinMark + strconv.Itoa(leaf) }
+func TwinName(column, padding string, leaf int) string {
+	return column + padding + twinMark + strconv.Itoa(leaf)
+}
+
+const twinMark = "$exact"
+
+// TwinPadding lengthens some padding until a column of this name cannot be taken for a side column.
+func TwinPadding(column, padding string) string {
+	for strings.Contains(column, padding+twinMark) {
+		padding += "$"
+	}
+	return padding
+}
 
 // ReadSchema returns a file's root field.
 func ReadSchema(footer *Footer) (root *Field, err error) {
@@ -42,8 +52,11 @@ func ReadSchema(footer *Footer) (root *Field, err error) {
 			return nil, Corrupt("a row group does not match the schema")
 		}
 	}
-	if slices.Contains(footer.Keys, Key{ExactKey}) {
-		root.pairTwins()
+	for _, key := range footer.Keys {
+		if padding, ok := strings.CutPrefix(key.Name, ExactKey); ok {
+			root.pairTwins(padding)
+			break
+		}
 	}
 	return root, nil
 }
@@ -84,14 +97,14 @@ func (s *schemaReader) field(parent *Field, depth int) (*Field, error) {
 }
 
 // pairTwins links the side columns among a root's children to their main columns.
-func (f *Field) pairTwins() {
+func (f *Field) pairTwins(padding string) {
 	byName := map[string]*Field{}
 	for _, column := range f.Children {
 		byName[column.Name] = column
 	}
 	for _, column := range f.Children {
 		for i, leaf := range column.leaves() {
-			side := byName[TwinName(column.Name, i)]
+			side := byName[TwinName(column.Name, padding, i)]
 			if side == nil {
 				continue
 			}

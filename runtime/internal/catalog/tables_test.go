@@ -70,6 +70,12 @@ func TestNamesNeverBecomePaths(t *testing.T) {
 	}
 }
 
+func TestColumnsMayBeNamedLikeSideColumns(t *testing.T) {
+	l := catalogtest.New(t, options, `CREATE TABLE T (A string, [A$exact0] string, B decimal, [B$exact0] int, [B$$exact0] int);
+		INSERT INTO T VALUES ("a", "b", 1.0m, 1, 2), ("c", "d", 1.00m, 3, 4);`)
+	l.Want("SELECT * FROM T", "a,b,1.0,1,2 c,d,1.00,3,4")
+}
+
 func TestEmptyInsertLeavesNoFile(t *testing.T) {
 	l := catalogtest.New(t, options, "CREATE TABLE T (n int); INSERT INTO T SELECT * FROM (VALUES (1)) AS v(n) WHERE n > 1;")
 	if l.WantTidy(); len(l.State()) != 1 {
