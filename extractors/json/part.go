@@ -3,12 +3,11 @@ package json
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format/jsondoc"
-	"github.com/usql/usql/runtime/format/transcode"
+	"github.com/usql/usql/runtime/format/stretch"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -63,18 +62,13 @@ type progress struct {
 	started bool // there has been a record
 }
 
-var errEarlierPart = errors.New("an earlier part of the file was not read")
-
 // part reads the records that end in one stretch of a file.
 type part struct {
 	*file
 	*workspace
-	offset      int64
-	size        int
-	last        bool
-	undecodable *transcode.InvalidByte // follows the part's text
+	stretch.Stretch[progress]
 
-	before, after chan *progress
+	parsed        bool
 	guessedCommas bool  // the guessed records have commas between them
 	passed        int   // how many of them lie behind
 	lastLine      int64 // on which the text ends
@@ -87,12 +81,12 @@ type part struct {
 
 // Next returns the next batch.
 func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
-	if p.after != nil {
-		p.records, p.afterwards = p.records[:0], io.EOF
+	if !p.parsed {
+		p.parsed, p.records, p.afterwards = true, p.records[:0], io.EOF
 		if err := p.parse(ctx); err != nil {
 			p.afterwards = err
 		}
-		p.release()
+		p.Release()
 		p.selectRows()
 	}
 	if len(p.pending) == 0 {
@@ -103,16 +97,16 @@ func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
 
 // parse finds the part's records. An error comes after those that it has found.
 func (p *part) parse(ctx context.Context) error {
-	own, err := p.ownText()
-	if err != nil {
+	if err := p.Fetch(); err != nil {
 		return err
 	}
+	own := p.buffer[p.partSize:][:p.Size]
 	lines := int64(bytes.Count(own, []byte("\n")))
-	p.document.Reset(p.buffer[:p.partSize+p.size])
-	if p.guessed = p.guessed[:0]; p.offset > 0 {
+	p.document.Reset(p.buffer[:p.partSize+p.Size])
+	if p.guessed = p.guessed[:0]; !p.First {
 		p.guess(p.partSize)
 	}
-	progress, err := p.await(ctx)
+	progress, err := p.Await(ctx, func() *progress { return &progress{line: 1} })
 	if err != nil {
 		return err
 	}
@@ -127,28 +121,8 @@ func (p *part) parse(ctx context.Context) error {
 			return err
 		}
 	}
-	p.after <- progress
+	p.Pass(progress)
 	return nil
-}
-
-func (p *part) await(ctx context.Context) (*progress, error) {
-	select {
-	case progress, ok := <-p.before:
-		if !ok {
-			return nil, errEarlierPart
-		}
-		return progress, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// release wakes the next part, even if this one has handed it nothing.
-func (p *part) release() {
-	if p.after != nil {
-		close(p.after)
-		p.after = nil
-	}
 }
 
 // join puts the unfinished record before the part's own text, and returns where
@@ -163,7 +137,7 @@ func (p *part) join(progress *progress, own []byte) (start int, ready bool) {
 		// Large steps leave less garbage, and pages that stay unused cost nothing.
 		rest = append(make([]byte, 0, max(need, min(8*len(rest), p.recordLimit+2*p.partSize))), rest...)
 	}
-	if progress.rest = append(rest, own...); !p.last && p.undecodable == nil && p.goesOn(progress) {
+	if progress.rest = append(rest, own...); !p.Final() && p.goesOn(progress) {
 		return 0, false
 	}
 	p.document.Reset(progress.rest)
@@ -190,8 +164,8 @@ func (p *part) keepRest(progress *progress, cut int) error {
 	switch {
 	case len(text)-cut > p.recordLimit:
 		return p.longRecordError(cut)
-	case p.undecodable != nil:
-		return p.errorAt(len(text), "byte 0x%02X is not valid in the encoding %s", p.undecodable.Value, p.encoding.Name()).
+	case p.Undecodable != nil:
+		return p.errorAt(len(text), "byte 0x%02X is not valid in the encoding %s", p.Undecodable.Value, p.cutter.Encoding.Name()).
 			WithFix("check the encoding, and that the file is whole")
 	case len(progress.rest) <= p.partSize:
 		progress.rest = append(progress.rest[:0], text[cut:]...)
@@ -218,7 +192,7 @@ func (p *part) errorAt(at int, format string, args ...any) *diag.Diagnostic {
 
 // Close gives the workspace back, unless a long record has grown it.
 func (p *part) Close() error {
-	p.release()
+	p.Release()
 	if p.workspace != nil && len(p.document.Text) <= len(p.buffer) {
 		p.workspaces.Put(p.workspace)
 	}

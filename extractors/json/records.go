@@ -76,7 +76,7 @@ func (p *part) findRecords(f *frame, i int) (cut int, err error) {
 			*f, i = frame{depth: f.depth + 1}, i+1
 		case f.depth == 0 && bytes.HasPrefix(text[i:], []byte(byteOrderMark)): // also where files were joined
 			i += len(byteOrderMark)
-		case !p.last && len(text)-i < len(byteOrderMark) && c == byteOrderMark[0]:
+		case !p.Last && len(text)-i < len(byteOrderMark) && c == byteOrderMark[0]:
 			return i, nil
 		default:
 			if next, err = p.takeValue(f, i); next == i {
@@ -90,10 +90,10 @@ func (p *part) findRecords(f *frame, i int) (cut int, err error) {
 // endOfText deals with text that has only white space and comments from i on.
 func (p *part) endOfText(f *frame, i int) (cut int, err error) {
 	text := p.document.Text
-	if p.last && f.depth > 0 {
+	if p.Last && f.depth > 0 {
 		return i, p.errorAt(i, "the file ends before its array is closed").WithFix("it may be truncated; get a whole copy, or add the closing ]")
 	}
-	if comment := bytes.IndexByte(text[i:], '/'); comment >= 0 && !p.last {
+	if comment := bytes.IndexByte(text[i:], '/'); comment >= 0 && !p.Last {
 		return i + comment, nil
 	}
 	return len(text), nil
@@ -115,7 +115,7 @@ func (p *part) takeValue(f *frame, i int) (end int, err error) {
 	}
 	id, end := d.Parse(i)
 	switch {
-	case end == len(d.Text) && !p.last && (id == jsondoc.None || d.Nodes[id].Kind == jsondoc.Number):
+	case end == len(d.Text) && !p.Last && (id == jsondoc.None || d.Nodes[id].Kind == jsondoc.Number):
 		return i, nil
 	case id == jsondoc.None:
 		problem := d.Explain(i, end)

@@ -52,11 +52,11 @@ func count[N int | int64](n N, noun string) string {
 func excerpt(text []byte) string { return diag.Quote(string(text[:min(len(text), 512)])) }
 
 func (p *part) encodingError(at int, invalid byte) error {
-	err := diag.DataErrorf(p.place(at), "byte 0x%02X is not valid in the encoding %s", invalid, p.encoding.Name())
+	err := diag.DataErrorf(p.place(at), "byte 0x%02X is not valid in the encoding %s", invalid, p.cutter.Encoding.Name())
 	switch {
-	case p.encoding == value.ASCII:
+	case p.cutter.Encoding == value.ASCII:
 		return err.WithFix(`the file is not ASCII; try encoding: Encoding.UTF8 or Encoding.GetEncoding("Windows-1252")`)
-	case p.encoding != value.UTF8:
+	case p.cutter.Encoding != value.UTF8:
 		return err.WithFix("check the encoding argument, and that the file is whole")
 	case bytes.HasPrefix(p.text[at-1:], []byte("\x1f\x8b")):
 		return err.WithFix("this looks like gzip; end the file's name in .gz")

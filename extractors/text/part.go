@@ -3,12 +3,11 @@ package text
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
-	"github.com/usql/usql/runtime/format/transcode"
+	"github.com/usql/usql/runtime/format/stretch"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -53,19 +52,11 @@ type progress struct {
 	hasData bool
 }
 
-var errEarlierPart = errors.New("an earlier part of the file was not read")
-
 // part reads the rows that end in one stretch of a file.
 type part struct {
 	*file
 	*workspace
-	offset      int64
-	size        int
-	last        bool
-	undecodable *transcode.InvalidByte // follows the part's text
-
-	before  chan *progress // nil for the first part
-	after   chan *progress // nil once it is served, or if no part follows
+	stretch.Stretch[progress]
 	started bool
 
 	line        int64 // on which the text starts
@@ -87,7 +78,7 @@ func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
 		if err := p.index(ctx); err != nil {
 			p.afterwards = err
 		}
-		p.release()
+		p.Release()
 	}
 	for p.from = p.to; p.from < len(p.rows); p.from = p.to {
 		p.to = p.batchEnd()
@@ -103,66 +94,38 @@ func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
 
 // index finds the part's rows. An error comes after those that it has found.
 func (p *part) index(ctx context.Context) error {
-	if p.stream == nil {
-		if err := p.readAt(); err != nil {
-			return err
-		}
+	if err := p.Fetch(); err != nil {
+		return err
 	}
-	p.load(p.buffer[:p.headroom+p.size], p.headroom)
-	progress, err := p.await(ctx)
+	p.load(p.buffer[:p.headroom+p.Size], p.headroom)
+	progress, err := p.Await(ctx, p.firstProgress)
 	if err != nil {
 		return err
 	}
 	p.line = progress.line
 	if !p.join(progress) {
-		p.pass(progress)
+		p.Pass(progress)
 		return nil
 	}
-	cut, lines := p.scan(p.last)
+	cut, lines := p.scan(p.Last)
 	if err := p.keepRest(progress, cut, lines); err != nil {
 		return cmp.Or(p.findRows(progress, cut), err)
 	}
 	if progress.hasData {
 		own := *progress
-		p.pass(progress)
+		p.Pass(progress)
 		return p.findRows(&own, cut)
 	}
 	// The next part must know whether the rows to skip and the first data row are here.
 	if err := p.findRows(progress, cut); err != nil {
 		return err
 	}
-	p.pass(progress)
+	p.Pass(progress)
 	return nil
 }
 
-func (p *part) await(ctx context.Context) (*progress, error) {
-	if p.before == nil {
-		return &progress{rest: make([]byte, block), line: 1, skip: p.skip, header: p.header}, nil
-	}
-	select {
-	case progress, ok := <-p.before:
-		if !ok {
-			return nil, errEarlierPart
-		}
-		return progress, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (p *part) pass(progress *progress) {
-	if p.after != nil {
-		p.after <- progress
-		p.after = nil
-	}
-}
-
-// release wakes the next part if this one has nothing to pass on.
-func (p *part) release() {
-	if p.after != nil {
-		close(p.after)
-		p.after = nil
-	}
+func (f *file) firstProgress() *progress {
+	return &progress{rest: make([]byte, block), line: 1, skip: f.skip, header: f.header}
 }
 
 // join puts the unfinished row before the part's own text. It reports false
@@ -173,7 +136,7 @@ func (p *part) join(progress *progress) bool {
 		return true
 	}
 	text := progress.rest
-	if need := len(text) + p.size + padding; need > cap(text) {
+	if need := len(text) + p.Size + padding; need > cap(text) {
 		// Large steps that end at the limit leave little garbage, and pages that stay unused cost nothing.
 		size := max(need, p.rowLimit+2*p.part)
 		for size/8 >= need {
@@ -182,7 +145,7 @@ func (p *part) join(progress *progress) bool {
 		text = append(make([]byte, 0, size), text...)
 	}
 	progress.rest = append(text, p.text[p.start:]...)
-	if len(progress.rest) < progress.scanAt && p.after != nil {
+	if len(progress.rest) < progress.scanAt && !p.Final() {
 		return false
 	}
 	if p.memory, progress.bitmaps = progress.bitmaps, nil; len(p.memory) < bitmapWords(len(progress.rest)) {
@@ -206,8 +169,8 @@ func (p *part) keepRest(progress *progress, cut int, lines int64) error {
 	switch {
 	case len(p.text)-cut > p.rowLimit+max(2, len(p.RowDelimiter)):
 		return p.longRowError(cut)
-	case p.undecodable != nil:
-		return p.encodingError(len(p.text), p.undecodable.Value)
+	case p.Undecodable != nil:
+		return p.encodingError(len(p.text), p.Undecodable.Value)
 	}
 	return nil
 }
@@ -237,7 +200,7 @@ func (p *part) place(at int) diag.Place {
 
 // Close gives the workspace back.
 func (p *part) Close() error {
-	p.release()
+	p.Release()
 	if p.workspace == nil {
 		return nil
 	}

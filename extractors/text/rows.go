@@ -120,9 +120,9 @@ func (p *part) firstInvalidByte(cut int) uint32 {
 	at := cut
 	switch {
 	case !p.hasHigh:
-	case p.encoding == value.ASCII:
+	case p.cutter.Encoding == value.ASCII:
 		at = p.high.next(p.start)
-	case p.encoding == value.UTF8:
+	case p.cutter.Encoding == value.UTF8:
 		at = p.firstInvalidUTF8()
 		if p.laxUTF8 {
 			p.badText, at = at < cut, cut

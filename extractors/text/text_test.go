@@ -16,6 +16,7 @@ import (
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/stretch"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -180,7 +181,7 @@ func TestAPartNeverWaitsForever(t *testing.T) {
 		readers[i], _ = parts.Next(context.Background())
 	}
 	readers[0].Close()
-	if _, err := readers[1].Next(context.Background()); !errors.Is(err, errEarlierPart) {
+	if _, err := readers[1].Next(context.Background()); !errors.Is(err, stretch.ErrEarlierFailed) {
 		t.Errorf("after a part that was not read: %v", err)
 	}
 	ended, cancel := context.WithCancel(context.Background())
