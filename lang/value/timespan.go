@@ -203,7 +203,18 @@ func (f *field) readSpanPart(c *cursor) int {
 }
 
 // ParseTimeSpan is .NET's TimeSpan.Parse.
-func ParseTimeSpan(s string) (TimeSpan, error) { return parseSpan(s, 0) }
+func ParseTimeSpan(s string) (TimeSpan, error) {
+	span, err := parseSpan(s, 0)
+	// .NET meets a huge number before it judges what is around it.
+	for c := cursor(s); err != nil && c != ""; {
+		if n, length := c.digits(len(c)); n >= 1<<28 {
+			return 0, ErrRange
+		} else if length == 0 {
+			c = c[1:]
+		}
+	}
+	return span, err
+}
 
 // spanLayout is one reading of a span's numbers.
 type spanLayout struct {

@@ -39,6 +39,16 @@ var categories = sync.OnceValue(func() *[1 << 16]uint8 {
 // CategoryOf returns the category of a char.
 func CategoryOf(unit uint16) Category { return Category(categories()[unit]) }
 
+// OfSameCategory returns a char whose category is that of a character beyond U+FFFF.
+func OfSameCategory(r rune) uint16 {
+	for name := range strings.FieldsSeq(categoryNames) {
+		if table := unicode.Categories[name]; table != nil && unicode.Is(table, r) {
+			return table.R16[len(table.R16)-1].Hi
+		}
+	}
+	return 0xFFFF // unassigned
+}
+
 // InCategories returns a test for the categories whose names start with one of
 // the given ones, such as "L" or "Nd".
 func InCategories(names ...string) func(unit uint16) bool {

@@ -65,7 +65,14 @@ func searching(last bool, sought, start, count int) Prepare {
 		}
 		for _, row := range e.rows {
 			from, n := window(row)
-			if length := int64(lists.Spans()[row].Len); (from < 0 || n < 0 || int64(from)+int64(n) > length) && (length > 0 || !last) {
+			length := int64(lists.Spans()[row].Len)
+			fits := from >= 0 && n >= 0 && int64(from)+int64(n) <= length
+			if index := e.intArgument(start, row, 0); last && length == 0 {
+				fits = e.searchesEmpty(sought, count != 0, index, n)
+			} else if last && index < 0 {
+				fits = false
+			}
+			if !fits {
 				return fail(row, argumentOutOfRange("%d elements from index %d do not fit in a length of %d", n, e.intArgument(start, row, 0), length))
 			}
 		}
@@ -74,6 +81,17 @@ func searching(last bool, sought, start, count int) Prepare {
 			return uint32(index-from) < uint32(n)
 		})
 	})
+}
+
+// searchesEmpty reports whether a backward search of no elements takes its arguments. Each of .NET's has its own rule.
+func (e *enumeration) searchesEmpty(sought int, counted bool, index, count int32) bool {
+	switch {
+	case e.Args[sought].Kind == types.KindFunc:
+		return index == -1 && count == 0
+	case isArray(e.Args[0]):
+		return (index == -1 || index == 0) && (!counted || count == 0)
+	}
+	return counted || index < 0
 }
 
 // rangeArguments returns the positions of the index and the length that a sort or a reversal takes, or zeros.

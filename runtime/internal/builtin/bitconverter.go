@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-
-	"github.com/usql/usql/lang/types"
 )
 
 // bitConverterEntries are little-endian on every machine, as the scripts' were.
@@ -98,11 +96,15 @@ func byteAsBool(b []byte, start int32) (bool, error) {
 
 func dashedHex(c *call) error {
 	const digits = "0123456789ABCDEF"
-	bytes, start := readBytes(c, 0), readOptional[int32](c, types.KindInt, 1)
+	bytes := readBytes(c, 0)
+	start, count := readRange(c, 1)
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
 		part, err := bytes(row)
-		if from := start.or(row, 0); from > 0 && int(from) == len(c.args[0].Str(row)) {
-			return nil, throw("ArgumentOutOfRangeException", "check Length first", "index %d is outside an array of %[1]d", from)
+		switch from, size := int(start.or(row, 0)), len(c.args[0].Str(row)); {
+		case from < 0 || from > 0 && from >= size:
+			return nil, throw("ArgumentOutOfRangeException", "check Length first", "index %d is outside an array of %d", from, size)
+		case err != nil && count.or(row, 0) > 0:
+			return nil, throw("ArgumentException", "check Length first", "%v", err)
 		}
 		for _, b := range part {
 			dst = append(dst, digits[b>>4], digits[b&15], '-')

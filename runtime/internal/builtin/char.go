@@ -36,7 +36,7 @@ func charEntries() []Entry {
 			Example: Example{`char.GetNumericValue("a7", 1)`, `7.0`}},
 		{Signature: "static UnicodeCategory Char.GetUnicodeCategory(char c)", Kernel: ofChar(text.CategoryOf),
 			Example: Example{`char.GetUnicodeCategory('€').ToString()`, `"CurrencySymbol"`}},
-		{Signature: "static UnicodeCategory Char.GetUnicodeCategory(string s, int index)", Throws: true, Kernel: ofChar(text.CategoryOf),
+		{Signature: "static UnicodeCategory Char.GetUnicodeCategory(string s, int index)", Throws: true, Kernel: ofCategory(text.CategoryOf),
 			Example: Example{`char.GetUnicodeCategory("a-", 1).ToString()`, `"DashPunctuation"`}},
 		{Signature: "static bool Char.IsSurrogatePair(char highSurrogate, char lowSurrogate)", Kernel: map2(isSurrogatePair),
 			Example: Example{`char.IsSurrogatePair('\uD83D', '\uDE00')`, `true`}},
@@ -69,10 +69,10 @@ func charEntries() []Entry {
 }
 
 func charClassEntries() []Entry {
-	in := func(categories ...string) Prepare { return ofChar(text.InCategories(categories...)) }
+	in := func(categories ...string) Prepare { return ofCategory(text.InCategories(categories...)) }
 	letter, digit, letterOrDigit, number := in("L"), in("Nd"), in("L", "Nd"), in("N")
 	upper, lower, punctuation, symbol := in("Lu"), in("Ll"), in("P"), in("S")
-	separator, control, surrogate := in("Z"), in("Cc"), in("Cs")
+	separator, control, surrogate := in("Z"), in("Cc"), ofChar(text.InCategories("Cs"))
 	space := ofChar(func(c uint16) bool { return unicode.IsSpace(rune(c)) })
 	high, low := ofChar(isHighSurrogate), ofChar(isLowSurrogate)
 	return []Entry{
@@ -210,6 +210,24 @@ func appendTitleCase(dst []byte, culture value.Culture, s string) ([]byte, error
 func isHighSurrogate(c uint16) bool         { return c&0xFC00 == 0xD800 }
 func isLowSurrogate(c uint16) bool          { return c&0xFC00 == 0xDC00 }
 func isSurrogatePair(high, low uint16) bool { return isHighSurrogate(high) && isLowSurrogate(low) }
+
+// ofCategory is ofChar for a question about a category, for which a pair in a string is one character.
+func ofCategory[R any](f func(uint16) R) Prepare {
+	return func(site *Site) Kernel {
+		if len(site.Args) == 1 {
+			return map1(f)(site)
+		}
+		return try2(func(s string, index int32) (R, error) {
+			unit, err := charAt(s, index)
+			if isHighSurrogate(unit) {
+				if r, err := codePointAt(s, index); err == nil {
+					unit = text.OfSameCategory(r)
+				}
+			}
+			return f(unit), err
+		})(site)
+	}
+}
 
 func hasPairAt(s string, index int32) (bool, error) {
 	high, err := charAt(s, index)

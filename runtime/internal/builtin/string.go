@@ -256,9 +256,10 @@ func appendRepeated(dst []byte, unit uint16, count int32) ([]byte, error) {
 	case int(count)*len(char) > text.MaxBytes:
 		return nil, CheckText(0, int(count)*len(char), 0)
 	}
-	dst = slices.Grow(dst, int(count)*len(char))
-	for range count {
-		dst = append(dst, char...)
+	start, size := len(dst), int(count)*len(char)
+	dst = slices.Grow(dst, size)[:start+size]
+	for done := copy(dst[start:], char); done < size; {
+		done += copy(dst[start+done:], dst[start:start+done])
 	}
 	return dst, nil
 }

@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"hash/crc32"
+	"strings"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
@@ -150,7 +151,11 @@ func compareStrings(usual text.Comparison) Prepare {
 				x.Value, errX = comparedPart(x, indexA[row], length[row])
 				y.Value, errY = comparedPart(y, indexB[row], length[row])
 			}
-			return compareNullableStrings(how.at(row), x, y), cmp.Or(errX, errY)
+			order := compareNullableStrings(how.at(row), x, y)
+			if how.at(row) == text.Ordinal && !x.Null && !y.Null && (strings.HasPrefix(x.Value, y.Value) || strings.HasPrefix(y.Value, x.Value)) {
+				order = int32(wtf8.Len(x.Value) - wtf8.Len(y.Value)) // unlike whole strings, parts have no final zero to compare
+			}
+			return order, cmp.Or(errX, errY)
 		})
 	})
 }

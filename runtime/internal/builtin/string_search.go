@@ -175,6 +175,8 @@ func lastIndexOf(c *call) error {
 		start := starts.or(row, length-1)
 		count := counts.or(row, start+1)
 		switch {
+		case forText && counts != nil && len(c.args) == 4 && count < 0:
+			return 0, negativeCount("count", count)
 		case length == 0 && (!forText || start == 0 || start == -1):
 			return int32(find.LastIndex("")), nil
 		case forText && start == length:

@@ -120,9 +120,12 @@ func uriEntries() []Entry {
 			Example: Example{`Uri.CheckSchemeName("a b")`, `false`}},
 		{Signature: "static bool Uri.IsHexDigit(char character)", Kernel: map1(func(c uint16) bool { return web.HexDigit(rune(c)) >= 0 }),
 			Example: Example{`Uri.IsHexDigit('F')`, `true`}},
-		partial("static bool Uri.IsHexEncoding(string pattern, int index)", map2(func(s string, index int32) bool {
+		partial("static bool Uri.IsHexEncoding(string pattern, int index)", try2(func(s string, index int32) (bool, error) {
+			if index < 0 && wtf8.Len(s)-int(index) >= 3 {
+				return false, indexOutside("IndexOutOfRangeException", s, int(index))
+			}
 			rest, ok := wtf8.SliceFrom(s, int(index))
-			return ok && len(rest) >= 3 && rest[0] == '%' && web.HexDigit(rune(rest[1])) >= 0 && web.HexDigit(rune(rest[2])) >= 0
+			return ok && len(rest) >= 3 && rest[0] == '%' && web.HexDigit(rune(rest[1])) >= 0 && web.HexDigit(rune(rest[2])) >= 0, nil
 		}), `Uri.IsHexEncoding("a%2F", 1)`, "true"),
 		{Signature: "static int Uri.FromHex(char digit)", Throws: true, Kernel: try1(fromHexDigit),
 			Example: Example{`Uri.FromHex('f')`, `15`}},

@@ -29,11 +29,11 @@ var samples = map[string]string{
 // The members that are left out, and why.
 var (
 	// Their results depend on the moment, the process or the operating system.
-	unrepeatable = regexp.MustCompile(`\.(Now|UtcNow|Today|NewGuid|GetHashCode|GetType|Capacity|EnsureCapacity|AppendLine)\b|\bPath\.|StringBuilder\.Equals|Random|Environment\.|Patterns\.`)
+	unrepeatable = regexp.MustCompile(`\.(Now|UtcNow|Today|NewGuid|GetHashCode|GetType|Capacity|EnsureCapacity|AppendLine)\b|\bPath\.|StringBuilder\.Equals|Encoding\.Default|Random|Environment\.|Patterns\.`)
 	// A float or double with no format has round-trip digits here, and fewer on the Framework.
 	plainReal = regexp.MustCompile(`(Double|Single)\.ToString\((\)|IFormat)|(ToString|Append|Insert)\(.*\b(double|float) `)
-	// Mono's HtmlEncode escapes more than the Framework's, and our Clone keeps the array's type.
-	unlikeMono = regexp.MustCompile(`HtmlEncode|Array.*\.Clone`)
+	// Mono's HtmlEncode escapes more than the Framework's, its invariant language is IVL rather than ivl, and our Clone keeps the array's type.
+	unlikeMono = regexp.MustCompile(`HtmlEncode|ThreeLetterISOLanguageName|Array.*\.Clone`)
 	// Their last two binary digits may differ, which another operation would magnify.
 	transcendental = regexp.MustCompile(`Math\.(A?(sin|cos|tan)|Sin|Cos|Tan|Exp|Log|Pow)`)
 )
@@ -117,6 +117,16 @@ func (g *generator) call(m *types.Member, depth int) string {
 	case m.HasReceiver():
 		owner = g.expr(m.Owner, depth-1)
 	}
+	if m.Owner == types.String && (m.Name == "Compare" || m.Name == "CompareTo") {
+		for i, param := range m.Params {
+			if param.Type == types.String {
+				args[i] = withoutEmoji(args[i])
+			}
+		}
+		if m.HasReceiver() {
+			owner = withoutEmoji(owner)
+		}
+	}
 	list := strings.Join(args, ", ")
 	switch {
 	case m.Kind == types.Constructor && m.Owner.Name == "System.Array":
@@ -135,6 +145,9 @@ func (g *generator) call(m *types.Member, depth int) string {
 	return fmt.Sprintf("%s.%s(%s)", owner, m.Name, list)
 }
 
+// withoutEmoji is for comparing by culture, in which Mono takes all characters beyond U+FFFF for one.
+func withoutEmoji(code string) string { return "(" + code + `?.Replace("\U0001F600", "x"))` }
+
 // argument makes a value that a parameter is likely to take.
 func (g *generator) argument(m *types.Member, param types.Param, depth int) string {
 	t, owner := param.Type, types.SimpleName(m.Owner.Name)
@@ -152,13 +165,21 @@ func (g *generator) argument(m *types.Member, param types.Param, depth int) stri
 		return g.oneOf("2|8|10|16")
 	case owner == "CultureInfo" && t == types.String: // other cultures are refused
 		return quote(g.oneOf("en-US|en-us||no such"))
+	case owner == "TimeZoneInfo" && t == types.String: // Mono on Linux opens an id as a file
+		return g.oneOf(`"UTC"|"no such"|((string)null)`)
+	case strings.HasSuffix(m.Name, "Join") && m.Extension && t.Kind != types.KindFunc: // Mono skips one side's keys if the other is empty
+		return g.expr(t, depth) + ".DefaultIfEmpty()"
+	case strings.HasPrefix(m.Name, "Last") && m.Extension && t.Kind != types.KindFunc: // Mono searches a list from its end
+		return g.expr(t, depth) + ".Where(" + g.newName() + " => true)"
+	case param.Name == "codepage": // 0 is the machine's own, which is refused
+		return g.oneOf("65001|1200|20127|28591")
 	case owner == "CultureInfo" && t == types.Int:
 		return g.oneOf("1033|127")
 	case owner == "Uri" && t == types.String: // Mono on Linux takes /path for a file's URI
 		return "(" + g.expr(t, depth) + "?.TrimStart('/', ' ', '\\t'))"
 	case strings.Contains(m.Signature, "int beginning") && t == types.String: // a range past the end is refused, where .NET may stop short of it
 		return g.expr(t, depth) + ".PadRight(24)"
-	case owner == "BitConverter" && isFloating(t): // reals are compared by value, and a decimal has no negative zero here
+	case (owner == "BitConverter" || m.Name == "Atan2") && isFloating(t): // reals are compared by value, and a decimal has no negative zero here
 		return "(" + g.expr(t, depth) + " + 0f)"
 	case t == types.Int && param.Name == "year":
 		return "(1900 + byte0)"
