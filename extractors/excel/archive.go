@@ -2,11 +2,9 @@ package excel
 
 import (
 	"archive/zip"
-	"bufio"
 	"bytes"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"strings"
@@ -137,101 +135,4 @@ func (a *archive) decode(name string, into any) error {
 		return a.blame("the part "+diag.Quote(name), 0, err)
 	}
 	return nil
-}
-
-// tokens streams a large part. It keeps no stack of elements, and no token outgrows tokenLimit.
-type tokens struct {
-	part    io.Reader
-	decoder *xml.Decoder
-	unspent int // bytes read since the last token
-	value   []byte
-}
-
-func (a *archive) stream(name string) (*tokens, error) {
-	part, _, err := a.open(name)
-	t := &tokens{part: part}
-	t.decoder = xml.NewDecoder(bufio.NewReaderSize(t, 32<<10))
-	return t, err
-}
-
-func (t *tokens) Read(b []byte) (int, error) {
-	if t.unspent > tokenLimit {
-		return 0, errLongText
-	}
-	n, err := t.part.Read(b)
-	t.unspent += n
-	return n, err
-}
-
-var errLongText = fmt.Errorf("a tag or a text is longer than the limit of %d MiB", tokenLimit>>20)
-
-func (t *tokens) next() (xml.Token, error) {
-	t.unspent = 0
-	return t.decoder.RawToken()
-}
-
-// nextStart returns the next element with a name, or io.EOF at the end of the one that holds such.
-func (t *tokens) nextStart(name, holder string) (xml.StartElement, error) {
-	for {
-		token, err := t.next()
-		switch token := token.(type) {
-		case xml.StartElement:
-			if token.Name.Local == name {
-				return token, nil
-			}
-		case xml.EndElement:
-			if token.Name.Local == holder {
-				return xml.StartElement{}, io.EOF
-			}
-		case nil:
-			return xml.StartElement{}, cutOff(err)
-		}
-	}
-}
-
-func cutOff(err error) error {
-	if err == io.EOF {
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
-
-// content reads to the end of a cell or a shared string, and returns its text,
-// which is valid until the next call. Phonetic hints are left out.
-func (t *tokens) content(holder string) (text []byte, formula bool, err error) {
-	t.value = t.value[:0]
-	for inText, inHint := false, false; len(t.value) <= tokenLimit; {
-		token, err := t.next()
-		switch token := token.(type) {
-		case xml.StartElement:
-			name := token.Name.Local
-			inText, inHint, formula = name == "v" || name == "t", inHint || name == "rPh", formula || name == "f"
-		case xml.CharData:
-			if inText && !inHint {
-				t.value = append(t.value, token...)
-			}
-		case xml.EndElement:
-			if inText, inHint = false, inHint && token.Name.Local != "rPh"; token.Name.Local == holder {
-				return t.value, formula, nil
-			}
-		case nil:
-			return nil, false, cutOff(err)
-		}
-	}
-	return nil, false, errLongText
-}
-
-// finish reads the rest of the part, so that its checksum is checked.
-func (t *tokens) finish() error {
-	_, err := io.Copy(io.Discard, t.part)
-	return err
-}
-
-func attribute(element xml.StartElement, name string) string {
-	for _, attr := range element.Attr {
-		if attr.Name.Local == name && attr.Name.Space == "" {
-			return attr.Value
-		}
-	}
-	return ""
 }

@@ -187,7 +187,7 @@ func customKind(code string) Kind {
 
 // sharedStrings are read only as far as cells have asked for them.
 type sharedStrings struct {
-	source *tokens // nil if there are none
+	source *tags // nil if there are none
 	texts  []string
 	size   int
 }
@@ -197,7 +197,7 @@ var errNoSuchString = errors.New("a cell refers to a shared string that is not t
 func (s *sharedStrings) get(i int) (string, error) {
 	const overhead = 32
 	for s.source != nil && len(s.texts) <= i {
-		if _, err := s.source.nextStart("si", "sst"); err == io.EOF {
+		if err := s.source.nextStart("si", "sst"); err == io.EOF {
 			return "", errNoSuchString
 		} else if err != nil {
 			return "", err

@@ -76,7 +76,7 @@ func (c Cell) String() string {
 // plain spells a number with the fewest digits: a file has 0.1 as 0.10000000000000001.
 func (c Cell) plain() string {
 	switch size := math.Abs(c.number); {
-	case !c.isNumber() || strings.Trim(c.text, "-0123456789") == "":
+	case !c.isNumber() || !strings.ContainsFunc(c.text, func(r rune) bool { return r != '-' && (r < '0' || r > '9') }):
 		return c.text
 	case size == 0 || size >= 1e-9 && size < 1e21:
 		return strconv.FormatFloat(c.number, 'f', -1, 64)

@@ -1,13 +1,12 @@
 package excel
 
 import (
+	"bytes"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value"
@@ -21,7 +20,7 @@ type Sheet struct {
 	All  []string
 
 	archive  *archive
-	source   *tokens
+	source   *tags
 	shared   sharedStrings
 	styles   []Kind
 	from1904 bool
@@ -46,28 +45,29 @@ func (s *Sheet) Next(ctx context.Context) (Row, error) {
 
 func (s *Sheet) readRow() error {
 	const rowLimit = 256 << 20
-	start, err := s.source.nextStart("row", "sheetData")
+	err := s.source.nextStart("row", "sheetData")
 	if s.ended = err == io.EOF; s.ended {
 		return s.finish()
 	} else if err != nil {
 		return err
 	}
-	if s.row.Number++; attribute(start, "r") != "" {
-		s.row.Number, err = strconv.ParseInt(attribute(start, "r"), 10, 64)
+	s.row.Number++
+	if number := s.source.attribute('r'); len(number) > 0 {
+		s.row.Number, err = strconv.ParseInt(string(number), 10, 64)
 	}
 	if err != nil || s.row.Number < 1 || s.row.Number > workbook.MaxRows {
 		return fmt.Errorf("a row's number is not within Excel's %d rows", workbook.MaxRows)
 	}
 	for column, size := -1, 0; size <= rowLimit; {
-		if start, err = s.source.nextStart("c", "row"); err == io.EOF {
+		if err = s.source.nextStart("c", "row"); err == io.EOF {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if column, err = columnAfter(column, attribute(start, "r")); err != nil {
+		if column, err = columnAfter(column, s.source.attribute('r')); err != nil {
 			return err
 		}
-		cell, err := s.readCell(start)
+		cell, err := s.readCell()
 		if err != nil {
 			return fmt.Errorf("cell %s%d: %w", workbook.ColumnName(column), s.row.Number, err)
 		}
@@ -86,23 +86,23 @@ func (s *Sheet) finish() error {
 }
 
 // columnAfter returns the column of a reference such as B7, or without one the next.
-func columnAfter(previous int, reference string) (int, error) {
+func columnAfter(previous int, reference []byte) (int, error) {
 	column := 0
 	for i := 0; i < len(reference) && reference[i]-'A' < 26 && column <= workbook.MaxColumns; i++ {
 		column = 26*column + int(reference[i]-'A') + 1
 	}
-	if column--; reference == "" {
+	if column--; len(reference) == 0 {
 		column = previous + 1
 	}
 	if column <= previous || column >= workbook.MaxColumns {
-		return 0, fmt.Errorf("the cell %s is out of order, or past Excel's %d columns", diag.Quote(reference), workbook.MaxColumns)
+		return 0, fmt.Errorf("the cell %s is out of order, or past Excel's %d columns", diag.Quote(string(reference)), workbook.MaxColumns)
 	}
 	return column, nil
 }
 
-func (s *Sheet) readCell(start xml.StartElement) (cell Cell, err error) {
+func (s *Sheet) readCell() (cell Cell, err error) {
+	kind, styled := string(s.source.attribute('t')), s.numberKind(s.source.attribute('s'))
 	content, formula, err := s.source.content("c")
-	kind := attribute(start, "t")
 	switch {
 	case err != nil:
 		return cell, err
@@ -113,14 +113,15 @@ func (s *Sheet) readCell(start xml.StartElement) (cell Cell, err error) {
 	case len(content) == 0:
 		return cell, nil
 	}
-	text := strings.TrimSpace(string(content))
-	switch kind {
-	case "s":
-		i, err := strconv.Atoi(text)
-		if err == nil {
-			text, err = s.shared.get(i)
+	if content = bytes.TrimSpace(content); kind == "s" {
+		i, err := strconv.Atoi(string(content))
+		if cell.Kind = Text; err == nil {
+			cell.text, err = s.shared.get(i)
 		}
-		return Cell{Kind: Text, text: text}, err
+		return cell, err
+	}
+	text := string(content)
+	switch kind {
 	case "b":
 		b, err := strconv.ParseBool(text)
 		return Cell{Kind: Bool, text: string(value.AppendBool(nil, b))}, err
@@ -129,12 +130,17 @@ func (s *Sheet) readCell(start xml.StartElement) (cell Cell, err error) {
 	case "d": // ISO 8601, which reads as any date in a text does
 		return Cell{Kind: Text, text: text}, nil
 	}
-	cell = Cell{Kind: Number, text: text, from1904: s.from1904}
-	if style := attribute(start, "s"); style != "" {
-		if i, err := strconv.Atoi(style); err == nil && i >= 0 && i < len(s.styles) {
-			cell.Kind = s.styles[i]
-		}
-	}
+	cell = Cell{Kind: styled, text: text, from1904: s.from1904}
 	cell.number, err = strconv.ParseFloat(text, 64)
 	return cell, err
+}
+
+// numberKind returns what a style, which may be absent, makes of a number.
+func (s *Sheet) numberKind(style []byte) Kind {
+	if len(style) > 0 {
+		if i, err := strconv.Atoi(string(style)); err == nil && i >= 0 && i < len(s.styles) {
+			return s.styles[i]
+		}
+	}
+	return Number
 }

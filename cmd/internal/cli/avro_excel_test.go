@@ -151,15 +151,20 @@ func TestSheetsAsOtherProgramsWriteThem(t *testing.T) {
 	enter(t, map[string]string{"job.usql": job, "in.xlsx": workbookFile(`<x:row><x:c t="s"><x:v>0</x:v></x:c><x:c><x:v>59</x:v></x:c></x:row>
 		<row><c t="str"><f>""</f><v></v></c></row>
 		<row><c><v>0.10000000000000001</v></c><c t="d"><v>2021-03-04T05:06:07</v></c></row>
-		<row r="9"><c r="B9"><v>61.5</v></c></row>`+end, shared)})
+		<row r="9"><c r="B9"><v>61.5</v></c></row><row/><!-- <row><c><v>0</v></c></row> -->
+		<row spans="1:2"><c r="A12" s="0"/><c note='a > "b" t="e"' xr="Z1" r = 'C12' t="inlineStr"><is><t/></is></c></row>
+		<row><c x:t="e" t = 'inlineStr'><is><t>1 > 0 &amp;&#x20;<![CDATA[<b>&amp;]]><!-- no -->!</t ></is></c></row>`+end, shared)})
 	usql(t, "run job.usql", exitSuccess)
-	wantFile(t, "out.csv", "\"Tōkyō\r \",1900-02-28T00:00:00.0000000\r\n\"0.1\",2021-03-04T05:06:07.0000000\r\n,1900-03-01T12:00:00.0000000\r\n")
+	wantFile(t, "out.csv", "\"Tōkyō\r \",1900-02-28T00:00:00.0000000\r\n\"0.1\",2021-03-04T05:06:07.0000000\r\n,1900-03-01T12:00:00.0000000\r\n\"1 > 0 & <b>&amp;!\",\r\n")
 
 	for rows, want := range map[string]string{
 		`<row><c><v>1</v></c></row><row><c><v>2`:    `in.xlsx:2: error: sheet "S" cannot be read: cell A2`,
 		`<row><c><v>1</v></c></row>`:                "unexpected EOF",
 		`<row><c t="s"><v>1</v></c></row>` + end:    "shared string that is not there",
 		`<row><c r="XFE1"><v>1</v></c></row>` + end: "past Excel's 16384 columns",
+		`<row><c><v>&e;</v></c></row>` + end:        "invalid character entity",
+		`<!DOCTYPE a [<!ENTITY e "1">]>` + end:      "has a DTD",
+		`<row><c <v>1</v></c></row>` + end:          "not valid XML",
 		`<row r="1048577"/>` + end:                  "Excel's 1048576 rows",
 		`<row><c r="B1"><v>60</v></c></row>` + end:  `"60" is not a valid DateTime`,
 		`<row><c><v>` + strings.Repeat("1", 5<<20):  "longer than the limit of 4 MiB",
