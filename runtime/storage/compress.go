@@ -35,20 +35,27 @@ const blockSize = 256 << 10
 
 func unpackGzip(r *bufio.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 
-// idleGzip has finished writers. Each holds pools of its own, which outlive two
+// These have finished writers. Each holds pools of its own, which outlive two
 // collections, so a new one for each of many files would grow the heap without bound.
-var idleGzip = sync.Pool{New: func() any { return pgzip.NewWriter(nil) }}
+var (
+	idleGzip = sync.Pool{New: func() any { return pgzip.NewWriter(nil) }}
+	idleZstd sync.Pool
+)
 
-type gzipPacker struct{ *pgzip.Writer }
+// lentPacker goes back to its pool once it has ended its stream.
+type lentPacker struct {
+	io.WriteCloser
+	pool *sync.Pool
+}
 
-func (g *gzipPacker) Close() error {
-	packer := g.Writer
-	if g.Writer = nil; packer == nil {
+func (l *lentPacker) Close() error {
+	packer := l.WriteCloser
+	if l.WriteCloser = nil; packer == nil {
 		return nil
 	}
 	err := packer.Close()
 	if err == nil {
-		idleGzip.Put(packer)
+		l.pool.Put(packer)
 	}
 	return err
 }
@@ -58,7 +65,7 @@ func packGzip(w io.Writer) io.WriteCloser {
 	packer.Reset(w)
 	packer.ModTime = time.Unix(0, 0)                              // gzip's "no time"
 	_ = packer.SetConcurrency(blockSize, 2*runtime.GOMAXPROCS(0)) // fails only on sizes that are too small
-	return &gzipPacker{packer}
+	return &lentPacker{packer, &idleGzip}
 }
 
 // zstdWindow is the most history that a file may ask its reader to keep, as in the zstd tool.
@@ -73,13 +80,17 @@ func unpackZstd(r *bufio.Reader) (io.Reader, error) {
 }
 
 func packZstd(w io.Writer) io.WriteCloser {
+	if packer, ok := idleZstd.Get().(*zstd.Encoder); ok {
+		packer.Reset(w)
+		return &lentPacker{packer, &idleZstd}
+	}
 	const window = 1 << 20 // each thread holds a few windows
 	packer, err := zstd.NewWriter(w, zstd.WithWindowSize(window), zstd.WithZeroFrames(true),
 		zstd.WithEncoderConcurrency(max(runtime.GOMAXPROCS(0), 2)), zstd.WithConcurrentBlocks(true))
 	if err != nil {
 		return refusal{err}
 	}
-	return packer
+	return &lentPacker{packer, &idleZstd}
 }
 
 func unpackBzip2(r *bufio.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
