@@ -2,6 +2,7 @@ package golden
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -20,7 +21,7 @@ import (
 )
 
 // compare describes how a written file differs from the expected one, or returns "".
-func (t *trial) compare(name string) (string, error) {
+func (t *trial) compare(ctx context.Context, name string) (string, error) {
 	got, err := readUnpacked(filepath.Join(t.root, name))
 	if err != nil {
 		return "", err
@@ -29,7 +30,7 @@ func (t *trial) compare(name string) (string, error) {
 	if err != nil {
 		return name + " cannot be compared\n" + err.Error(), nil
 	}
-	if found := difference(want, got, t.outputs[name]); found != "" {
+	if found := difference(want, got, t.outputs[name]); found != "" && !sameContents(ctx, want, got) {
 		return name + " " + found, nil
 	}
 	return "", nil

@@ -162,7 +162,7 @@ func (t *trial) expectFiles(ctx context.Context, before snapshot) error {
 		case want == "" && got != before[name]:
 			problems, stale = append(problems, name+" was written, but is not in "+expectedFolder), append(stale, name)
 		case want != "" && got != want:
-			difference, err := t.compare(name)
+			difference, err := t.compare(ctx, name)
 			if err != nil {
 				return err
 			}
