@@ -2,6 +2,7 @@ package jsondoc
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -102,7 +103,7 @@ func toInteger[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64
 	}
 	exact, ok := value.ReadDecimal(s)
 	whole := exact.Round(0, value.ToEven)
-	if !ok || d.Nodes[id].Kind != Number || !d.JsonNet && whole.Cmp(exact) != 0 {
+	if !ok || d.Nodes[id].Kind != Number || !d.JsonNet && !isWhole(s) {
 		return 0, false
 	}
 	if n, ok := whole.Uint64(); ok {
@@ -110,6 +111,15 @@ func toInteger[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64
 	}
 	n, ok := whole.Int64()
 	return T(n), ok && int64(T(n)) == n && T(n) < 0
+}
+
+// isWhole looks at a number's own digits, since a decimal would round 1e-40 to 0.
+func isWhole(number string) bool {
+	digits, power, _ := strings.Cut(strings.ToLower(number), "e")
+	units, fraction, _ := strings.Cut(digits, ".")
+	exponent, _ := strconv.Atoi(power) // 0 if there is none, and the nearest int if it is too large
+	significant := strings.TrimRight(units+fraction, "0")
+	return strings.TrimPrefix(significant, "-") == "" || len(significant)-len(units) <= exponent
 }
 
 func toDouble(d *Document, id ID) (float64, bool) {
