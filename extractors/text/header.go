@@ -37,9 +37,8 @@ func (p *part) takeHeader(progress *progress, r row, fields int) error {
 		p.locateFields(i, []row{r}, field)
 		p.unquote(field)
 		p.unescape(field)
-		names[i] = field[0].In(p.store)
-		if padded := strings.TrimSpace(names[i]); p.Quoting && len(padded) > 1 && padded != names[i] && padded[0] == '"' {
-			names[i] = strings.Trim(padded, `"`) // as in: "a", "b"
+		if names[i] = field[0].In(p.store); p.Quoting {
+			names[i] = HeaderName(names[i])
 		}
 		blank = blank && strings.TrimSpace(names[i]) == ""
 	}
@@ -55,6 +54,14 @@ func (p *part) takeHeader(progress *progress, r row, fields int) error {
 	}
 	p.layout, progress.header = layout{fields, fieldOf, true}, false
 	return nil
+}
+
+// HeaderName takes off the quotes that padding has kept from quoting a field, as in: "a", "b".
+func HeaderName(field string) string {
+	if name := strings.TrimSpace(field); len(name) > 1 && name != field && name[0] == '"' {
+		return strings.Trim(name, `"`)
+	}
+	return field
 }
 
 // dropSpacers skips the rows of only delimiters that a spreadsheet saves for its

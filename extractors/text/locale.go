@@ -80,7 +80,7 @@ func AppendPlainNumber(dst []byte, number string) (_ []byte, ok bool) {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(rest)
-		if r == ',' || !strings.ContainsRune(". '\u00a0\u202f", r) {
+		if r == ',' || !strings.ContainsRune(". '\u2019\u00a0\u202f", r) {
 			break
 		}
 		if grouped && digits != 3 || !grouped && (digits == 0 || digits > 3 || dst[len(dst)-digits] == '0') {

@@ -95,3 +95,10 @@ func TestPreviewOfSheets(t *testing.T) {
 		}
 	}
 }
+
+func TestPreviewRefusesJSONWithoutObjects(t *testing.T) {
+	for _, text := range []string{"[1,2,3]", "[[1,2],[3,4]]", "[]", "{}"} {
+		enter(t, map[string]string{"a.json": text})
+		usql(t, "preview a.json", exitScript, "a.json", "no objects with keys")
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/usql/usql/extractors/text"
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format/transcode"
 )
@@ -111,6 +113,9 @@ func (p *Preview) guessDelimited(s sample) {
 	if len(table) == 0 {
 		return
 	}
+	for i, field := range table[0].fields {
+		table[0].fields[i] = text.HeaderName(field)
+	}
 	data := p.takeHeader(table, titles > 0)
 	if width > 1 && slices.Contains(p.args, argument{"header", true}) { // the extractor skips a spreadsheet's empty rows
 		data = slices.DeleteFunc(slices.Clone(data), func(r record) bool { return strings.Join(r.fields, "") == "" })
@@ -141,6 +146,9 @@ func (p *Preview) guessTypes(data []record, european, whole, gaps bool) {
 	}
 	for c, fields := range columns {
 		p.columns[c].Type = settle(typeOf(fields, s), gaps || slices.ContainsFunc(fields, s.isNull), whole)
+		if s.null != "" && p.columns[c].Type == types.String && slices.Contains(fields, s.null) {
+			p.note("nullEscape also makes %s null in the string column %s. If it is text there, leave nullEscape out and read strings.", literal(s.null), p.columns[c].Name)
+		}
 		p.noteOutlier(p.columns[c], present(fields, s), s)
 	}
 	p.noteSample(len(data), whole)

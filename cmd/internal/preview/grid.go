@@ -3,6 +3,7 @@ package preview
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/usql/usql/lang/types"
@@ -68,10 +69,26 @@ func column(records []record, c int) []string {
 	return values
 }
 
+// namesYears reports whether the values in a record are two or more years in a row, as over a pivot table.
+func namesYears(r record) bool {
+	values := slices.DeleteFunc(slices.Clone(r.fields), func(field string) bool { return !hasValue(record{fields: []string{field}}) })
+	previous := 0
+	return len(values) > 1 && every(values, func(field string) bool {
+		year, _ := strconv.Atoi(strings.TrimSpace(field))
+		follows := previous == 0 || year == previous+1 || year == previous-1
+		previous = year
+		return follows && year >= 1900 && year <= 2100
+	})
+}
+
 // hasHeader judges the first of some records of one width.
 func (p *Preview) hasHeader(records []record) bool {
 	first, rest := records[0], records[1:]
 	if slices.ContainsFunc(rest[:min(len(rest), 100)], hasValue) {
+		if namesYears(first) && !slices.ContainsFunc(rest, namesYears) {
+			p.note("The first row is taken to be a header, whose numbers are years.")
+			return true
+		}
 		if hasValue(first) && !hasValue(record{fields: first.fields[:1]}) && hasValue(record{fields: rest[0].fields[:1]}) {
 			p.note("The first row may be data: it has values, though it starts like a header.")
 			return true

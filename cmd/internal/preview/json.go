@@ -2,6 +2,8 @@ package preview
 
 import (
 	"encoding/json"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,9 +58,28 @@ func objectsOf(text string) (o *objects, cutKey, rest string) {
 	return o, "", ""
 }
 
+// withFiniteNumbers puts a double in place of NaN and Infinity, which the extractors read and encoding/json does not.
+func withFiniteNumbers(text string) string {
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`).ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '"' {
+			return match
+		}
+		return "1e0"
+	})
+}
+
+// isJSON reports whether a sample is JSON as far as it goes.
+func isJSON(s sample) bool {
+	for d := json.NewDecoder(strings.NewReader(s.text)); ; {
+		if err := d.Decode(new(json.RawMessage)); err != nil {
+			return err == io.EOF || err == io.ErrUnexpectedEOF && !s.whole
+		}
+	}
+}
+
 // guessJSON reports false if the sample does not start with JSON objects.
 func (p *Preview) guessJSON(s sample) bool {
-	o, key, list := objectsOf(s.text)
+	o, key, list := objectsOf(withFiniteNumbers(s.text))
 	if len(o.keys) == 0 && key == "" {
 		return false
 	}

@@ -139,6 +139,8 @@ func (p *Preview) guess(ctx context.Context, from source, options Options) error
 	}
 	switch first := strings.TrimSpace(text.text)[0]; {
 	case (first == '{' || first == '[') && p.guessJSON(text):
+	case (first == '{' || first == '[') && isJSON(text):
+		return p.refuse("the JSON has no objects with keys, which rows are made of", "read it as text, and take it apart with JsonFunctions.JsonTuple")
 	case first == '<' && p.guessXML(text):
 	default:
 		p.guessDelimited(text)

@@ -19,6 +19,7 @@ type element struct {
 	children   []*element
 	attributes []string // those in no namespace
 	count      int
+	text       bool // one has some of its own
 	spaced     bool // it or an ancestor declares a namespace
 }
 
@@ -34,6 +35,8 @@ func outline(text string) *element {
 			at, depth = at.enter(token), depth+1
 		case xml.EndElement:
 			at, depth = at.parent, depth-1
+		case xml.CharData:
+			at.text = at.text || !blank(string(token))
 		case nil:
 			return top
 		}
@@ -76,6 +79,9 @@ func rowOf(top *element) (row *element) {
 			return repeated
 		}
 	}
+	if row != nil && len(row.children) == 1 && row.children[0].count > 1 { // a list of plain values
+		return row.children[0]
+	}
 	return row
 }
 
@@ -102,6 +108,11 @@ func (p *Preview) guessXML(s sample) bool {
 	}
 	p.notes = nil // the document names its own encoding
 	p.note("Each %s element is taken to be a row. The XML extractors give only strings.", row.name.Local)
+	for _, child := range row.children {
+		if child.count > row.count {
+			p.note("A row has several %s elements, and its column holds only one of them.", child.name.Local)
+		}
+	}
 	var paths []any
 	add := func(path, name string) {
 		for slices.ContainsFunc(p.columns, func(c format.Column) bool { return c.Name == name }) {
@@ -110,7 +121,7 @@ func (p *Preview) guessXML(s sample) bool {
 		p.columns, paths = append(p.columns, format.Column{Name: name, Type: types.String}), append(paths, []any{path, name})
 	}
 	// Only the extractor that holds the whole document sees attributes.
-	if row.attributes == nil || !s.whole && row.children != nil {
+	if row.children != nil && (row.attributes == nil || !s.whole) {
 		if row.attributes != nil {
 			p.note("The attributes, such as %s, are left out: they need XmlDomExtractor, which holds the whole file in memory.", diag.Quote(row.attributes[0]))
 		}
@@ -125,6 +136,9 @@ func (p *Preview) guessXML(s sample) bool {
 	}
 	for _, child := range row.children {
 		add(child.step(), child.name.Local)
+	}
+	if row.children == nil && (row.text || row.attributes == nil) {
+		add(".", row.name.Local)
 	}
 	p.extractor, p.args = samples+"Xml.XmlDomExtractor", []argument{{"rowPath", row.path()}, {"columnPaths", paths}}
 	return true
