@@ -26,7 +26,7 @@ func (b *binder) apply(a *syntax.Apply) (*relation, error) {
 		return nil, err
 	}
 	rows.node = &plan.Explode{Input: rows.node, List: list, Columns: columns, Outer: a.Outer}
-	return rows, rows.merge(newRelation(&plan.Values{Columns: columns}, a.Alias.Name.Name, "").fields, a.Alias.At)
+	return rows, rows.merge(newRelation(&plan.Values{Columns: columns}, a.Alias.Name.Name, origin{}).fields, a.Alias.At)
 }
 
 // appliedList returns the array or map whose elements an APPLY adds to each row.

@@ -100,7 +100,11 @@ func (x *exprBinder) entity(e syntax.Expr) exprEntity {
 }
 
 func (x *exprBinder) memberFromScope(e *syntax.Member) (operand, bool) {
-	if !x.isStatementName(e.X) {
+	first := e.X
+	for range len(syntax.NameParts(e.X)) - 1 {
+		first = first.(*syntax.Member).X
+	}
+	if !x.isStatementName(first) {
 		return operand{}, false
 	}
 	return x.fromScope(e)

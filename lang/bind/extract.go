@@ -89,7 +89,7 @@ func (b *binder) extractItem(node *plan.Extract, item *syntax.ExtractItem) error
 
 // sortedBy leaves out virtual columns, which are the same throughout a file.
 func (b *binder) sortedBy(node *plan.Extract, written []*syntax.SortKey) (keys []plan.SortKey, err error) {
-	bound, err := b.over(newRelation(node, "", ""), "SORTED BY").sortKeys(written)
+	bound, err := b.over(newRelation(node, "", origin{}), "SORTED BY").sortKeys(written)
 	if err != nil {
 		return nil, err
 	}

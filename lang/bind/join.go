@@ -119,7 +119,7 @@ func (b *binder) joinCondition(on syntax.Expr, both *relation, widened map[*fiel
 }
 
 func (r *relation) clone() *relation {
-	clone := newRelation(&plan.Values{}, "", "")
+	clone := newRelation(&plan.Values{}, "", origin{})
 	for _, f := range r.fields {
 		clone.add(f)
 	}

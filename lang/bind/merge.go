@@ -35,33 +35,43 @@ type merger struct {
 	actions      []mergeAction
 }
 
-func (b *binder) merge(s *syntax.Merge) (err error) {
-	m := &merger{binder: b}
-	if m.target, err = b.target(&s.Target); err != nil {
+func (b *binder) merge(s *syntax.Merge) error {
+	m, err := b.newMerger(&s.Target, s.Source)
+	if err != nil {
 		return err
 	}
-	if m.source, err = b.source(s.Source); err != nil {
-		return err
+	return m.bind(s.On, s.Whens)
+}
+
+func (b *binder) newMerger(target *syntax.Target, source syntax.Source) (_ *merger, err error) {
+	m := &merger{binder: b}
+	if m.target, err = b.target(target); err != nil {
+		return nil, err
+	}
+	if m.source, err = b.source(source); err != nil {
+		return nil, err
 	}
 	m.both = m.relation.clone()
-	if err := m.both.merge(m.source.fields, s.Source.Span()); err != nil {
-		return err
-	}
-	for _, when := range s.Whens {
+	return m, m.both.merge(m.source.fields, source.Span())
+}
+
+// bind plans the actions. With no condition, all rows match.
+func (m *merger) bind(condition syntax.Expr, whens []*syntax.MergeWhen) (err error) {
+	for _, when := range whens {
 		if err := m.addAction(when); err != nil {
 			return err
 		}
 	}
 	var on plan.Expr = constant(types.Bool, true, m.at)
-	if s.On != nil {
-		if on, err = b.x.bindCondition(b.over(m.both, "ON"), s.On); err != nil {
+	if condition != nil {
+		if on, err = m.x.bindCondition(m.over(m.both, "ON"), condition); err != nil {
 			return err
 		}
 	}
 	if !m.has(matched) && !m.has(targetOnly) {
 		return m.onlyInsert(on)
 	}
-	return m.rewrite(on, s.On)
+	return m.rewrite(on, condition)
 }
 
 func (m *merger) has(kind match) bool {

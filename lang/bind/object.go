@@ -81,7 +81,7 @@ func (b *binder) need(name catalog.Name, at diag.Span, kinds ...catalog.Kind) (*
 	return object, nil
 }
 
-func wrongKind(name string, at diag.Span, is, wanted catalog.Kind) error {
+func wrongKind(name string, at diag.Span, is, wanted catalog.Kind) *diag.Diagnostic {
 	return diag.Errorf(at, "%s is a %s, not a %s", name, is, wanted).WithFix("%s", map[catalog.Kind]string{
 		catalog.KindTable:     "read it by its bare name, as in SELECT * FROM name",
 		catalog.KindView:      "read it by its bare name; to change its rows, change the tables that it reads",
@@ -196,14 +196,22 @@ func (b *binder) drop(s *syntax.Drop) error {
 	case s.Kind == "DATA" || s.Kind == "CREDENTIAL":
 		return needsDataSource(s.At)
 	}
-	object, err := b.find(&s.Name, catalog.Kind(strings.ToLower(s.Kind)), s.IfExists)
-	switch {
-	case object == nil:
+	kind := catalog.Kind(strings.ToLower(s.Kind))
+	name, err := b.fullName(&s.Name, kind)
+	if err != nil {
 		return err
-	case object.Name.Implied():
+	}
+	switch object, err := b.catalog.Get(name); {
+	case err != nil || object == nil && s.IfExists:
+		return err
+	case object == nil:
+		return b.missing(name, s.Name.At, kind)
+	case object.Kind != kind:
+		return wrongKind(name.String(), s.Name.At, object.Kind, kind).WithFix("to remove it, write DROP %s", strings.ToUpper(string(object.Kind)))
+	case name.Implied():
 		return diag.Errorf(s.Name.At, "the %s %s cannot be dropped", object.Kind, object.Name).WithFix("drop the objects in it")
 	}
-	return b.remove(object.Name)
+	return b.remove(name)
 }
 
 // remove drops an object and all that it holds.

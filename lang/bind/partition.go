@@ -106,7 +106,7 @@ func spellPartition(table *catalog.Object, values []any) string {
 func (b *binder) partitionExists(call *syntax.Call) (plan.Expr, error) {
 	name := &syntax.ObjectName{}
 	if len(call.Args) > 0 {
-		name.At, name.Parts = call.Args[0].At, nameParts(call.Args[0].Value)
+		name.At, name.Parts = call.Args[0].At, syntax.NameParts(call.Args[0].Value)
 	}
 	if name.Parts == nil {
 		return nil, diag.Errorf(call.At, "PARTITION.EXISTS needs a table's name first").WithFix("write PARTITION.EXISTS(table, value, ...), with no quotes around the table")

@@ -20,7 +20,7 @@ func (b *binder) pivot(p *syntax.Pivot) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	by, err := rows.named(&p.For)
+	by, err := b.named(rows, &p.For)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func without(columns, unwanted []*plan.Column) []*plan.Column {
 
 // reshaped names the result of a PIVOT or UNPIVOT.
 func reshaped(node plan.Node, alias syntax.Ident) (*relation, error) {
-	return newRelation(node, alias.Name, ""), checkNames(node.Schema(), alias.At)
+	return newRelation(node, alias.Name, origin{}), checkNames(node.Schema(), alias.At)
 }
 
 func checkNames(columns []*plan.Column, at diag.Span) (err error) {
@@ -92,7 +92,7 @@ func (b *binder) unpivot(u *syntax.Unpivot) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed, err := mapAll(u.Columns, rows.named)
+	listed, err := mapAll(u.Columns, func(name *syntax.ObjectName) (*plan.Column, error) { return b.named(rows, name) })
 	if err != nil {
 		return nil, err
 	}

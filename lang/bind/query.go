@@ -49,17 +49,17 @@ func (b *binder) source(source syntax.Source) (*relation, error) {
 	return nil, needsDataSource(source.Span())
 }
 
-// rowsetName returns the variable that a query merely names, or the last part of its object's name, or "".
-func rowsetName(query syntax.Query) string {
+// originOf gives the names of a query that is only a variable, an object or a call.
+func (b *binder) originOf(query syntax.Query) origin {
 	reference, ok := query.(*syntax.Reference)
 	switch {
 	case !ok:
-		return ""
+		return origin{}
 	case reference.Object.Variable != nil:
-		return reference.Object.Variable.Name
+		return origin{rowset: reference.Object.Variable.Name}
 	}
-	parts := reference.Object.Name.Parts
-	return parts[len(parts)-1]
+	name, _ := b.objectName(reference.Object.Name) // binding the query has checked it
+	return origin{name.Object, name.String()}
 }
 
 func (b *binder) aliased(s *syntax.Aliased) (*relation, error) {
@@ -70,10 +70,10 @@ func (b *binder) aliased(s *syntax.Aliased) (*relation, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case s.Alias == nil && rowsetName(s.Query) == "":
+	case s.Alias == nil && b.originOf(s.Query) == origin{}:
 		return nil, diag.Errorf(s.At, "this subquery has no alias").WithFix("write AS name after its closing parenthesis")
 	case s.Alias == nil:
-		return newRelation(node, "", rowsetName(s.Query)), nil
+		return newRelation(node, "", b.originOf(s.Query)), nil
 	case s.Alias.Columns != nil:
 		exprs := refs(node.Schema(), s.At)
 		columns, err := b.aliasColumns(s.Alias, typesOfAll(exprs), false)
@@ -82,7 +82,7 @@ func (b *binder) aliased(s *syntax.Aliased) (*relation, error) {
 		}
 		node = &plan.Project{Input: node, Columns: columns, Exprs: exprs}
 	}
-	return newRelation(node, s.Alias.Name.Name, rowsetName(s.Query)), nil
+	return newRelation(node, s.Alias.Name.Name, b.originOf(s.Query)), nil
 }
 
 func (b *binder) values(values *syntax.Values, alias *syntax.Alias) (*relation, error) {
@@ -94,7 +94,7 @@ func (b *binder) values(values *syntax.Values, alias *syntax.Alias) (*relation, 
 	if err != nil {
 		return nil, err
 	}
-	return newRelation(&plan.Values{Columns: columns, Rows: rows}, alias.Name.Name, ""), nil
+	return newRelation(&plan.Values{Columns: columns, Rows: rows}, alias.Name.Name, origin{}), nil
 }
 
 // table binds the rows of VALUES, giving each column one type.
@@ -149,7 +149,7 @@ func (b *binder) queryInOrder(query syntax.Query, order *syntax.Order) (plan.Nod
 	if err != nil || order == nil {
 		return node, err
 	}
-	keys, err := b.over(newRelation(node, "", rowsetName(query)), "ORDER BY").sortKeys(order.Keys)
+	keys, err := b.over(newRelation(node, "", b.originOf(query)), "ORDER BY").sortKeys(order.Keys)
 	if err != nil {
 		return nil, err
 	}

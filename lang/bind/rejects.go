@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -21,10 +22,14 @@ func (b *binder) outputRejects(e *syntax.Extract, call plan.Format) error {
 	if err != nil {
 		return err
 	}
+	if earlier := b.rejects[text]; earlier != nil && rejectsTheSame(earlier, scan) {
+		return nil // as when a view is used twice
+	}
 	path, err := b.rejectsPath(text, scan)
 	if err != nil {
 		return located(err, call.At)
 	}
+	b.rejects[text] = scan
 	columns := []*plan.Column{
 		b.plan.NewColumn("file", types.String), b.plan.NewColumn("line", types.Long),
 		b.plan.NewColumn("reason", types.String), b.plan.NewColumn("row", types.String),
@@ -35,6 +40,14 @@ func (b *binder) outputRejects(e *syntax.Extract, call plan.Format) error {
 		Outputter: plan.Format{At: call.At, Name: "Outputters.Csv", Args: map[string]any{"outputHeader": true}},
 	})
 	return nil
+}
+
+// rejectsTheSame reports whether a scan would reject just the rows that an earlier one lists.
+func rejectsTheSame(earlier, scan *plan.Extract) bool {
+	a, b := earlier.Extractor, scan.Extractor
+	return a.Name == b.Name && slices.Equal(a.Flags, b.Flags) && reflect.DeepEqual(a.Args, b.Args) &&
+		slices.EqualFunc(earlier.Paths, scan.Paths, func(p, q plan.Path) bool { return p.Text == q.Text }) &&
+		slices.EqualFunc(earlier.RejectsOf, scan.Fields, func(c, d *plan.Column) bool { return c.Name == d.Name && c.Type == d.Type })
 }
 
 func (b *binder) rejectsPath(text string, scan *plan.Extract) (path plan.Path, err error) {

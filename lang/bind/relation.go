@@ -19,15 +19,23 @@ type relation struct {
 	bare    map[string]bool // the rowsets that are here with no alias
 }
 
-// field is a column as FROM names it. Either qualifier may be empty.
+// field is a column as FROM names it. Any qualifier may be empty.
 type field struct {
-	alias, rowset string
-	column        *plan.Column
+	alias string
+	origin
+	column *plan.Column
+}
+
+// origin is the variable or the object that rows are of.
+type origin struct {
+	rowset string // without any schema
+	object string // in full
 }
 
 // reaches reports whether a qualifier names f's source. In @t JOIN @t AS u, @t is only the first.
 func (r *relation) reaches(qualifier string, f *field) bool {
-	return qualifier == "" || qualifier == f.qualifier() || qualifier == f.rowset && !r.bare[qualifier]
+	return qualifier == "" || qualifier == f.qualifier() ||
+		(qualifier == f.rowset || qualifier == f.object) && (f.alias == "" || !r.bare[qualifier])
 }
 
 // qualifier returns the best way to write which source f is of.
@@ -38,10 +46,10 @@ func (f *field) qualifier() string {
 	return f.rowset
 }
 
-func newRelation(node plan.Node, alias, rowset string) *relation {
+func newRelation(node plan.Node, alias string, from origin) *relation {
 	r := &relation{node: node, byName: map[string][]*field{}, aliases: map[string]bool{}, bare: map[string]bool{}}
 	for _, column := range node.Schema() {
-		r.add(&field{alias, rowset, column})
+		r.add(&field{alias, from, column})
 	}
 	return r
 }
@@ -49,9 +57,9 @@ func newRelation(node plan.Node, alias, rowset string) *relation {
 func (r *relation) add(f *field) {
 	r.fields = append(r.fields, f)
 	r.byName[f.column.Name] = append(r.byName[f.column.Name], f)
-	r.aliases[f.alias], r.aliases[f.rowset] = true, true
+	r.aliases[f.alias], r.aliases[f.rowset], r.aliases[f.object] = true, true, true
 	if f.alias == "" {
-		r.bare[f.rowset] = true
+		r.bare[f.rowset], r.bare[f.object] = true, true
 	}
 }
 
@@ -94,12 +102,10 @@ func (r *relation) need(qualifier, name string, at diag.Span) (*plan.Column, err
 	return column, err
 }
 
-func (r *relation) named(name *syntax.ObjectName) (*plan.Column, error) {
-	if len(name.Parts) > 2 {
-		return nil, r.missing("", name.At.Text(), name.At)
-	}
-	parts := append([]string{""}, name.Parts...)
-	return r.need(parts[len(parts)-2], parts[len(parts)-1], name.At)
+// named finds a column that a clause, and not an expression, names.
+func (b *binder) named(r *relation, name *syntax.ObjectName) (*plan.Column, error) {
+	last := len(name.Parts) - 1
+	return r.need(b.qualifier(name.Parts[:last]), name.Parts[last], name.At)
 }
 
 func (r *relation) missing(qualifier, name string, at diag.Span) *diag.Diagnostic {

@@ -30,7 +30,7 @@ func (b *binder) allPartitions(table *catalog.Object, at diag.Span) *plan.Rowset
 
 // joinPartitions matches rows that have a table's columns with a list of its partitions.
 func (b *binder) joinPartitions(kind plan.JoinKind, rows plan.Node, table *catalog.Object, list *plan.Rowset, at diag.Span) (*plan.Join, error) {
-	right := b.joinSide(newRelation(b.use(list), "", ""), kind == plan.LeftJoin, map[*field]*plan.Column{})
+	right := b.joinSide(newRelation(b.use(list), "", origin{}), kind == plan.LeftJoin, map[*field]*plan.Column{})
 	condition := &plan.And{Typed: boolAt(at)}
 	for i, key := range pick(rows.Schema(), table.PartitionPositions()) {
 		equal, err := b.x.compare(plan.Equal, key.Ref(at), right.Schema()[i+1].Ref(at), at)

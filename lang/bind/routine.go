@@ -172,11 +172,10 @@ func (b *binder) paramType(param *syntax.Param) (t *types.Type, columns []catalo
 	case param.Type == nil:
 		return nil, nil, nil
 	default:
-		if t, err = b.x.resolveType(param.Type); !isNamed || named.Args != nil {
+		if t, err = b.x.resolveType(param.Type); !isNamed {
 			return t, nil, err
 		}
-		tableType.Name = &syntax.ObjectName{Extent: named.Extent, Parts: strings.Split(named.Name, ".")}
-		if !b.namesTableType(tableType.Name, t) {
+		if tableType.Name = named.ObjectName(); tableType.Name == nil || !b.namesTableType(tableType.Name, t) {
 			return t, nil, err
 		}
 	}

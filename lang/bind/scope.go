@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
@@ -69,17 +68,13 @@ func (s *scope) column(name *syntax.Name) (plan.Expr, error) {
 	return column.Ref(name.At), nil
 }
 
-// qualified resolves alias.column and @rowset.column.
+// qualified resolves alias.column, @rowset.column and schema.table.column.
 func (s *scope) qualified(member *syntax.Member) (plan.Expr, error) {
-	var qualifier string
-	switch x := member.X.(type) {
-	case *syntax.Name:
-		qualifier = x.Name
-	case *syntax.Variable:
-		if x.Package == "" {
-			qualifier = x.Name
-		}
+	if member.Name.Name == "" {
+		return nil, diag.Errorf(member.At, "two dots belong only in database..table, for a table that FROM names").WithFix("check the name, or remove one dot")
 	}
+	parts := syntax.Qualifier(member.X)
+	qualifier := s.qualifier(parts)
 	if s.rows == nil || qualifier == "" || !s.rows.aliases[qualifier] {
 		return nil, nil
 	}
@@ -87,10 +82,20 @@ func (s *scope) qualified(member *syntax.Member) (plan.Expr, error) {
 	switch {
 	case column != nil:
 		return column.Ref(member.At), nil
-	case err == nil && s.rows.byName[qualifier] == nil:
+	case err == nil && s.rows.byName[parts[0]] == nil && s.rows.byName[parts[len(parts)-1]] == nil:
 		return nil, s.rows.missing(qualifier, member.Name.Name, member.Name.At)
 	}
 	return nil, err
+}
+
+// qualifier spells what is written before a column as a relation knows it: an object's name in full.
+func (b *binder) qualifier(parts []string) string {
+	if len(parts) > 1 {
+		if name, err := b.objectName(&syntax.ObjectName{Parts: parts}); err == nil {
+			return name.String()
+		}
+	}
+	return strings.Join(parts, ".")
 }
 
 func (s *scope) call(call *syntax.Call) (plan.Expr, error) {
@@ -126,23 +131,7 @@ func (s *scope) call(call *syntax.Call) (plan.Expr, error) {
 }
 
 // dottedName returns x as a name with dots, or "" if it is more than that.
-func dottedName(x syntax.Expr) string { return strings.Join(nameParts(x), ".") }
-
-// nameParts returns the parts of a name with dots, or nil if x is more than that.
-func nameParts(x syntax.Expr) (parts []string) {
-	const mostParts = 16
-	for range mostParts {
-		switch part := x.(type) {
-		case *syntax.Name:
-			return slices.Insert(parts, 0, part.Name)
-		case *syntax.Member:
-			parts, x = slices.Insert(parts, 0, part.Name.Name), part.X
-		default:
-			return nil
-		}
-	}
-	return nil
-}
+func dottedName(x syntax.Expr) string { return strings.Join(syntax.NameParts(x), ".") }
 
 func (s *scope) unknown(name *syntax.Name) *diag.Diagnostic {
 	_, isAlias := s.selected[name.Name]

@@ -17,7 +17,7 @@ import (
 func Bind(script *syntax.Script, env *Environment) (*plan.Script, error) {
 	j := &job{
 		env: env, plan: &plan.Script{}, catalog: cmp.Or(env.Catalog, catalog.NewDraft(nil)),
-		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{},
+		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{}, rejects: map[string]*plan.Extract{},
 		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]*partitionIndex{},
 	}
 	b := j.newBinder(catalog.Name{Database: catalog.Master, Schema: catalog.DefaultSchema})
@@ -37,7 +37,8 @@ type job struct {
 	catalog *catalog.Draft
 
 	heights map[*plan.Rowset]int
-	written map[string]diag.Span // the OUTPUT of each path
+	written map[string]diag.Span     // the OUTPUT of each path
+	rejects map[string]*plan.Extract // the scan that lists its bad rows at each path
 	// pending and partitions are by the ID of their table.
 	pending    map[value.Guid]*pendingRows
 	partitions map[value.Guid]*partitionIndex

@@ -116,11 +116,12 @@ func lastOperand(x syntax.Expr) syntax.Expr {
 }
 
 func (s *selection) star(star *syntax.Star) error {
-	if star.Qualifier != "" && !s.rows.aliases[star.Qualifier] {
-		return s.rows.unknownAlias(star.Qualifier, star.At)
+	qualifier := s.qualifier(star.Qualifier)
+	if qualifier != "" && !s.rows.aliases[qualifier] {
+		return s.rows.unknownAlias(qualifier, star.At)
 	}
 	for _, f := range s.rows.fields {
-		if !s.rows.reaches(star.Qualifier, f) {
+		if !s.rows.reaches(qualifier, f) {
 			continue
 		}
 		if err := s.addColumn(f.column.Name, f.column.Ref(star.At), star.At); err != nil {

@@ -101,7 +101,7 @@ func matchByPosition(s *syntax.SetOperation, operands []*setOperand) ([]string, 
 }
 
 func (b *binder) matchByName(s *syntax.SetOperation, left, right *setOperand) (names []string, err error) {
-	lefts, rights := newRelation(left.node, "", "").byName, newRelation(right.node, "", "").byName
+	lefts, rights := newRelation(left.node, "", origin{}).byName, newRelation(right.node, "", origin{}).byName
 	var shared, unshared []string
 	add := func(column *plan.Column) {
 		onLeft, onRight := lefts[column.Name], rights[column.Name]

@@ -27,7 +27,7 @@ func (b *binder) target(written *syntax.Target) (*target, error) {
 	if written.Alias != nil {
 		alias = written.Alias.Name
 	}
-	return &target{table, written.Table.At, newRelation(rows, alias, table.Name.Object), rows}, nil
+	return &target{table, written.Table.At, newRelation(rows, alias, origin{table.Name.Object, table.Name.String()}), rows}, nil
 }
 
 // from sets the target's rows, unless err is not nil.
@@ -74,7 +74,7 @@ func (b *binder) deleteRows(s *syntax.Delete) error {
 
 func (b *binder) update(s *syntax.Update) error {
 	if s.From != nil {
-		return b.merge(&syntax.Merge{Clause: s.Clause, Target: s.Target, Source: s.From, On: s.Where, Whens: []*syntax.MergeWhen{{Clause: s.Clause, Set: s.Set}}})
+		return b.updateFrom(s)
 	}
 	t, err := b.target(&s.Target)
 	if err != nil {
@@ -102,6 +102,20 @@ func (b *binder) update(s *syntax.Update) error {
 	return b.addRouted(t, b.project(computed.over(t.rows), t.table.Columns, row))
 }
 
+// updateFrom is a MERGE on the WHERE. Where FROM has the table too, T-SQL takes
+// that for the target and other dialects for a copy, so the script must say which.
+func (b *binder) updateFrom(s *syntax.Update) error {
+	m, err := b.newMerger(&s.Target, s.From)
+	if err != nil {
+		return err
+	}
+	if s.Target.Alias == nil && m.source.aliases[m.table.Name.String()] {
+		return diag.Errorf(s.From.Span(), "FROM names %s again, which would be a second copy of it and not the rows to change", m.table.Name).
+			WithFix("leave it out of FROM and join in WHERE; to use a copy, give the target an alias: UPDATE %s AS target", m.at.Text())
+	}
+	return m.bind(s.Where, []*syntax.MergeWhen{{Clause: s.Clause, Set: s.Set}})
+}
+
 // addRouted adds rows whose partition columns may have any values.
 func (b *binder) addRouted(t *target, rows plan.Node) error {
 	rows, err := b.route(t.table, rows, misfits{}, t.at)
@@ -114,7 +128,7 @@ func (b *binder) addRouted(t *target, rows plan.Node) error {
 // updatedRow gives the new value of each of the target's columns, in terms of the old row.
 func (s *scope) updatedRow(t *target, set []*syntax.SetColumn) ([]plan.Expr, error) {
 	names, err := mapAll(set, func(item *syntax.SetColumn) (*syntax.Ident, error) {
-		column, err := t.relation.named(&item.Column)
+		column, err := s.named(t.relation, &item.Column)
 		if err != nil {
 			return nil, err
 		}

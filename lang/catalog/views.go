@@ -145,7 +145,11 @@ func describeObject(o described, emit func(...any)) {
 	}
 }
 
+// describeColumns covers what U-SQL's did: tables and table types.
 func describeColumns(o described, emit func(...any)) {
+	if o.Kind == KindView {
+		return
+	}
 	for i, column := range o.Columns {
 		emit(column.Name, o.ID, ordinal(i), typeID(column.Type), sizeOf(column.Type))
 	}
@@ -207,12 +211,17 @@ func describePartitionValues(o *Object, emit func(...any)) {
 
 // valueText spells a partition's value so that its type's Parse reads it back.
 func valueText(v any, t *types.Type) any {
-	switch b, isBool := v.(bool); {
-	case v == nil:
+	switch v := v.(type) {
+	case nil:
 		return nil
-	case isBool:
-		return string(value.AppendBool(nil, b))
-	case t.Kind == types.KindChar:
+	case bool:
+		return string(value.AppendBool(nil, v))
+	case float32:
+		return string(value.AppendFloat32(nil, v))
+	case float64:
+		return string(value.AppendFloat64(nil, v))
+	}
+	if t.Kind == types.KindChar {
 		return fmt.Sprintf("%c", v)
 	}
 	return fmt.Sprint(v)

@@ -30,22 +30,25 @@ func (p *parser) postfix(start int, operand func() Expr) Expr {
 
 func (p *parser) member(start int, x Expr) Expr {
 	p.next()
-	qualifier := ""
-	switch x := x.(type) {
-	case *Name:
-		if qualifier = x.Name; p.peek().Type == tokenVariable {
-			name := p.next().Value
-			return &Variable{p.from(start), qualifier, name}
-		}
-	case *Variable:
-		qualifier = x.Name
-	}
-	if qualifier != "" && p.accept("*") {
-		return &Star{p.from(start), qualifier}
+	switch first, isName := x.(*Name); {
+	case isName && p.peek().Type == tokenVariable:
+		name := p.next().Value
+		return &Variable{p.from(start), first.Name, name}
+	case isName && p.atOmittedSchema(start):
+		return &Member{Extent: p.from(start), X: x, Name: Ident{Extent: p.from(p.index() - 1)}}
+	case p.at("*") && Qualifier(x) != nil:
+		p.next()
+		return &Star{p.from(start), Qualifier(x)}
 	}
 	name := p.ident()
 	typeArgs := p.operandTypeArgs()
 	return &Member{p.from(start), x, name, typeArgs}
+}
+
+// atOmittedSchema reports whether the second dot of database..table is next, where
+// that can be meant: before a column, and in PARTITION.EXISTS.
+func (p *parser) atOmittedSchema(start int) bool {
+	return p.at(".") && (p.ahead(2).Value == "." || start >= 2 && p.token(start-2).Value == "EXISTS")
 }
 
 // operandTypeArgs parses <T, U> after a name, unless C# reads it as comparisons.

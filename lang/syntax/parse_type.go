@@ -36,11 +36,14 @@ func (p *parser) elementType(tested bool) Type {
 	case isTypeKeyword(p.peek().Value):
 		named.Name = p.next().Value
 	default:
-		parts := []string{p.ident().Name}
+		named.parts = []string{p.ident().Name}
 		for p.accept(".") {
-			parts = append(parts, p.ident().Name)
+			if len(named.parts) == 1 && p.accept(".") { // a table type, as database..name
+				named.parts = append(named.parts, "")
+			}
+			named.parts = append(named.parts, p.ident().Name)
 		}
-		named.Name = strings.Join(parts, ".")
+		named.Name = strings.Join(named.parts, ".")
 		if p.at("<") && (!tested || p.skipTypeArgs(p.index(), 0) > 0) {
 			named.Args = p.typeArgs()
 		}

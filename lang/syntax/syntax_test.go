@@ -47,7 +47,7 @@ func spell(v reflect.Value) (parts []string) {
 		for field, value := range v.Fields() {
 			if field.Type.Kind() == reflect.Bool && value.Bool() {
 				parts = append(parts, field.Name)
-			} else if !field.Anonymous {
+			} else if !field.Anonymous && field.IsExported() {
 				parts = append(parts, spell(value)...)
 			}
 		}

@@ -53,6 +53,15 @@ type NamedType struct {
 	Global bool // after global::
 	Name   string
 	Args   []Type
+	parts  []string // of Name, since one in brackets may have dots
+}
+
+// ObjectName reads the type as the name of a table type, or gives nil if it cannot be one.
+func (t *NamedType) ObjectName() *ObjectName {
+	if t.parts == nil || t.Args != nil || t.Global {
+		return nil
+	}
+	return &ObjectName{Extent: t.Extent, Parts: t.parts}
 }
 
 // NullableType is Elem?.

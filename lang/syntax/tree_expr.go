@@ -76,7 +76,7 @@ type Variable struct {
 // Star is *, alias.* or @rows.*: a SELECT item, or the argument of COUNT.
 type Star struct {
 	Extent
-	Qualifier string // "", an alias, or a variable's name with its at sign
+	Qualifier []string // none, an alias, a variable's name with its at sign, or the parts of an object's
 }
 
 // Paren is (X).
