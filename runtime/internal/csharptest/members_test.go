@@ -129,8 +129,8 @@ func (g *generator) call(m *types.Member, depth int) string {
 	}
 	list := strings.Join(args, ", ")
 	switch {
-	case m.Kind == types.Constructor && m.Owner.Name == "System.Array":
-		return fmt.Sprintf("(new %s[%s])", m.Owner.Args[0], list)
+	case m.Kind == types.Constructor && m.Owner.Name == "System.Array": // for a negative length, Mono can throw OutOfMemoryException
+		return fmt.Sprintf("(new %s[Math.Abs(%s)])", m.Owner.Args[0], list)
 	case m.Kind == types.Constructor:
 		return fmt.Sprintf("new %s(%s)", m.Owner, list)
 	case m.Kind == types.Property:
@@ -167,8 +167,8 @@ func (g *generator) argument(m *types.Member, param types.Param, depth int) stri
 		return quote(g.oneOf("en-US|en-us||no such"))
 	case owner == "TimeZoneInfo" && t == types.String: // Mono on Linux opens an id as a file
 		return g.oneOf(`"UTC"|"no such"|((string)null)`)
-	case strings.HasSuffix(m.Name, "Join") && m.Extension && t.Kind != types.KindFunc: // Mono skips one side's keys if the other is empty
-		return g.expr(t, depth) + ".DefaultIfEmpty()"
+	case strings.HasSuffix(m.Name, "Join") && m.Extension && t.Kind != types.KindFunc: // Mono starts with the other side, and stops if one is empty
+		return g.expr(t, depth) + ".DefaultIfEmpty().ToList()"
 	case strings.HasPrefix(m.Name, "Last") && m.Extension && t.Kind != types.KindFunc: // Mono searches a list from its end
 		return g.expr(t, depth) + ".Where(" + g.newName() + " => true)"
 	case param.Name == "codepage": // 0 is the machine's own, which is refused
