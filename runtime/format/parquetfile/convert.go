@@ -35,6 +35,7 @@ func misfit(index int, fix, format string, args ...any) error {
 func NewConverter(leaf *Field, t *types.Type, truncated func()) Converter {
 	physical, logical := leaf.Type.V, leaf.Logical()
 	_, null := logical.(*pq.NullType)
+	_, half := logical.(*pq.Float16Type)
 	decimal, _ := logical.(*pq.DecimalType)
 	switch {
 	case physical == pq.FixedLenByteArray && leaf.Width() == 0:
@@ -47,10 +48,12 @@ func NewConverter(leaf *Field, t *types.Type, truncated func()) Converter {
 		return exactConverter(leaf, t)
 	case t.Kind == types.KindDateTime:
 		return timeConverter(leaf, truncated)
-	case physical >= pq.ByteArray && (t.Kind == types.KindString || t.Kind == types.KindBytes || t.Kind == types.KindGuid):
-		return bytesConverter(leaf, t)
-	case decimal != nil && (decimal.Scale != 0 || physical >= pq.ByteArray):
+	case physical >= pq.ByteArray && t.Kind == types.KindBytes:
+		return byteArrays
+	case decimal != nil && (decimal.Scale != 0 || physical >= pq.ByteArray || t.Kind == types.KindString):
 		return decimalConverter(leaf, int(decimal.Scale), t)
+	case physical >= pq.ByteArray && !half && (t.Kind == types.KindString || t.Kind == types.KindGuid):
+		return bytesConverter(leaf, t)
 	case physical == pq.Int32 || physical == pq.Int64:
 		return integerConverter(leaf, t)
 	case physical == pq.Boolean && t.Kind == types.KindBool:
@@ -171,8 +174,6 @@ func halves[T float32 | float64](dst *vector.Vector, src Values) error {
 func bytesConverter(leaf *Field, t *types.Type) Converter {
 	_, uuid := leaf.Logical().(*pq.UUIDType)
 	switch sixteen := leaf.Width() == 16; {
-	case t.Kind == types.KindBytes:
-		return byteArrays
 	case t.Kind == types.KindString && uuid && sixteen:
 		return guidTexts
 	case t.Kind == types.KindString:

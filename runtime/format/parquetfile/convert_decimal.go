@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/big"
 
+	"github.com/parquet-go/bitpack/unsafecast"
 	pq "github.com/parquet-go/parquet-go/format"
 	"github.com/shopspring/decimal"
 
@@ -36,6 +37,11 @@ func decimalConverter(leaf *Field, scale int, t *types.Type) Converter {
 		return d.toDecimals
 	case types.KindDouble:
 		return d.toDoubles
+	case types.KindString:
+		return d.toTexts
+	}
+	if next := fromInteger[int64](t, types.KindLong); scale == 0 && next != nil {
+		return decimals{physical, scale}.asLongs(next)
 	}
 	return nil
 }
@@ -94,7 +100,7 @@ func (d decimals) toDecimals(dst *vector.Vector, src Values) error {
 			return errLongCoefficient(i)
 		}
 		if to[i], ok = narrow(d.wide(bytes), d.scale); !ok {
-			return misfit(i, "declare the column double", "%s has more digits than a decimal holds", decimal.NewFromBigInt(d.wide(bytes), int32(-d.scale)))
+			return misfit(i, "declare the column double or string", "%s has more digits than a decimal holds", decimal.NewFromBigInt(d.wide(bytes), int32(-d.scale)))
 		}
 	}
 	return nil
@@ -134,4 +140,28 @@ func (d decimals) toDoubles(dst *vector.Vector, src Values) error {
 		}
 	}
 	return nil
+}
+
+func (d decimals) toTexts(dst *vector.Vector, src Values) error {
+	for i := range dst.Spans() {
+		if len(src.At(i)) > longestCoefficient {
+			return errLongCoefficient(i)
+		}
+		dst.SetStr(int32(i), decimal.NewFromBigInt(d.wide(src.At(i)), int32(-d.scale)).StringFixed(int32(d.scale)))
+	}
+	return nil
+}
+
+// asLongs gives whole numbers to a converter of INT64. Many databases export every integer as DECIMAL(38, 0).
+func (d decimals) asLongs(next Converter) Converter {
+	return func(dst *vector.Vector, src Values) error {
+		longs := make([]int64, dst.Len())
+		for i := range longs {
+			var ok bool
+			if longs[i], ok = d.small(src.At(i)); !ok {
+				return misfit(i, "declare the column decimal or string", "a DECIMAL is outside the range of long")
+			}
+		}
+		return next(dst, Values{Bytes: unsafecast.Slice[byte](longs), Width: 8})
+	}
 }
