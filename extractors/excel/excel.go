@@ -107,6 +107,9 @@ func (r *reader) bind(header Row) error {
 	cellOf, err := format.MatchHeader(r.columns, names, diag.Place{File: r.in.Path, Line: header.Number})
 	if r.cellOf = cellOf; err != nil {
 		err.Message = "sheet " + diag.Quote(r.rows.Name) + ": " + err.Message
+		if r.sheet == "" && len(r.rows.All) > 1 {
+			err.Fix += "; if the table is on another sheet, give one of " + format.ListNames(r.rows.All) + " as sheet"
+		}
 		return err
 	}
 	return nil

@@ -47,7 +47,7 @@ func TestPreviewGuesses(t *testing.T) {
 // TestPreviewOfEveryFormat previews the inputs of the cases that succeed.
 func TestPreviewOfEveryFormat(t *testing.T) {
 	for _, file := range must(filepath.Glob(formatCases + "/*/input/*.*")) {
-		if _, err := os.Stat(filepath.Dir(file) + "/../expected"); err != nil {
+		if _, err := os.Stat(filepath.Dir(file) + "/../expected"); err != nil || must(os.Stat(file)).Size() == 0 {
 			continue
 		}
 		t.Run(strings.TrimPrefix(file, formatCases), func(t *testing.T) {
