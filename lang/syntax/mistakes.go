@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -142,7 +143,7 @@ func (m mistake) keywordAsName() *diag.Diagnostic {
 func (m mistake) wrongCase() *diag.Diagnostic {
 	for _, t := range []*lexer.Token{m.last, m.found} {
 		upper := strings.ToUpper(t.Value)
-		keyword := isReserved(upper) || t == m.found && (isContextual(upper) || upper == "PARTITION" || strings.Contains(m.want, upper))
+		keyword := isReserved(upper) || t == m.found && (isContextual(upper) || upper == "PARTITION" || slices.Contains(strings.Fields(strings.ReplaceAll(m.want, ",", " ")), upper))
 		// The word before may be a fine name or C# keyword. It is suspect if it was taken for an operand.
 		suspect := t == m.found || t.Type == tokenIdent && m.ahead(-2).Value != "." && m.ahead(-2).Value != "AS" &&
 			startsExpression(m.found) && m.found.Type != tokenPunct || t.Type == tokenIdent && m.found.Value == "*"
@@ -207,7 +208,8 @@ func (m mistake) missingWord() *diag.Diagnostic {
 		return m.plain().WithFix("write AS before %s if it is an alias, or a comma if it is the next column", describe(m.found))
 	case m.want == "FROM" && (m.found.EOF() || m.found.Value == ";" || m.found.Value == ")"):
 		return m.plain().WithFix("a query needs FROM; for a single row, write FROM (VALUES (1)) AS t(x)")
-	case name && (m.want == ";" || m.want == ")") && (m.last.Type == tokenVariable || m.last.Value == ")"):
+	case name && (m.want == ";" || m.want == ")") && (m.last.Type == tokenVariable || m.last.Value == ")"),
+		name && (m.last.Type == tokenIdent || m.last.Type == tokenVariable) && slices.Contains([]string{"SET", "USING", "ON", "WHERE"}, m.ahead(1).Value):
 		return diag.Errorf(m.span(m.found), "unexpected %s", describe(m.found)).WithFix("an alias needs AS: write AS %s", describe(m.found))
 	case m.want == "USING":
 		return m.plain().WithFix("name the format, as in USING Extractors.Csv() or USING Outputters.Csv()")
