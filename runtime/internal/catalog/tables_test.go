@@ -172,3 +172,21 @@ func BenchmarkSmallScript(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkAggregate(b *testing.B) {
+	l := catalogtest.New(b, options, `
+		@rows = SELECT "shop " + n % 50 AS shop, n % 7 AS units, (n % 9973) * 0.01m AS price
+			FROM (VALUES (1)) AS v(one) CROSS APPLY EXPLODE(Enumerable.Range(0, 2000000)) AS e(n);
+		CREATE TABLE Sales AS SELECT * FROM @rows;
+		OUTPUT @rows TO "/sales.parquet" USING Outputters.Parquet();`)
+	for _, source := range []struct{ name, rows string }{
+		{"table", "Sales"},
+		{"Parquet file", `(EXTRACT shop string, units int, price decimal FROM "/sales.parquet" USING Extractors.Parquet())`},
+	} {
+		b.Run(source.name, func(b *testing.B) {
+			for b.Loop() {
+				l.Query("SELECT shop, SUM(units) AS units, SUM(price) AS price FROM " + source.rows + " AS s GROUP BY shop")
+			}
+		})
+	}
+}
