@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/usql/usql/extractors/avro"
 	"github.com/usql/usql/extractors/excel"
@@ -16,6 +15,7 @@ import (
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/parquetfile"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // sameContents reports whether two workbooks, Avro files or Parquet files differ at most in how they are packed.
@@ -86,30 +86,12 @@ func inputOf(data []byte) *format.Input {
 }
 
 func describeRows(ctx context.Context, to io.Writer, data []byte, factory format.Factory[format.Extractor], columns []format.Column) error {
-	extractor, err := factory.New(columns, format.Options{})
-	if err != nil {
-		return err
-	}
-	in := inputOf(data)
-	in.Used = slices.Repeat([]bool{true}, len(columns))
-	reader, err := extractor.Open(ctx, in)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	for {
-		batch, err := reader.Next(ctx)
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
+	return format.EachRow(ctx, factory, columns, format.Options{}, inputOf(data), func(columns []*vector.Vector, row int32) bool {
+		for _, column := range columns {
+			describeValue(to, column.Get(row))
 		}
-		for _, row := range batch.Rows {
-			for _, column := range batch.Columns {
-				describeValue(to, column.Get(row))
-			}
-		}
-	}
+		return true
+	})
 }
 
 func describeValue(to io.Writer, x any) {

@@ -19,6 +19,7 @@ import (
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/transcode"
 	"github.com/usql/usql/runtime/storage"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // How much of a file the guesses rest on.
@@ -154,28 +155,10 @@ func (p *Preview) readRows(ctx context.Context, in *format.Input, options Option
 		given.Args[arg.name] = arg.value
 	}
 	i := slices.IndexFunc(options.Extractors, func(factory format.Factory[format.Extractor]) bool { return factory.Name == p.extractor })
-	extractor, err := options.Extractors[i].New(p.columns, given)
-	if err != nil {
-		return err
-	}
-	in.Used = slices.Repeat([]bool{true}, len(p.columns))
-	reader, err := extractor.Open(ctx, in)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	for {
-		batch, err := reader.Next(ctx)
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
+	return format.EachRow(ctx, options.Extractors[i], p.columns, given, in, func(columns []*vector.Vector, row int32) bool {
+		if p.more = len(p.rows) == options.Rows; !p.more {
+			p.rows = append(p.rows, spellRow(columns, row))
 		}
-		for _, row := range batch.Rows {
-			if p.more = len(p.rows) == options.Rows; p.more {
-				return nil
-			}
-			p.rows = append(p.rows, spellRow(batch.Columns, row))
-		}
-	}
+		return !p.more
+	})
 }
