@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -204,27 +203,12 @@ func describePartitionValues(o *Object, emit func(...any)) {
 	positions := o.PartitionPositions()
 	for _, partition := range o.Table.Partitions {
 		for i, v := range partition.Values {
-			emit(partition.ID, ordinal(i), valueText(v, o.Columns[positions[i]].Type))
+			if v != nil {
+				v = value.TextOf(o.Columns[positions[i]].Type.Kind, v)
+			}
+			emit(partition.ID, ordinal(i), v)
 		}
 	}
-}
-
-// valueText spells a partition's value so that its type's Parse reads it back.
-func valueText(v any, t *types.Type) any {
-	switch v := v.(type) {
-	case nil:
-		return nil
-	case bool:
-		return string(value.AppendBool(nil, v))
-	case float32:
-		return string(value.AppendFloat32(nil, v))
-	case float64:
-		return string(value.AppendFloat64(nil, v))
-	}
-	if t.Kind == types.KindChar {
-		return fmt.Sprintf("%c", v)
-	}
-	return fmt.Sprint(v)
 }
 
 func describeStatistics(o *Object, emit func(...any)) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/wtf8"
 )
@@ -45,29 +44,10 @@ func partText(at diag.Span, part plan.PathPart, v any) (string, error) {
 	if part.Format != "" {
 		return fmt.Sprintf("%0*d", len(part.Format), partsOf(v.(value.DateTime))[unitOf(part.Format)]), nil
 	}
-	text := valueText(column.Type, v)
+	text := wtf8.ToValid(value.TextOf(column.Type.Kind, v))
 	if isDots(text) || strings.ContainsAny(text, `/\`) {
 		return "", diag.Errorf(at, "column %s has the value %s, which cannot be part of a file's name", column.Name, diag.Quote(text)).
 			WithFix(`a value must not be . or .. or hold / or \; change it first, as in x.Replace("/", "-")`)
 	}
 	return text, nil
-}
-
-func valueText(t *types.Type, v any) string {
-	switch v := v.(type) {
-	case string:
-		return wtf8.ToValid(v)
-	case bool:
-		return string(value.AppendBool(nil, v))
-	case float32:
-		return string(value.AppendFloat32(nil, v))
-	case float64:
-		return string(value.AppendFloat64(nil, v))
-	case []byte:
-		return string(value.AppendHex(nil, v))
-	}
-	if t.Kind == types.KindChar {
-		return string(rune(v.(uint16)))
-	}
-	return fmt.Sprint(v)
 }
