@@ -26,10 +26,10 @@ func (x *exprBinder) comparesIdentities(left, right operand) bool {
 	if left.Type().Kind < types.KindBytes && right.Type().Kind < types.KindBytes {
 		return false
 	}
-	switch t := x.bestType([]operand{left, right}); {
-	case t == nil:
+	switch t := x.bestType([]operand{left, right}); t {
+	case nil:
 		return false
-	case t == types.Bytes:
+	case types.Bytes:
 		return !isColumn(left) && !isColumn(right)
 	default:
 		return t == types.Object || t.Kind == types.KindArray || len(t.Args) == 1 && x.isA(types.Array(t.Args[0]), t)
