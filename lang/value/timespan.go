@@ -156,7 +156,7 @@ func (f *TimeSpanFormat) Append(dst []byte, s TimeSpan) []byte {
 // Parse is .NET's TimeSpan.ParseExact. negative applies to a custom format.
 func (f *TimeSpanFormat) Parse(s string, negative bool) (TimeSpan, error) {
 	if f.standard != 0 {
-		return parseSpan(s, f.standard)
+		return parseStandardSpan(s, f.standard)
 	}
 	var p spanParts
 	var seen [len(p)]bool
@@ -203,17 +203,43 @@ func (f *field) readSpanPart(c *cursor) int {
 }
 
 // ParseTimeSpan is .NET's TimeSpan.Parse.
-func ParseTimeSpan(s string) (TimeSpan, error) {
-	span, err := parseSpan(s, 0)
-	// .NET meets a huge number before it judges what is around it.
-	for c := cursor(s); err != nil && c != ""; {
+func ParseTimeSpan(s string) (TimeSpan, error) { return parseStandardSpan(s, 0) }
+
+// parseStandardSpan is parseSpan with the failure that .NET meets first: a
+// number that is too large comes before what is wrong around it.
+func parseStandardSpan(s string, format byte) (TimeSpan, error) {
+	span, err := parseSpan(s, format)
+	if err != nil && (format == 'c' && startsOutOfRange(s) || format != 'c' && hasHugeNumber(s)) {
+		return 0, ErrRange
+	}
+	return span, err
+}
+
+func hasHugeNumber(s string) bool {
+	for c := cursor(s); c != ""; {
 		if n, length := c.digits(len(c)); n >= 1<<28 {
-			return 0, ErrRange
+			return true
 		} else if length == 0 {
 			c = c[1:]
 		}
 	}
-	return span, err
+	return false
+}
+
+// startsOutOfRange reports whether a part is too large, for as long as s follows the format c.
+func startsOutOfRange(s string) bool {
+	c := cursor(strings.TrimSpace(s))
+	c.take('-')
+	most, separators := []int{10675199, 23, 59, 59}, ".::"
+	if strings.HasPrefix(strings.TrimLeft(string(c), "0123456789"), ":") {
+		most, separators = most[1:], separators[1:]
+	}
+	for i := 0; ; i++ {
+		n, length := c.digits(len(c))
+		if n > most[i] || length == 0 || i == len(separators) || !c.take(separators[i]) {
+			return n > most[i]
+		}
+	}
 }
 
 // spanLayout is one reading of a span's numbers.

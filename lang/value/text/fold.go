@@ -37,7 +37,7 @@ func ligature(r rune) string {
 // ignorable reports whether a culture sees nothing of r: joiners, direction
 // marks and the byte order mark.
 func ignorable(r rune) bool {
-	return 0x200C <= r && r <= 0x200F || 0x202A <= r && r <= 0x202E || r == 0xFEFF
+	return 0x200C <= r && r <= 0x200F || 0x202A <= r && r <= 0x202E || r == 0xFEFF || r == 0xFFFD
 }
 
 func isMark(r rune) bool { return 0x300 <= r && r < 0x370 }

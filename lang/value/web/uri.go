@@ -233,7 +233,18 @@ func (u *URI) Resolve(reference string) (URI, error) {
 	case reference[0] == '?':
 		base += u.Path
 	default:
-		base += u.Path[:strings.LastIndexByte(u.Path, '/')+1]
+		reference = u.merge(reference)
 	}
 	return ParseURI(base + reference)
+}
+
+// merge puts a relative path in u's folder. Its dots go, even from Original.
+func (u *URI) merge(reference string) string {
+	folder := u.Path[:strings.LastIndexByte(u.Path, '/')+1]
+	if !u.slashes {
+		return folder + reference
+	}
+	end := strings.IndexAny(reference+"#", "?#")
+	drive := u.drive(folder)
+	return drive + removeDots(folder[len(drive):]+strings.ReplaceAll(reference[:end], `\`, "/")) + reference[end:]
 }

@@ -256,11 +256,20 @@ func readBase64(c *call) rowText {
 
 func base64IntoChars(c *call) error {
 	appendEncoded, offsets, written := readBase64(c), read[int32](c, 4), results[int32](c)
+	c.require(3)
+	// Of an empty array, .NET returns 0 before it looks for room.
+	c.rows = slices.DeleteFunc(slices.Clone(c.rows), func(row int32) bool {
+		if written[row] = 0; c.args[0].Str(row) != "" || offsets[row] < 0 {
+			return false
+		}
+		_, err := appendEncoded(nil, row)
+		return err == nil
+	})
 	return fillArray(c, 3, 4, func(row int32) ([]uint16, error) {
 		encoded, err := appendEncoded(nil, row)
 		written[row] = int32(len(encoded))
 		at := offsets[row]
-		if err == nil && len(encoded) == 0 && c.args[0].Str(row) != "" && uint32(at) == c.args[3].Spans()[row].Len {
+		if err == nil && len(encoded) == 0 && uint32(at) == c.args[3].Spans()[row].Len {
 			return nil, badIndex(c.Args[3], at, int(at)) // .NET takes that element's address, though it writes nothing
 		}
 		return wtf8.AppendUnits[uint16](nil, wtf8.View(encoded)), err

@@ -140,6 +140,10 @@ func readFinder(c *call) (finder, func(row int32)) {
 func indexOf(c *call) error {
 	s, changed := read[string](c, 0), changes(c, 1)
 	start, count := readRange(c, 2)
+	checkRangeBeforeNull(c, func(row int32) error {
+		_, err := cutString(s[row], false, start, count, row)
+		return err
+	})
 	find, ready := readFinder(c)
 	return eachResult(c, func(row int32) (int32, error) {
 		if changed(row) {
@@ -151,6 +155,19 @@ func indexOf(c *call) error {
 		part, err := cutString(s[row], c.args[0].ASCII, start, count, row)
 		return indexInWhole(find.Index(part), start[row]), err
 	})
+}
+
+// checkRangeBeforeNull is for the overloads (string, int, int), which alone
+// complain of a bad range sooner than of a null.
+func checkRangeBeforeNull(c *call, check func(row int32) error) {
+	if len(c.Args) != 4 || c.Args[1].Kind != types.KindString || c.Args[3].Kind != types.KindInt {
+		return
+	}
+	if _, row := beforeNull(c.args[1], c.rows); row >= 0 {
+		if err := check(row); err != nil {
+			c.stop(row, err)
+		}
+	}
 }
 
 func indexInWhole(index int, partStart int32) int32 {
@@ -166,6 +183,12 @@ func indexInWhole(index int, partStart int32) int32 {
 func lastIndexOf(c *call) error {
 	s, changed, forText := read[string](c, 0), changes(c, 1), c.Args[1].Kind == types.KindString
 	starts, counts := readRange(c, 2)
+	checkRangeBeforeNull(c, func(row int32) error {
+		if counts[row] < 0 {
+			return negativeCount("count", counts[row])
+		}
+		return nil
+	})
 	find, ready := readFinder(c)
 	return eachResult(c, func(row int32) (int32, error) {
 		if changed(row) {

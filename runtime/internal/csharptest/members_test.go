@@ -117,6 +117,12 @@ func (g *generator) call(m *types.Member, depth int) string {
 	case m.HasReceiver():
 		owner = g.expr(m.Owner, depth-1)
 	}
+	if m.Extension && m.Result == types.String && (m.Name == "Max" || m.Name == "Min") {
+		for _, selector := range args {
+			owner += ".Select(" + selector + ")"
+		}
+		owner, args = owner+".Select(each => "+withoutEmoji("each")+")", nil
+	}
 	if m.Owner == types.String && (m.Name == "Compare" || m.Name == "CompareTo") {
 		for i, param := range m.Params {
 			if param.Type == types.String {
