@@ -138,7 +138,7 @@ func (r *likeRun) cutSuffix(s string) (string, bool) {
 // after returns what follows the first place in s where the run fits.
 func (r *likeRun) after(s string) (string, bool) {
 	for {
-		at := strings.Index(s, r.prefix)
+		at := Find(s, r.prefix)
 		if at < 0 {
 			return "", false
 		}

@@ -70,7 +70,7 @@ func (s *Searcher) Index(text string) int {
 		return UnitIndex(text, s.foldedText.index(s.foldedNeedle.text))
 	}
 	text = s.searchable(text)
-	return UnitIndex(text, strings.Index(text, s.needle))
+	return UnitIndex(text, Find(text, s.needle))
 }
 
 // LastIndex returns the index of the last match in text, or -1.

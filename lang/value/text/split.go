@@ -65,7 +65,7 @@ func (p *Splitter) find(s string) (offset, size int) {
 	case len(p.Texts) == 0:
 		return p.Chars.find(s)
 	case len(p.Texts) == 1 && p.Texts[0] != "":
-		return strings.Index(s, p.Texts[0]), len(p.Texts[0])
+		return Find(s, p.Texts[0]), len(p.Texts[0])
 	}
 	for offset := range len(s) {
 		for _, separator := range p.Texts {
@@ -84,7 +84,7 @@ func AppendReplaced(dst []byte, s, old, replacement string) ([]byte, error) {
 	if wtf8.HasHalf(old) {
 		s, old, add = wtf8.Separate(s), wtf8.Separate(old), wtf8.AppendRejoined
 	}
-	for at := strings.Index(s, old); at >= 0; at = strings.Index(s, old) {
+	for at := Find(s, old); at >= 0; at = Find(s, old) {
 		if dst = wtf8.Append(add(dst, s[:at]), replacement); len(dst) > MaxBytes {
 			return nil, ErrTooLong
 		}

@@ -15,7 +15,8 @@ import (
 func stringSearchEntries() []Entry {
 	startsWith := testString(strings.HasPrefix, (*text.Searcher).HasPrefix, text.CurrentCulture)
 	endsWith := testString(strings.HasSuffix, (*text.Searcher).HasSuffix, text.CurrentCulture)
-	contains := testString(strings.Contains, func(s *text.Searcher, in string) bool { return s.Index(in) >= 0 }, text.Ordinal)
+	contains := testString(func(s, needle string) bool { return text.Find(s, needle) >= 0 },
+		func(s *text.Searcher, in string) bool { return s.Index(in) >= 0 }, text.Ordinal)
 	return []Entry{
 		{Signature: "bool String.Contains(string value)", Throws: true, Kernel: contains,
 			Example: Example{`"banana".Contains("nan")`, `true`}},

@@ -23,7 +23,7 @@ func Grow[T any](s []T, n int) []T {
 }
 
 // Cached is the size in bytes up to which an array needs no Touch.
-const Cached = 32 << 10
+const Cached = 1 << 20
 
 // Touch brings some items of a large array into the cache. Its loads depend on
 // nothing, so their misses overlap, as those of a loop with branches do not.
