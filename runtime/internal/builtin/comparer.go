@@ -29,6 +29,9 @@ func equalityComparerInterfaceEntries() []Entry {
 		total("bool IEqualityComparer<T>.Equals(T x, T y)", kernel(func(c *call) error {
 			how, keys := read[text.Comparison](c, 0), state[[2][]byte](c)
 			return eachResult(c, func(row int32) (bool, error) {
+				if boxesArray(c.args[1], row) && boxesArray(c.args[2], row) {
+					return false, referenceComparison()
+				}
 				for i := range keys {
 					keys[i] = appendKeyUnder(how[row], keys[i][:0], c.args[1+i], row)
 				}

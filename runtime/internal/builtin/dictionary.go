@@ -92,6 +92,9 @@ func (t *hashTable) put(buffer *[]byte, keys, values *vector.Vector, row int32, 
 	if keys.IsNull(row) {
 		return fail(row, nullArgument("key"))
 	}
+	if boxesArray(keys, row) {
+		return fail(row, referenceComparison())
+	}
 	switch slot, added := t.add(buffer, keys, row); {
 	case added:
 		t.slots[slot] = []any{get(keys, row), get(values, row)}
@@ -105,8 +108,9 @@ func (t *hashTable) put(buffer *[]byte, keys, values *vector.Vector, row int32, 
 }
 
 // include adds an item to a set, and reports whether it is new.
-func (t *hashTable) include(buffer *[]byte, items *vector.Vector, row int32) bool {
-	slot, added := t.add(buffer, items, row)
+func (t *hashTable) include(e *enumeration, items *vector.Vector, row int32) bool {
+	e.refuseBoxedArray(row, items, row)
+	slot, added := t.add(&e.keys.key, items, row)
 	if added {
 		t.slots[slot] = get(items, row)
 	}
@@ -152,7 +156,7 @@ func (e *enumeration) fillTables(v *vector.Vector, i int) error {
 	return e.each(i, func(rows []int32, item *vector.Vector) error {
 		for _, row := range rows {
 			if t := v.Objects[row].(*hashTable); t.isSet() {
-				t.include(&e.keys.key, item, row)
+				t.include(e, item, row)
 			} else if err := t.put(&e.keys.key, item.Children[0], item.Children[1], row, false); err != nil {
 				return err
 			}

@@ -132,6 +132,7 @@ func (e *enumeration) numberKeys(lists *vector.Vector, order []int32, spans []ve
 		span, before, under := lists.Spans()[row], int32(len(sizes)), comparisonAt(how, row, text.Ordinal)
 		e.keys.resetFor(min(int(span.Len), 1024))
 		for i := int32(span.Offset); i < int32(span.Offset+span.Len); i++ {
+			e.refuseBoxedArray(row, keys, i)
 			e.keys.key = appendKeyUnder(under, e.keys.key[:0], keys, i)
 			number, added := e.keys.add()
 			if added {

@@ -244,6 +244,7 @@ func (e *enumeration) next(lists *vector.Vector, counts, rows []int32) *vector.V
 
 // number returns the number of an element among the distinct ones of all rows, and whether it is new.
 func (e *enumeration) number(how, item *vector.Vector, row int32) (int32, bool) {
+	e.refuseBoxedArray(row, item, row)
 	key := binary.LittleEndian.AppendUint32(e.keys.key[:0], uint32(row))
 	e.keys.key = appendKeyUnder(comparisonAt(how, row, text.Ordinal), key, item, row)
 	return e.keys.add()

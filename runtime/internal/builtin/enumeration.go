@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/usql/usql/lang/types"
@@ -17,6 +18,8 @@ type enumeration struct {
 	done  []bool
 	yield Yield
 	out   *vector.Vector
+
+	refusal error // set by a comparison that C# would make by reference
 
 	// Memory that later passes reuse.
 	own, passed, from, counts []int32
@@ -40,8 +43,21 @@ func eager(operator func(e *enumeration) error) Prepare {
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 			e.out, e.args, e.rows, e.done = out, args, rows, sized(e.done, out.Len())
 			setRows(e.done, false, rows)
-			return operator(e)
+			return e.perform(operator)
 		}
+	}
+}
+
+func (e *enumeration) perform(operator func(e *enumeration) error) error {
+	e.refusal = nil
+	err := operator(e)
+	return cmp.Or(e.refusal, err)
+}
+
+// refuseBoxedArray fails a row, when the operator ends, if element i of its keys hides an array.
+func (e *enumeration) refuseBoxedArray(row int32, keys *vector.Vector, i int32) {
+	if e.refusal == nil && boxesArray(keys, i) {
+		e.refusal = fail(row, referenceComparison())
 	}
 }
 
@@ -208,6 +224,9 @@ func (e *enumeration) equality() func(row int32, a *vector.Vector, i int32, b *v
 	return func(row int32, a *vector.Vector, i int32, b *vector.Vector, j int32) bool {
 		if how == nil && a.Layout() == vector.Text && !a.IsNull(i) && !b.IsNull(j) {
 			return a.Str(i) == b.Str(j)
+		}
+		if boxesArray(a, i) {
+			e.refuseBoxedArray(row, b, j)
 		}
 		under := comparisonAt(how, row, text.Ordinal)
 		key := appendKeyUnder(under, e.keys.key[:0], a, i)

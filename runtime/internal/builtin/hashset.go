@@ -22,7 +22,7 @@ func hashSetEntries() []Entry {
 		impure(listing("new HashSet<T>(IEnumerable<T> collection)", eager(linq.toTable), `new HashSet<string>("b a b".Split(' ')$c)`, "b,a")),
 	),
 		changing("bool HashSet<T>.Add(T item)", asking(func(e *enumeration, t *hashTable, row int32) bool {
-			return t.include(&e.keys.key, e.args[1], row)
+			return t.include(e, e.args[1], row)
 		}), local+"s.Add(1); s.Add(5);", "s", "3,1,4,5"),
 		changing("bool HashSet<T>.Remove(T item)", asking(linq.removeKey), local+"s.Remove(1);", "s", "3,4"),
 		changing("void HashSet<T>.UnionWith(IEnumerable<T> other)", eager(func(e *enumeration) error { return e.fillTables(e.args[0], 1) }),

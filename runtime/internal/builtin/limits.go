@@ -60,3 +60,12 @@ func checkBoxed(row int32, count int) error {
 	return fail(row, throw(BatchLimit, "build smaller collections, or use CROSS APPLY EXPLODE to make rows",
 		"the expression's collections hold more than %d items at once", maxItems))
 }
+
+// withRoom returns s with room for more. It doubles up to a limit, since
+// append's small steps leave gigabytes of garbage on the way there.
+func withRoom[T any](s []T, more, limit int) []T {
+	if len(s)+more <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(len(s)+more, min(2*cap(s), limit))), s...)
+}

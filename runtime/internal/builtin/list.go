@@ -65,7 +65,7 @@ func collectionEntries() []Entry {
 			if !t.isSet() {
 				return t.put(&e.keys.key, e.args[1].Children[0], e.args[1].Children[1], row, false)
 			}
-			t.include(&e.keys.key, e.args[1], row)
+			t.include(e, e.args[1], row)
 			return nil
 		}), local+"c.Add(4);", "c", "3,1,4"),
 		changing("void ICollection<T>.Clear()", onEither(func(_ *enumeration, l *itemList, _ int32) error {

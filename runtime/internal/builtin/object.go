@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math"
+	"slices"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
@@ -25,8 +26,8 @@ func objectEntries() []Entry {
 func equalObjects(c *call) error {
 	key := state[[]byte](c)
 	return eachResult(c, func(row int32) (bool, error) {
-		if holdsArray(c.args[0], row) && holdsArray(c.args[1], row) {
-			return false, throw("NotSupportedException", "cast them to their own type, and use SequenceEqual", "Equals would compare references to two arrays, not contents")
+		if boxesArray(c.args[0], row) && boxesArray(c.args[1], row) {
+			return false, referenceComparison()
 		}
 		first := AppendEquality((*key)[:0], c.args[0], row)
 		*key = AppendEquality(first, c.args[1], row)
@@ -34,8 +35,33 @@ func equalObjects(c *call) error {
 	})
 }
 
+// referenceComparison refuses what the binder would have, had object not hidden the arrays from it.
+func referenceComparison() error {
+	return throw("NotSupportedException", `cast them to their own type, and use SequenceEqual or a text such as string.Join(",", items)`,
+		"this would compare references to arrays, not contents")
+}
+
+// boxesArray reports whether a row, or a field of it, is an object with an array in it.
+func boxesArray(v *vector.Vector, row int32) bool {
+	switch v.Layout() {
+	case vector.Boxed:
+		o, ok := v.Objects[row].(*Object)
+		return ok && !v.IsNull(row) && holdsArray(o.Vector, o.Row)
+	case vector.Record:
+		return anyField(v, row, boxesArray)
+	}
+	return false
+}
+
 func holdsArray(v *vector.Vector, row int32) bool {
-	return !v.IsNull(row) && isArray(typeOf(v, row))
+	if v.Layout() == vector.Record {
+		return anyField(v, row, holdsArray)
+	}
+	return isArray(v.Type) && !v.IsNull(row) || boxesArray(v, row)
+}
+
+func anyField(v *vector.Vector, row int32, test func(*vector.Vector, int32) bool) bool {
+	return !v.IsNull(row) && slices.ContainsFunc(v.Children, func(field *vector.Vector) bool { return test(field, row) })
 }
 
 // hashObject gives equal values equal codes. Those of numbers, dates, Guids and strings are the .NET Framework's.

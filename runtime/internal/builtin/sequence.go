@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -251,7 +252,7 @@ func (q *query) each(rows []int32, done []bool, yield Yield) error {
 	if q.operator == nil {
 		return e.each(0, yield)
 	}
-	return q.operator(e)
+	return e.perform(q.operator)
 }
 
 // elementOf returns the type of the elements of anything that has them.
@@ -272,6 +273,14 @@ var elementTypes sync.Map
 // list returns argument i, an array, map or IEnumerable, as a List vector that
 // is valid for this batch. Null stays null. A failure shortens c.rows.
 func (c *call) list(i int) *vector.Vector {
+	v, err := c.collector(i).Collect(c.Run, c.args[i], elementOf(c.Args[i]), c.rows)
+	if err != nil {
+		c.rows, c.err = nil, err
+	}
+	return v
+}
+
+func (c *call) collector(i int) *Collector {
 	collectors := state[map[int]*Collector](c)
 	if *collectors == nil {
 		*collectors = map[int]*Collector{}
@@ -279,11 +288,7 @@ func (c *call) list(i int) *vector.Vector {
 	if (*collectors)[i] == nil {
 		(*collectors)[i] = &Collector{}
 	}
-	v, err := (*collectors)[i].Collect(c.Run, c.args[i], elementOf(c.Args[i]), c.rows)
-	if err != nil {
-		c.rows, c.err = nil, err
-	}
-	return v
+	return (*collectors)[i]
 }
 
 // Collector gathers elements that arrive in step into one list for each row.
@@ -294,6 +299,10 @@ type Collector struct {
 	owners, order []int32
 	present       []int32
 	done          []bool
+
+	joins bool  // a row's strings will make one, so its limit is theirs
+	sizes []int // their bytes so far, by row
+	total int   // the bytes of all rows' strings, boxed or not
 }
 
 // Collect returns rows of v, which is what Walker.Each takes, as a List vector
@@ -335,11 +344,20 @@ func (c *Collector) begin(element *types.Type, n int) {
 	}
 	c.lists.Reset(n)
 	c.flat.Reset(0)
-	c.owners = c.owners[:0]
+	c.owners, c.total = c.owners[:0], 0
+	if c.joins {
+		c.sizes = sized(c.sizes, n)
+		clear(c.sizes)
+	}
 }
 
 // add is a Yield.
 func (c *Collector) add(rows []int32, item *vector.Vector) error {
+	if item.Type == types.String || item.Type == types.Object {
+		if err := c.reserveText(rows, item); err != nil {
+			return err
+		}
+	}
 	c.flat.Append(item, rows)
 	if HoldsTransient(item.Type) {
 		for i := len(c.owners); i < c.flat.Len(); i++ {
@@ -348,6 +366,25 @@ func (c *Collector) add(rows []int32, item *vector.Vector) error {
 	}
 	c.owners = append(c.owners, rows...)
 	return CheckSize(c.flat, rows[0])
+}
+
+// reserveText makes room for some rows' next strings, unless they would pass a limit.
+func (c *Collector) reserveText(rows []int32, item *vector.Vector) error {
+	more := 0
+	for _, row := range rows {
+		size := leastSize(item, row, 1)
+		if more += size; c.joins {
+			if c.sizes[row] += size; c.sizes[row] > text.MaxBytes {
+				return CheckText(row, c.sizes[row], 0)
+			}
+		}
+	}
+	c.total += more
+	err := CheckText(rows[0], 0, c.total)
+	if err == nil && item.Type == types.String {
+		c.flat.Bytes = withRoom(c.flat.Bytes, more, maxBatchText)
+	}
+	return err
 }
 
 // end sorts the elements by row.

@@ -81,6 +81,9 @@ func eachString(c *call, f rowText) error {
 		if errors.Is(err, text.ErrTooLong) {
 			return nil, CheckText(row, text.MaxBytes+1, 0)
 		}
+		if len(dst) == 0 && len(own) > cap(dst) { // it has moved already, so it needs no second copy
+			return own, err
+		}
 		return append(dst, own...), err
 	})
 }

@@ -129,7 +129,11 @@ func pad(left bool) Prepare {
 				return nil, negativeCount("totalWidth", width[row])
 			}
 			unit, missing := char.or(row, ' '), max(0, width[row]-int32(wtf8.Len(s[row])))
-			if left {
+			size := len(s[row]) + int(missing)
+			if size > text.MaxBytes {
+				return nil, text.ErrTooLong
+			}
+			if dst = slices.Grow(dst, size); left {
 				dst, err = appendRepeated(dst, unit, missing)
 				return wtf8.Append(dst, s[row]), err
 			}

@@ -64,6 +64,13 @@ func mendSeam(s []byte, seam int) []byte {
 
 func concatArguments(c *call) error {
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
+		size := 0
+		for _, arg := range c.args {
+			size += leastSize(arg, row, 1)
+		}
+		if size > text.MaxBytes {
+			return nil, text.ErrTooLong
+		}
 		for _, arg := range c.args {
 			dst = appendJoined(dst, arg, row)
 		}
@@ -79,11 +86,18 @@ func joinElements(c *call) error {
 		separators = read[nullable[string]](c, 0)
 	}
 	c.require(position)
+	refuseLongRepeats(c, position, separators)
+	c.collector(position).joins = true
 	lists := c.list(position)
 	starts, counts := readRange(c, 2)
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
 		span, separator := lists.Spans()[row], separators.or(row, nullable[string]{}).Value
 		from, to, err := bounds(int(span.Len), starts, counts, row)
+		size := leastSize(lists.Children[0], int32(span.Offset)+int32(from), to-from) + max(0, to-from-1)*len(separator)
+		if size > text.MaxBytes {
+			return nil, text.ErrTooLong
+		}
+		dst = withRoom(dst, size, text.MaxBytes)
 		for i := from; i < to; i++ {
 			if i > from {
 				dst = wtf8.Append(dst, separator)
@@ -94,6 +108,41 @@ func joinElements(c *call) error {
 		}
 		return dst, err
 	})
+}
+
+// refuseLongRepeats stops at a row that joins an Enumerable.Repeat of too much text, before any is built.
+func refuseLongRepeats(c *call, position int, separators optional[nullable[string]]) {
+	v := c.args[position]
+	if v.Layout() != vector.Boxed {
+		return
+	}
+	for _, row := range c.rows {
+		if q, ok := v.Objects[row].(*query); ok && q.generates {
+			count, separator := int(vector.Values[int32](q.args[1])[row]), separators.or(row, nullable[string]{}).Value
+			if err := CheckText(row, count*leastSize(q.args[0], row, 1)+(count-1)*len(separator), 0); err != nil {
+				c.stop(row, err)
+				return
+			}
+		}
+	}
+}
+
+// leastSize returns the bytes of the strings, boxed or not, among n rows from first.
+func leastSize(v *vector.Vector, first int32, n int) (size int) {
+	if v.Type.Kind != types.KindString && v.Type != types.Object {
+		return 0
+	}
+	for row := first; row < first+int32(n); row++ {
+		if v.IsNull(row) {
+			continue
+		}
+		if v.Type.Kind == types.KindString {
+			size += len(v.Str(row))
+		} else if o, ok := v.Objects[row].(*Object); ok {
+			size += leastSize(o.Vector, o.Row, 1)
+		}
+	}
+	return size
 }
 
 // compositeFormat is a parsed format, and how each item last wrote its argument.
@@ -154,6 +203,11 @@ func (f *compositeFormat) appendItem(dst []byte, i int, args []nullable[*Object]
 			"the format %s uses {%d}, but is given %d to format", diag.Quote(f.source), item.Argument, len(args))
 	case !args[item.Argument].Null:
 		arg, last := args[item.Argument].Value, &f.last[i]
+		size := leastSize(arg.Vector, arg.Row, 1)
+		if start+size > text.MaxBytes {
+			return nil, text.ErrTooLong
+		}
+		dst = withRoom(dst, size, text.MaxBytes)
 		if last.of != arg.Vector.Type || last.culture != culture {
 			if last.write, err = compileFormat(arg.Type(), item.Format, culture); err != nil {
 				if last.of = nil; isNonFinite(arg.Vector, arg.Row) {

@@ -125,6 +125,7 @@ func TestTextFailuresNameTheirCause(t *testing.T) {
 		want             string
 	}{
 		{"System.String", "PadLeft(int totalWidth)", []any{"a", int32(2e9)}, "longer than 256 MiB"},
+		{"System.String", "PadLeft(int totalWidth)", []any{"éé", int32(256 << 20)}, "longer than 256 MiB"},
 		{"System.String", "Substring(int startIndex)", []any{"é", int32(2)}, `index 2 is outside "é", whose length is 1`},
 		{"System.String", "Remove(int startIndex)", []any{"ab", int32(2)}, `index 2 is outside "ab"`},
 		{"System.String", "Replace(string oldValue, string newValue)", []any{"a", "", "b"}, `cannot replace ""`},

@@ -126,9 +126,17 @@ func (b *builder) set(index int32, c uint16) (struct{}, error) {
 }
 
 // splice replaces a range of units by the text s.
-func (b *builder) splice(from, to int, s []byte) {
+func (b *builder) splice(from, to int, s []byte) error {
+	if len(b.units)+len(s) > min(cap(b.units), text.MaxBytes) { // no text has more units than bytes
+		more := wtf8.Len(wtf8.View(s)) - (to - from)
+		if len(b.units)+more > text.MaxBytes {
+			return text.ErrTooLong
+		}
+		b.units = withRoom(b.units, more, text.MaxBytes)
+	}
 	tail := slices.Clone(b.units[to:])
 	b.units = append(wtf8.AppendUnits(b.units[:from], wtf8.View(s)), tail...)
+	return nil
 }
 
 // newBuilder cuts a batch's builders, with room for a short text each, from two allocations.
@@ -211,8 +219,7 @@ func appendToBuilder(readText func(c *call, from int) rowText) Prepare {
 		appendText, scratch := readText(c, 1), state[[]byte](c)
 		return func(b *builder, row int32) (err error) {
 			*scratch, err = appendText((*scratch)[:0], row)
-			b.units = wtf8.AppendUnits(b.units, wtf8.View(*scratch))
-			return err
+			return cmp.Or(err, b.splice(len(b.units), len(b.units), *scratch))
 		}
 	})
 }
@@ -226,8 +233,7 @@ func insertInBuilder(readText func(c *call, from int) rowText) Prepare {
 				return indexOutside("ArgumentOutOfRangeException", b.String(), at)
 			}
 			*scratch, err = appendText((*scratch)[:0], row)
-			b.splice(at, at, *scratch)
-			return err
+			return cmp.Or(err, b.splice(at, at, *scratch))
 		}
 	})
 }
@@ -270,9 +276,8 @@ func replaceInBuilder(c *call) builderEdit {
 			return cmp.Or(err, emptyOldValue())
 		}
 		replaced, err := text.AppendReplaced(buffers[3][:0], wtf8.View(s), wtf8.View(old), wtf8.View(replacement))
-		b.splice(from, to, replaced)
 		*buffers = [4][]byte{s, old, replacement, replaced}
-		return err
+		return cmp.Or(err, b.splice(from, to, replaced))
 	}
 }
 
