@@ -299,15 +299,24 @@ func readCharsText(c *call, from int) rowText {
 	chars := read[nullable[list[uint16]]](c, from)
 	start, count := readRange(c, from+1)
 	return func(dst []byte, row int32) ([]byte, error) {
+		if c.args[from].IsNull(row) && start != nil && asksForText(start[row], count[row]) {
+			return nil, nullArgument("value")
+		}
 		units, err := subrange(chars[row].Value, start, count, row)
 		return wtf8.AppendFromUnits(dst, units), err
 	}
 }
 
+// asksForText reports whether a range is well formed, and is not the one that even null has.
+func asksForText(start, count int32) bool { return start >= 0 && count >= 0 && start|count != 0 }
+
 func readSubstringText(c *call, from int) rowText {
 	s := read[nullable[string]](c, from)
 	start, count := readRange(c, from+1)
 	return func(dst []byte, row int32) ([]byte, error) {
+		if c.args[from].IsNull(row) && asksForText(start[row], count[row]) {
+			return nil, nullArgument("value")
+		}
 		if count[row] == 0 && start[row] >= 0 {
 			return dst, nil
 		}
