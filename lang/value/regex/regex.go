@@ -73,7 +73,11 @@ func Compile(source Source) (*Regex, error) {
 	}
 	source.Pattern = strings.Clone(source.Pattern)
 	options := source.Options &^ (Compiled | CultureInvariant)
-	library, err := regexp2.Compile(withoutPrefix(pattern), regexp2.RegexOptions(options), regexp2.OptionMaxBacktrackingStackSize(maxStackSlots))
+	mode := regexp2.RegexOptions(options)
+	if options&ECMAScript != 0 && strings.Contains(strings.ToLower(pattern), `\p{`) {
+		mode |= regexp2.Unicode // or the library would read \p as the letter p
+	}
+	library, err := regexp2.Compile(withoutPrefix(pattern), mode, regexp2.OptionMaxBacktrackingStackSize(maxStackSlots))
 	if err != nil {
 		return nil, withoutPattern(err)
 	}
