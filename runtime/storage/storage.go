@@ -44,16 +44,9 @@ type store interface {
 }
 
 // Root is a data root. Many threads, and many processes, can use one at once.
-type Root struct{ store store }
-
-// Open opens the folder at location. It finishes a commit that was cut short
-// and removes what dead runs left; otherwise it writes nothing.
-func Open(ctx context.Context, location string) (*Root, error) {
-	disk, err := openDisk(ctx, location)
-	if err != nil {
-		return nil, err
-	}
-	return &Root{disk}, nil
+type Root struct {
+	store  store
+	config Config
 }
 
 // Close releases the root, after its transactions have ended.

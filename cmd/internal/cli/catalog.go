@@ -15,7 +15,7 @@ import (
 )
 
 func catalogCommand() *cobra.Command {
-	dataRoot, format, formats := ".", "", []string{"text", "json"}
+	project, format, formats := &project{}, "", []string{"text", "json"}
 	command := &cobra.Command{
 		Use:   "catalog [NAME]",
 		Short: "List and describe databases, tables and other objects",
@@ -28,7 +28,7 @@ func catalogCommand() *cobra.Command {
 			if !slices.Contains(formats, format) {
 				return usagef("there is no format %q; choose from %s", format, strings.Join(formats, ", "))
 			}
-			root, err := openRoot(command.Context(), dataRoot)
+			root, err := project.openRoot(command.Context())
 			if err != nil {
 				return err
 			}
@@ -43,8 +43,7 @@ func catalogCommand() *cobra.Command {
 			return show(command.OutOrStdout(), found, format)
 		}),
 	}
-	command.Flags().StringVar(&dataRoot, "data-root", dataRoot, "the `folder` that has the catalog")
-	_ = command.MarkFlagDirname("data-root") // fails only if there is no such flag
+	project.projectFlags(command)
 	command.Flags().StringVar(&format, "format", formats[0], "one of "+strings.Join(formats, ", "))
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return command

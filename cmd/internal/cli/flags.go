@@ -28,17 +28,16 @@ import (
 	textoutputters "github.com/usql/usql/outputters/text"
 	xmloutputters "github.com/usql/usql/outputters/xml"
 	"github.com/usql/usql/runtime/engine"
-	"github.com/usql/usql/runtime/storage"
 )
 
 // job is what the flags say about compiling and running a script.
 type job struct {
-	dataRoot string
+	project
 	options  engine.Options
 }
 
 func newJob() *job {
-	return &job{dataRoot: ".", options: engine.Options{
+	return &job{options: engine.Options{
 		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), parquetextractors.Factories(), excelextractors.Factories(),
 			jsonextractors.Factories(), xmlextractors.Factories()),
 		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), parquetoutputters.Factories(), exceloutputters.Factories(),
@@ -49,10 +48,9 @@ func newJob() *job {
 
 // compileFlags adds the flags that decide what a script means.
 func (j *job) compileFlags(command *cobra.Command) {
-	command.Flags().StringVar(&j.dataRoot, "data-root", j.dataRoot, "the `folder` that a script's paths start from")
+	j.projectFlags(command)
 	j.paramFlag(command.Flags())
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"usql"}, cobra.ShellCompDirectiveFilterFileExt)
-	_ = command.MarkFlagDirname("data-root") // fails only if there is no such flag
 }
 
 func (j *job) paramFlag(flags *pflag.FlagSet) {
@@ -98,7 +96,7 @@ func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) er
 	if err != nil {
 		return err
 	}
-	root, err := openRoot(ctx, j.dataRoot)
+	root, err := j.openRoot(ctx)
 	if err != nil {
 		return err
 	}
@@ -108,13 +106,6 @@ func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) er
 		return err
 	}
 	return use(compiled)
-}
-
-func openRoot(ctx context.Context, folder string) (*storage.Root, error) {
-	if info, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
-		return nil, usagef("the data root %s is not a folder on this machine", folder)
-	}
-	return storage.Open(ctx, folder)
 }
 
 func readScript(ctx context.Context, path string) (engine.Script, error) {

@@ -26,7 +26,11 @@ func previewCommand() *cobra.Command {
 			if options.Rows < 0 || options.Rows > mostRows {
 				return usagef("--rows takes a number from 0 to %d", mostRows)
 			}
-			folder, path, err := locate(job.dataRoot, args[0])
+			settings, err := job.settings()
+			if err != nil {
+				return err
+			}
+			folder, path, err := locate(settings.DataRoot, args[0])
 			if err != nil {
 				return err
 			}
@@ -43,7 +47,7 @@ func previewCommand() *cobra.Command {
 			if !statementOnly {
 				text = found.Table() + "\n" + text
 			}
-			if folder != job.dataRoot {
+			if folder != settings.DataRoot {
 				command.PrintErrf("usql: the file is outside the data root; run the statement with --data-root %q\n", folder)
 			}
 			_, writeErr := fmt.Fprint(command.OutOrStdout(), text)
@@ -51,7 +55,7 @@ func previewCommand() *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
-	flags.StringVar(&job.dataRoot, "data-root", job.dataRoot, "the `folder` that a script's paths start from")
+	job.projectFlags(command)
 	flags.IntVarP(&options.Rows, "rows", "n", 10, "show `N` rows")
 	flags.StringVar(&options.Sheet, "sheet", "", "the `name` of a workbook's sheet (default: the first)")
 	flags.BoolVar(&statementOnly, "statement", false, "print only the statement")

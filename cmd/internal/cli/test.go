@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/usql/usql/cmd/internal/config"
 	"github.com/usql/usql/cmd/internal/golden"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/engine"
@@ -186,7 +187,7 @@ func (s *suite) writeJUnit(outcomes []golden.Outcome, elapsed time.Duration) err
 // runner runs cases as j, with each one's own arguments on top.
 func (j *job) runner(update bool) golden.Runner {
 	run := func(ctx context.Context, script, root string, args []string, warn func(*diag.Diagnostic)) (*engine.Result, error) {
-		own := job{dataRoot: root, options: j.options}
+		own := job{project: project{loaded: &config.File{DataRoot: root}}, options: j.options}
 		own.options.Parameters, own.options.Warn = maps.Clone(j.options.Parameters), warn
 		flags := pflag.NewFlagSet("args", pflag.ContinueOnError)
 		flags.SetOutput(io.Discard)

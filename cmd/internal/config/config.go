@@ -1,0 +1,149 @@
+// Package config reads usql.toml, the settings of a project.
+//
+// In what it returns, variables are expanded and local paths are absolute, so a
+// File means the same in any process. Its values may hold passwords, and no
+// error repeats one.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/usql/usql/runtime/storage"
+)
+
+// Name is the file that Find looks for.
+const Name = "usql.toml"
+
+// File is a project's settings. A new table is a new field: each string in it is
+// expanded, and made absolute too if its field has the tag path:"true".
+type File struct {
+	// Path is where it was read from, or "" if there is no file.
+	Path string `toml:"-"`
+	// DataRoot is a folder or a URL, or "" for the current folder.
+	DataRoot string `toml:"data-root" path:"true"`
+	// Mounts maps the start of a URL or a drive path in a script to a folder or a URL.
+	Mounts map[string]string `toml:"mounts" path:"true"`
+	// Connections has the address of each database by name.
+	Connections map[string]string `toml:"connections"`
+}
+
+// Storage says where the data is.
+func (f *File) Storage() storage.Config {
+	return storage.Config{DataRoot: f.DataRoot, Mounts: f.Mounts}
+}
+
+// Find reads the nearest usql.toml at or above a folder. Without one, the File is empty.
+func Find(folder string) (*File, error) {
+	folder, err := filepath.Abs(folder)
+	for ; err == nil; folder = filepath.Dir(folder) {
+		path := filepath.Join(folder, Name)
+		if _, err := os.Lstat(path); err == nil {
+			return Read(path)
+		}
+		if filepath.Dir(folder) == folder {
+			return &File{}, nil
+		}
+	}
+	return nil, err
+}
+
+// Read reads the file at path.
+func Read(path string) (*File, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{}
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
+		return nil, explain(path, err)
+	}
+	if err := complete(reflect.ValueOf(f).Elem(), setting{folder: filepath.Dir(path)}); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for name, address := range f.Connections {
+		f.Connections[name] = absoluteDatabase(filepath.Dir(path), address)
+	}
+	f.Path = path
+	return f, nil
+}
+
+func readText(path string) ([]byte, error) {
+	const largest = 1 << 20
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the configuration file %s does not exist", path)
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular() || info.Size() > largest:
+		return nil, fmt.Errorf("%s is not a configuration file of at most 1 MiB", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+}
+
+// explain places a decoder's error. It does not quote the line, which may hold a password.
+func explain(path string, err error) error {
+	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		unknown := &strict.Errors[0]
+		line, column := unknown.Position()
+		return fmt.Errorf("%s:%d:%d: there is no setting %s\n  fix: %s", path, line, column, strings.Join(unknown.Key(), "."), choices(unknown.Key()))
+	}
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	switch {
+	case strings.Contains(message, "escape"):
+		message += "\n  fix: put a Windows path in single quotes, as in 'D:\\data'"
+	case strings.HasPrefix(message, "cannot decode TOML"):
+		found, _, _ := strings.Cut(strings.TrimPrefix(message, "cannot decode TOML "), " ")
+		message = "this setting takes no " + found + "\n  fix: put text in quotes, and a mount's name too"
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := bad.Position()
+		return fmt.Errorf("%s:%d:%d: %s", path, line, column, message)
+	}
+	return fmt.Errorf("%s: %s", path, message)
+}
+
+// choices lists the settings of the table that lacks a key.
+func choices(key toml.Key) string {
+	table := reflect.TypeFor[File]()
+	for _, name := range key {
+		for field := range table.Fields() {
+			if keyOf(field) == name && field.Type.Kind() == reflect.Struct {
+				table = field.Type
+			}
+		}
+	}
+	var names []string
+	for field := range table.Fields() {
+		if name := keyOf(field); name != "-" {
+			names = append(names, name)
+		}
+	}
+	return "choose from " + strings.Join(names, ", ")
+}
+
+func keyOf(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+	return name
+}
