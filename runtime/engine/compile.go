@@ -33,19 +33,33 @@ import (
 type Script struct {
 	Name string
 	Text []byte
+	// CodeBehind is the C# that belongs to the script, saved in the same way.
+	// Messages call it Name + ".cs".
+	CodeBehind []byte `json:",omitempty"`
 }
 
-// ReadScript reads a script's file, but no more of it than can be compiled.
+// ReadScript reads a script's file, and its code-behind from path + ".cs" if that exists.
 func ReadScript(ctx context.Context, path string) (Script, error) {
-	return supervise(ctx, func() (Script, error) { // it may be a pipe
-		file, err := os.Open(path)
-		if err != nil {
-			return Script{}, err
+	return supervise(ctx, func() (script Script, err error) { // it may be a pipe
+		script.Name = path
+		if script.Text, err = readSource(path); err != nil {
+			return script, err
 		}
-		defer file.Close()
-		text, err := io.ReadAll(io.LimitReader(file, syntax.MaxScriptBytes+1))
-		return Script{path, text}, err
+		if script.CodeBehind, err = readSource(path + ".cs"); errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		return script, err
 	})
+}
+
+// readSource reads no more of a file than can be compiled.
+func readSource(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, syntax.MaxScriptBytes+1))
 }
 
 func (s Script) parse() (*syntax.Script, error) {
