@@ -25,6 +25,10 @@ type Environment struct {
 	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @
 	Job        Job
 	Warn       func(*diag.Diagnostic)
+	// Plan, if not nil, is the empty plan to fill in, so that the others can see
+	// the assemblies and resources so far.
+	Plan           *plan.Script
+	RefuseUserCode bool
 }
 
 // Files is the data root. Where the script is at fault, its errors are

@@ -19,9 +19,12 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 	written, args, called := factoryCall(using)
 	format := plan.Format{At: using.Span(), Name: b.factoryName(written, factories), Args: map[string]any{}, Flags: b.flags}
 	names := slices.Sorted(maps.Keys(factories))
-	switch _, isNew := using.(*syntax.New); {
-	case format.Name == "" && isNew:
-		return format, needsUserCode(format.At, "the "+kind+" "+written)
+	if format.Name == "" {
+		if hosted, found, err := b.hostedOperator(using, kind); found || err != nil {
+			return hosted, firstError(b.env.permit(format.At, "the "+kind+" "+written), err)
+		}
+	}
+	switch {
 	case format.Name == "":
 		err := diag.Errorf(format.At, "there is no such %s", kind).WithFix("use one of %s", listed(names))
 		return format, err.Suggest(written, slices.DeleteFunc(names, func(name string) bool {

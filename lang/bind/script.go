@@ -16,7 +16,7 @@ import (
 // Bind checks a script and returns its plan, not yet optimized.
 func Bind(script *syntax.Script, env *Environment) (*plan.Script, error) {
 	j := &job{
-		env: env, plan: &plan.Script{}, catalog: cmp.Or(env.Catalog, catalog.NewDraft(nil)),
+		env: env, plan: cmp.Or(env.Plan, &plan.Script{}), catalog: cmp.Or(env.Catalog, catalog.NewDraft(nil)),
 		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{}, rejects: map[string]*plan.Extract{},
 		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]*partitionIndex{},
 	}

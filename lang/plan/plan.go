@@ -14,7 +14,12 @@ import (
 // Script is a whole job.
 type Script struct {
 	Outputs []*Output
-	columns int
+	// Assemblies and Resources are those of the script and of the bodies that it
+	// calls. SystemAssemblies are the names after REFERENCE SYSTEM ASSEMBLY.
+	Assemblies       []*Assembly
+	SystemAssemblies []string
+	Resources        []Resource
+	columns          int
 }
 
 // Column is a column's identity. Name is for people and for headers only.

@@ -131,7 +131,9 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	draft := model.NewDraft(j.catalog)
 	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now)}
 	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
-	j.plan, err = bind.Bind(tree, &bind.Environment{
+	j.plan = &plan.Script{}
+	_, err = bind.Bind(tree, &bind.Environment{
+		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode,
 		Evaluate:   evaluate,
 		Library:    builtin.Library(),
 		Files:      files{ctx, j.root},

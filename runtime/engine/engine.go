@@ -15,6 +15,7 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/operator"
 )
 
 // Options say how to compile and run a script. Only the formats have no default.
@@ -23,6 +24,16 @@ type Options struct {
 	// Tables need Extractors.Parquet and Outputters.Parquet among them.
 	Extractors []format.Factory[format.Extractor]
 	Outputters []format.Factory[format.Outputter]
+	// Processors, Appliers, Reducers and Combiners are the operators in Go that a
+	// script can name after USING, and Functions those that it can call.
+	Processors []operator.Factory[operator.Processor]
+	Appliers   []operator.Factory[operator.Applier]
+	Reducers   []operator.Factory[operator.Reducer]
+	Combiners  []operator.Factory[operator.Combiner]
+	Functions  []operator.Function
+	// RefuseUserCode makes it an error for a script to run C# in .NET, Python or R.
+	// Those are not sandboxed: they can do all that this process can.
+	RefuseUserCode bool
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
 	Parameters map[string]string
 
