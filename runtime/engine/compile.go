@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/usql/usql/lang/bind"
@@ -141,12 +138,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		Parameters: j.options.Parameters,
 		Warn:       j.warnings(),
 		Catalog:    draft,
-		Job: bind.Job{
-			ID:        builtin.NewGuid(),
-			Name:      strings.TrimSuffix(filepath.Base(j.script.Name), ".usql"),
-			Submitter: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "user") + "@local", // scripts cut it at the @
-			Submitted: j.now,
-		},
+		Job:        j.identity(),
 	})
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/operator"
+	"github.com/usql/usql/runtime/storage"
 )
 
 // Options say how to compile and run a script. Only the formats have no default.
@@ -36,6 +37,7 @@ type Options struct {
 	RefuseUserCode bool
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
 	Parameters map[string]string
+	Identity   Identity
 
 	// Threads defaults to GOMAXPROCS. Beyond two, each needs 16 MiB of MemoryLimit, or fewer are used.
 	Threads int
@@ -45,10 +47,13 @@ type Options struct {
 
 	// Warn gets each warning, one at a time.
 	Warn func(*diag.Diagnostic)
-	// Progress is called several times a second during a run, one call at a time.
+	// Progress is called at the start of a run, several times a second, and at its end, one call at a time.
 	Progress func(Progress)
 	// Profile asks for Result.Profile, at a small cost in time.
 	Profile bool
+	// BeforeCommit may add files to the commit of a run that has done its work.
+	// If it fails, nothing is committed.
+	BeforeCommit func(context.Context, *storage.Transaction, *Result) error
 
 	Stress Stress
 }

@@ -101,6 +101,19 @@ func TestProgress(t *testing.T) {
 	}
 }
 
+func TestStageFigures(t *testing.T) {
+	var last engine.Progress
+	result := must(runHooked(t.Context(), t, engine.Options{Progress: func(p engine.Progress) { last = p }}, func(*vector.Batch) error { return nil }))
+	output := result.Outputs[0]
+	first, writer := last.Graph[0], last.Graph[output.Stage-1]
+	if first.RowsIn != 5 || first.BytesRead != 9 || len(first.Inputs) != 1 {
+		t.Errorf("the first stage is %+v", first)
+	}
+	if !writer.Ended || writer.RowsOut != 5 || writer.BytesWritten != output.Bytes || writer.Output == "" {
+		t.Errorf("the stage that wrote %+v is %+v", output, writer)
+	}
+}
+
 func TestForcedSpillAndProfile(t *testing.T) {
 	options := engine.Options{Profile: true, Stress: engine.Stress{ForceSpill: true}}
 	result := must(runHooked(t.Context(), t, options, func(*vector.Batch) error { return nil }))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"sync"
 	"time"
 
 	model "github.com/usql/usql/lang/catalog"
@@ -19,13 +18,6 @@ import (
 type Amount struct{ Rows, Bytes, Files int64 }
 
 func (a *Amount) add(b Amount) { *a = Amount{a.Rows + b.Rows, a.Bytes + b.Bytes, a.Files + b.Files} }
-
-// Progress is a run's work so far. Written.Files stays 0.
-type Progress struct {
-	Read, Written Amount
-	InputBytes    int64 // what Read.Bytes will reach, unless a FETCH ends a scan early
-	Stage, Stages int64 // the stage that is running, from 1, and their number
-}
 
 // Result describes a run that succeeded.
 type Result struct {
@@ -45,12 +37,14 @@ type Output struct {
 	Ordered bool
 	// Arguments are those of its outputter, as in format.Options.
 	Arguments map[string]any
+	Stage     int // that wrote it
 }
 
 // TableWrite is the rows that a run stored in a table, new or rewritten.
 type TableWrite struct {
 	Name model.Name
 	Amount
+	Stage int // that wrote it
 }
 
 // Operator is the work of one operator.
@@ -73,6 +67,9 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	result, err := j.execute(ctx, transaction)
+	if err == nil && j.options.BeforeCommit != nil {
+		err = j.options.BeforeCommit(ctx, transaction, result)
+	}
 	if err != nil {
 		return nil, errors.Join(err, transaction.Abort())
 	}
@@ -122,51 +119,26 @@ func (j *Job) config() exec.Config {
 	return config
 }
 
-// watch reports progress until the function that it returns is called.
-func (j *Job) watch(p *exec.Progress) (stop func()) {
-	if j.options.Progress == nil {
-		return func() {}
-	}
-	var watching sync.WaitGroup
-	stopped := make(chan struct{})
-	watching.Go(func() {
-		for ticks := time.Tick(100 * time.Millisecond); ; {
-			select {
-			case <-stopped:
-				return
-			case <-ticks:
-				j.options.Progress(Progress{
-					Read:       Amount{p.RowsRead.Load(), p.BytesRead.Load(), p.FilesRead.Load()},
-					Written:    Amount{Rows: p.RowsWritten.Load(), Bytes: p.BytesWritten.Load()},
-					InputBytes: p.BytesToRead.Load(), Stage: p.Stage.Load(), Stages: p.Stages.Load(),
-				})
-			}
-		}
-	})
-	return func() {
-		close(stopped)
-		watching.Wait()
-	}
-}
-
 // result hands the files of tables to the catalog, and describes the run.
 func (j *Job) result(done *exec.Result, transaction *storage.Transaction) *Result {
 	result := &Result{
 		Read:       Amount{done.RowsRead, done.BytesRead, done.FilesRead},
 		PeakMemory: done.PeakMemory, Spilled: done.BytesSpilled,
 	}
+	stages, writers := j.stagesByOutput(), map[*catalog.Write]int{}
 	for _, file := range done.Files {
 		if write := j.update.Write(file.Output); write != nil {
 			write.Finish(transaction, file.Path, file.Rows)
+			writers[write] = stages[file.Output]
 			continue
 		}
-		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args})
+		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args, stages[file.Output]})
 		result.Written.add(Amount{file.Rows, file.Bytes, 1})
 	}
 	for _, write := range j.update.Writes() {
 		var amount Amount
 		amount.Rows, amount.Bytes, amount.Files = write.Totals()
-		result.Tables = append(result.Tables, TableWrite{write.Table.Name, amount})
+		result.Tables = append(result.Tables, TableWrite{write.Table.Name, amount, writers[write]})
 		result.Written.add(amount)
 	}
 	for _, p := range done.Profile {

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
@@ -47,14 +46,6 @@ type Config struct {
 	Profile     bool
 	// Progress, if not nil, is kept current during the run.
 	Progress *Progress
-}
-
-// Progress counts a run's work so far. Any thread may read it.
-type Progress struct {
-	Stage, Stages             atomic.Int64
-	BytesRead, BytesToRead    atomic.Int64 // as stored, so before unpacking
-	FilesRead, RowsRead       atomic.Int64
-	RowsWritten, BytesWritten atomic.Int64
 }
 
 // Result describes a finished run.
@@ -111,9 +102,8 @@ func newJob(graph *stage.Graph, config Config) *job {
 	j.BatchRows = cmp.Or(j.BatchRows, vector.MaxRows)
 	j.Progress = cmp.Or(j.Progress, &Progress{})
 	j.budget = &memory.Budget{Limit: j.MemoryLimit, Threads: j.Threads, SpillFolder: j.SpillFolder}
-	j.Progress.Stages.Store(int64(len(graph.Stages)))
 	for _, planned := range graph.Stages {
-		j.stages[planned] = &running{Stage: planned, job: j, account: &memory.Account{Budget: j.budget}}
+		j.stages[planned] = &running{Stage: planned, job: j, account: &memory.Account{Budget: j.budget}, figures: j.Progress.Of(planned.ID)}
 		for _, need := range planned.Needs {
 			j.stages[need].readers++
 		}

@@ -115,7 +115,7 @@ func (w *fileSetWriting) finish(ctx context.Context) error {
 
 // write writes the file at which a reader stands.
 func (w *fileSetWriting) write(ctx context.Context, e *encoder, r *sorter.Reader, number string) error {
-	file, err := w.stage.job.create(ctx, w.to.output, w.to.outputter, w.paths[binary.BigEndian.Uint32([]byte(number))])
+	file, err := w.stage.create(ctx, w.to.output, w.to.outputter, w.paths[binary.BigEndian.Uint32([]byte(number))])
 	if err != nil {
 		return err
 	}

@@ -32,21 +32,22 @@ func (p piece) memory() int64 {
 // outFile is a file that is being written, by one thread at a time.
 type outFile struct {
 	WrittenFile
-	job    *job
-	stored io.WriteCloser
-	to     io.Writer
-	blocks format.BlockWriter // for a BlockOutputter
-	writer format.Writer      // for a plain Outputter
+	job     *job
+	figures *StageProgress
+	stored  io.WriteCloser
+	to      io.Writer
+	blocks  format.BlockWriter // for a BlockOutputter
+	writer  format.Writer      // for a plain Outputter
 	// closers are in the order in which they were opened.
 	closers []io.Closer
 }
 
-func (j *job) create(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (*outFile, error) {
-	stored, err := j.createStored(ctx, output, path)
+func (s *running) create(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (*outFile, error) {
+	stored, err := s.job.createStored(ctx, output, path)
 	if err != nil {
 		return nil, at(output.Path.At, err)
 	}
-	f := &outFile{WrittenFile: WrittenFile{Path: path, Output: output}, job: j, stored: stored, closers: []io.Closer{stored}}
+	f := &outFile{WrittenFile: WrittenFile{Path: path, Output: output}, job: s.job, figures: s.figures, stored: stored, closers: []io.Closer{stored}}
 	f.to = f
 	if packed, ok := storage.Compress(path, f); ok {
 		f.to, f.closers = packed, append(f.closers, packed)
@@ -79,6 +80,7 @@ func (f *outFile) Write(p []byte) (int, error) {
 	n, err := f.stored.Write(p)
 	f.Bytes += int64(n)
 	f.job.Progress.BytesWritten.Add(int64(n))
+	f.figures.BytesWritten.Add(int64(n))
 	return n, err
 }
 

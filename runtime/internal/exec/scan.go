@@ -17,6 +17,7 @@ import (
 // scan is the source of an Extract. A split is a part of a large file, or a whole small one.
 type scan struct {
 	job       *job
+	figures   *StageProgress
 	node      *plan.Extract
 	extractor format.Extractor
 	used      []bool
@@ -25,12 +26,12 @@ type scan struct {
 	shapers   perThread[shaper]
 }
 
-func newScan(j *job, node *plan.Extract) (source, error) {
+func newScan(j *job, node *plan.Extract, figures *StageProgress) (source, error) {
 	extractor, err := j.Extractor(node, format.MemoryOf(&memory.Account{Budget: j.budget}))
 	if err != nil {
 		return nil, err
 	}
-	s := &scan{job: j, node: node, extractor: extractor, files: j.filesOf(node)}
+	s := &scan{job: j, figures: figures, node: node, extractor: extractor, files: j.filesOf(node)}
 	for _, field := range node.Fields {
 		sorted := slices.ContainsFunc(node.SortedBy, func(key plan.SortKey) bool { return key.Column == field })
 		s.used = append(s.used, sorted || slices.Contains(node.Columns, field))
@@ -105,7 +106,7 @@ func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
 		return nil, err
 	}
 	s.job.Progress.FilesRead.Add(1)
-	at, size := countedReader{stored, &s.job.Progress.BytesRead, stored.Info().Size, new(atomic.Int64)}, stored.Info().Size
+	at, size := countedReader{stored, &s.job.Progress.BytesRead, &s.figures.BytesRead, stored.Info().Size, new(atomic.Int64)}, stored.Info().Size
 	f := &openFile{File: file, closers: []io.Closer{stored}}
 	f.users.Store(1)
 	f.input = format.Input{Path: file.Path, Stream: io.NewSectionReader(at, 0, size), At: at, Size: size, Used: s.used, Now: s.job.Now, Predicates: predicates(s.node), Warn: s.job.warn}
@@ -142,15 +143,17 @@ func (f *openFile) release() (err error) {
 // countedReader reports the bytes read from a file, up to its size: parts overlap a little.
 type countedReader struct {
 	io.ReaderAt
-	total *atomic.Int64
-	size  int64
-	read  *atomic.Int64
+	total, stage *atomic.Int64
+	size         int64
+	read         *atomic.Int64
 }
 
 func (c countedReader) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := c.ReaderAt.ReadAt(p, offset)
 	read := c.read.Add(int64(n))
-	c.total.Add(min(read, c.size) - min(read-int64(n), c.size))
+	fresh := min(read, c.size) - min(read-int64(n), c.size)
+	c.total.Add(fresh)
+	c.stage.Add(fresh)
 	return n, err
 }
 

@@ -49,6 +49,7 @@ type running struct {
 	splits  int64 // so far, over all inputs
 	serial  bool  // whether one thread must take the splits
 	meters  sync.Map
+	figures *StageProgress
 }
 
 func (s *running) run(ctx context.Context) error {
@@ -59,6 +60,7 @@ func (s *running) run(ctx context.Context) error {
 }
 
 func (s *running) open(ctx context.Context) (err error) {
+	s.figures.Start()
 	switch s.Sink.Kind {
 	case stage.Group:
 		s.sink = newGrouping(s, s.Sink.Node.(*plan.Aggregate))
@@ -87,7 +89,11 @@ func (s *running) complete(ctx context.Context, inputs []stage.Input) error {
 			return err
 		}
 	}
-	return s.sink.finish(ctx)
+	err := s.sink.finish(ctx)
+	if err == nil {
+		s.figures.End()
+	}
+	return err
 }
 
 func (s *running) release() {
@@ -128,7 +134,7 @@ func (s *running) drive(ctx context.Context, input *stage.Input) error {
 func (s *running) source(ctx context.Context, input *stage.Input) (source, error) {
 	switch table := input.Table.(type) {
 	case *plan.Extract:
-		return newScan(s.job, table)
+		return newScan(s.job, table, s.figures)
 	case *plan.Values:
 		return values(s.job, table), nil
 	default:
@@ -163,6 +169,7 @@ func (s *running) pump(ctx context.Context, t *thread, input *stage.Input, rows 
 		}
 		outer := t.clock.switchTo(meter)
 		meter.count(batch)
+		s.figures.RowsOut.Add(int64(batch.Len()))
 		err = s.sink.take(ctx, t, batch)
 		if t.clock.switchTo(outer); err != nil {
 			return err
@@ -172,7 +179,7 @@ func (s *running) pump(ctx context.Context, t *thread, input *stage.Input, rows 
 
 func (s *running) newPipeline(ctx context.Context, t *thread, input *stage.Input) (*pipeline, error) {
 	p := &pipeline{first: &socket{}}
-	p.last = s.metered(t, input, s.sliced(p.first))
+	p.last = s.metered(t, input, s.sliced(counted{p.first, &s.figures.RowsIn}))
 	for _, step := range input.Steps {
 		operator, err := s.newOperator(ctx, t, step, p.last)
 		if err != nil {

@@ -35,7 +35,7 @@ func newWriting(ctx context.Context, s *running) (sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := s.job.create(ctx, to.output, outputter, path)
+	file, err := s.create(ctx, to.output, outputter, path)
 	if err != nil {
 		return nil, err
 	}

@@ -43,8 +43,8 @@ func (s *Stage) Exchange() string {
 	return [...]string{Group: "groups", Order: "sorted ranges", Window: "sorted partitions", Build: "join table", Share: "shared rows", Write: "file"}[s.Sink.Kind]
 }
 
-// operators lists a stage's sources and steps, each once and after those that feed it, and then its sink.
-func (s *Stage) operators() (lines []string) {
+// Operators lists a stage's sources and steps, each once and after those that feed it, and then its sink.
+func (s *Stage) Operators() (lines []string) {
 	seen := map[plan.Node]bool{}
 	for _, input := range slices.Backward(s.Inputs) {
 		for _, step := range slices.Backward(input.Steps) {
@@ -61,7 +61,7 @@ func (s *Stage) operators() (lines []string) {
 }
 
 func (s *Stage) label() []string {
-	return append([]string{fmt.Sprintf("Stage %d", s.ID)}, s.operators()...)
+	return append([]string{fmt.Sprintf("Stage %d", s.ID)}, s.Operators()...)
 }
 
 // Dot draws the graph for Graphviz.
@@ -108,7 +108,7 @@ func (g *Graph) JSON() (string, error) {
 		for _, need := range s.Needs {
 			needs = append(needs, need.ID)
 		}
-		stages = append(stages, stage{s.ID, s.operators(), s.Exchange(), needs, s.Fed})
+		stages = append(stages, stage{s.ID, s.Operators(), s.Exchange(), needs, s.Fed})
 	}
 	text, err := json.MarshalIndent(map[string]any{"stages": stages}, "", "  ")
 	return string(text) + "\n", err
