@@ -37,7 +37,9 @@ type Output struct {
 	Ordered bool
 	// Arguments are those of its outputter, as in format.Options.
 	Arguments map[string]any
-	Stage     int // that wrote it
+	// Report is what its outputter has to tell the user, such as how good a model is.
+	Report string
+	Stage  int // that wrote it
 }
 
 // TableWrite is the rows that a run stored in a table, new or rewritten.
@@ -132,7 +134,7 @@ func (j *Job) result(done *exec.Result, transaction *storage.Transaction) *Resul
 			writers[write] = stages[file.Output]
 			continue
 		}
-		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args, stages[file.Output]})
+		result.Outputs = append(result.Outputs, Output{file.Path, file.Rows, file.Bytes, j.ordered[file.Output], file.Output.Outputter.Args, file.Report, stages[file.Output]})
 		result.Written.add(Amount{file.Rows, file.Bytes, 1})
 	}
 	for _, write := range j.update.Writes() {

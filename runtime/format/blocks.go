@@ -42,6 +42,13 @@ type BlockWriter interface {
 	Close() error
 }
 
+// Reporter is a BlockWriter with something to tell the user about its finished file.
+type Reporter interface {
+	BlockWriter
+	// Report returns lines of text. It is called before Close, if all has succeeded.
+	Report() string
+}
+
 // CreateSerial is the Create of a BlockOutputter: its Writer does all the work on the calling thread.
 func CreateSerial(ctx context.Context, outputter BlockOutputter, path string, to io.Writer) (Writer, error) {
 	blocks, err := outputter.CreateBlocks(ctx, path, to)

@@ -24,6 +24,9 @@ func MemoryOf(account *memory.Account) Memory { return Memory{account} }
 // Reserve returns an empty reservation.
 func (m Memory) Reserve() Reservation { return m.orUnlimited().Reserve() }
 
+// Threads is how many threads share the memory, which a format's own work should not exceed.
+func (m Memory) Threads() int { return m.orUnlimited().Threads }
+
 // NewSpillFile creates a file in the run's spill folder.
 func (m Memory) NewSpillFile() (*SpillFile, error) { return m.orUnlimited().NewFile() }
 

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"io"
+	"sync"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
@@ -41,6 +42,18 @@ type Call struct {
 	// CopiedFrom has, for each ReadOnly column, the index of its source in Input.
 	CopiedFrom []int
 	Files      Files
+
+	sharing sync.Once
+	shared  any
+	failure error
+}
+
+// Shared gives all the threads of a call one value, such as a table to look
+// things up in. The first to ask makes it, and the others wait.
+func Shared[T any](call *Call, build func() (T, error)) (T, error) {
+	call.sharing.Do(func() { call.shared, call.failure = build() })
+	shared, _ := call.shared.(T)
+	return shared, call.failure
 }
 
 // Files are what an operator can read, while the script is compiled and while it runs.

@@ -28,12 +28,13 @@ import (
 	textoutputters "github.com/usql/usql/outputters/text"
 	xmloutputters "github.com/usql/usql/outputters/xml"
 	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/ml"
 )
 
 // job is what the flags say about compiling and running a script.
 type job struct {
 	project
-	options  engine.Options
+	options engine.Options
 }
 
 func newJob() *job {
@@ -41,7 +42,8 @@ func newJob() *job {
 		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), parquetextractors.Factories(), excelextractors.Factories(),
 			jsonextractors.Factories(), xmlextractors.Factories()),
 		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), parquetoutputters.Factories(), exceloutputters.Factories(),
-			jsonoutputters.Factories(), xmloutputters.Factories()),
+			jsonoutputters.Factories(), xmloutputters.Factories(), ml.Outputters()),
+		Processors: ml.Processors(),
 		Parameters: map[string]string{},
 	}}
 }

@@ -56,6 +56,11 @@ func summarize(to io.Writer, result *engine.Result, elapsed time.Duration) {
 	if result.Profile != nil {
 		showProfile(to, result)
 	}
+	for _, output := range result.Outputs[:min(len(result.Outputs), mostPaths)] {
+		if output.Report != "" {
+			fmt.Fprintf(to, "/%s\n%s\n", printable(output.Path), output.Report)
+		}
+	}
 	fmt.Fprintf(to, "Read %s\nWrote %s\n", amount(result.Read), amount(result.Written))
 	for i, output := range result.Outputs {
 		if i == mostPaths {

@@ -18,6 +18,7 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/transcode"
+	"github.com/usql/usql/runtime/ml"
 	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -44,6 +45,8 @@ type Preview struct {
 	notes     []string
 	rows      [][]string
 	more      bool // rows follow those
+	// model is set, in place of the rest, for a model's file.
+	model *ml.Model
 }
 
 // argument is a named argument of an extractor, as in format.Options.
@@ -101,6 +104,9 @@ func Look(ctx context.Context, root *storage.Root, path string, options Options)
 	if err := p.guess(ctx, from, options); err != nil {
 		return nil, err
 	}
+	if p.model != nil {
+		return p, nil
+	}
 	if p.dropUnnameable(); len(p.columns) == 0 {
 		return nil, p.refuse("the file has no columns to show", "check that it is the file you mean")
 	}
@@ -117,6 +123,11 @@ func (p *Preview) guess(ctx context.Context, from source, options Options) error
 	switch {
 	case err != nil:
 		return err
+	case ml.IsModel(head):
+		return from.read(func(in *format.Input) (err error) {
+			p.model, err = ml.Read(p.path, in.Stream)
+			return err
+		})
 	case starts(avro.Magic):
 		p.extractor = "Extractors.Avro"
 		return from.read(func(in *format.Input) (err error) {

@@ -14,7 +14,11 @@ import (
 )
 
 // Statement returns the EXTRACT that reads the file, after comments on what was guessed.
+// For a model, it is the PROCESS that applies it.
 func (p *Preview) Statement() string {
+	if p.model != nil {
+		return p.predictStatement()
+	}
 	var b strings.Builder
 	for _, note := range p.notes {
 		fmt.Fprintf(&b, "// %s\n", visible(note))
@@ -34,6 +38,19 @@ func (p *Preview) Statement() string {
 	fmt.Fprintf(&b, "@rows =\n    EXTRACT %s\n    FROM %s\n    USING %s(%s);\n",
 		strings.Join(columns, ",\n            "), literal(scriptPath(p.path)), using, strings.Join(args, ", "))
 	return b.String()
+}
+
+func (p *Preview) predictStatement() string {
+	var features []string
+	for _, feature := range p.model.Features {
+		features = append(features, identifier(visible(feature.Column)))
+	}
+	answers := "prediction double"
+	if label := p.model.Label; len(label.Classes) > 0 {
+		answers = "prediction " + visible(label.Type) + ", probability double"
+	}
+	return fmt.Sprintf("@predicted =\n    PROCESS @rows\n    PRODUCE %s, %s\n    USING ML.Predict(%s);\n",
+		strings.Join(slices.Compact(features), ", "), answers, literal(scriptPath(p.path)))
 }
 
 // scriptPath escapes what a script's path would take for a pattern or an escape.

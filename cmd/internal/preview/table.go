@@ -15,8 +15,11 @@ import (
 // cellWidth is the most that a value takes of a terminal's line.
 const cellWidth = 40
 
-// Table returns the first rows, under the columns' names and types.
+// Table returns the first rows, under the columns' names and types, or a model's report.
 func (p *Preview) Table() string {
+	if p.model != nil {
+		return p.model.Describe()
+	}
 	lines := append([][]string{nil, nil, nil}, p.rows...)
 	widths := make([]int, len(p.columns))
 	for c, column := range p.columns {

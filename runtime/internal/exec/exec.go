@@ -61,6 +61,7 @@ type WrittenFile struct {
 	Path        string
 	Rows, Bytes int64
 	Output      *plan.Output
+	Report      string // from a format.Reporter
 }
 
 // job is one run of a graph.

@@ -113,6 +113,9 @@ func (f *outFile) finish(run func([]format.Task) error) error {
 		if err = cmp.Or(err, run(tasks)); err != nil {
 			return at(f.Output.Outputter.At, err)
 		}
+		if reporter, ok := f.blocks.(format.Reporter); ok {
+			f.Report = reporter.Report()
+		}
 	}
 	if err := f.closeAll(); err != nil {
 		return at(f.Output.Path.At, err)
