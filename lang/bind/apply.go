@@ -12,6 +12,19 @@ func (b *binder) apply(a *syntax.Apply) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	add := b.explode
+	if a.Applier != nil && !b.isXMLApplier(a) {
+		add = b.applier
+	}
+	columns, err := add(a, rows)
+	if err != nil {
+		return nil, err
+	}
+	return rows, rows.merge(newRelation(&plan.Values{Columns: columns}, a.Alias.Name.Name, origin{}).fields, a.Alias.At)
+}
+
+// explode binds an APPLY of a list's elements to rows, and returns the columns that it adds.
+func (b *binder) explode(a *syntax.Apply, rows *relation) ([]*plan.Column, error) {
 	list, err := b.over(rows, "APPLY").appliedList(a)
 	if err != nil {
 		return nil, err
@@ -22,11 +35,8 @@ func (b *binder) apply(a *syntax.Apply) (*relation, error) {
 		given = element.Args
 	}
 	columns, err := b.aliasColumns(&a.Alias, given, a.Outer)
-	if err != nil {
-		return nil, err
-	}
 	rows.node = &plan.Explode{Input: rows.node, List: list, Columns: columns, Outer: a.Outer}
-	return rows, rows.merge(newRelation(&plan.Values{Columns: columns}, a.Alias.Name.Name, origin{}).fields, a.Alias.At)
+	return columns, err
 }
 
 // appliedList returns the array or map whose elements an APPLY adds to each row.
@@ -38,11 +48,11 @@ func (s *scope) appliedList(a *syntax.Apply) (plan.Expr, error) {
 		}
 		return recordList(rows, values.At), nil
 	}
-	if s.isXMLApplier(a) {
+	if a.Applier != nil {
 		return s.xmlRows(a)
 	}
 	if a.Explode == nil {
-		return nil, needsUserCode(a.Alias.At, "an APPLY of anything but EXPLODE or VALUES")
+		return nil, diag.Errorf(a.Values.Span(), "APPLY takes only a plain list of VALUES").WithFix("to combine rowsets, use a JOIN")
 	}
 	list, err := s.bind(a.Explode)
 	if err != nil || list.Type().Kind == types.KindSqlArray || list.Type().Kind == types.KindSqlMap {

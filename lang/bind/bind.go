@@ -21,6 +21,7 @@ type Environment struct {
 	Library    types.Library
 	Files      Files
 	Formats    Formats
+	Operators  Operators
 	Catalog    *catalog.Draft    // Bind makes the script's changes in it
 	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @
 	Job        Job
@@ -57,6 +58,17 @@ type Formats interface {
 	// these columns, with a diagnostic that has no span.
 	CheckExtractor(call plan.Format, columns []*plan.Column) error
 	CheckOutputter(call plan.Format, columns []*plan.Column) error
+}
+
+// Operators are the processors, appliers, reducers and combiners that a script can name.
+type Operators interface {
+	// Params gives the parameters of each factory of a kind, by its full name.
+	Params(kind plan.OperatorKind) map[string][]types.Param
+	// UserCode reports whether a call runs code that the script brings.
+	UserCode(call *plan.Operator) bool
+	// Check says what is wrong with a call, with a diagnostic that has no span.
+	// It may clear entries of Used.
+	Check(call *plan.Operator) error
 }
 
 // Job is what @@JobInfo tells.

@@ -14,7 +14,7 @@ import (
 // defaultFormats is the namespace of Extractors and Outputters.
 const defaultFormats = "Microsoft.Analytics.Defaults"
 
-// format binds the call after USING. Kind is "extractor" or "outputter".
+// format binds the call after USING. Kind is "extractor", "outputter" or a plan.OperatorKind.
 func (b *binder) format(using syntax.Expr, kind string, factories map[string][]types.Param) (plan.Format, error) {
 	written, args, called := factoryCall(using)
 	format := plan.Format{At: using.Span(), Name: b.factoryName(written, factories), Args: map[string]any{}, Flags: b.flags}
@@ -27,6 +27,9 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 	switch {
 	case format.Name == "":
 		err := diag.Errorf(format.At, "there is no such %s", kind).WithFix("use one of %s", listed(names))
+		if len(names) == 0 {
+			err.Fix = "write new Class(...), with a class of the script's code-behind or of an assembly that it references"
+		}
 		return format, err.Suggest(written, slices.DeleteFunc(names, func(name string) bool {
 			return !strings.EqualFold(name[:min(len(name), len(written), 3)], written[:min(len(written), 3)])
 		}))

@@ -26,11 +26,15 @@ func (b *binder) query(query syntax.Query) (plan.Node, error) {
 		return b.sampled(q)
 	case *syntax.Sample:
 		return b.sample(q)
-	case *syntax.Values:
-		return nil, diag.Errorf(q.At, "these VALUES have no column names").
-			WithFix("write SELECT * FROM (VALUES ...) AS t(a, b)")
+	case *syntax.Process:
+		return b.process(q)
+	case *syntax.Reduce:
+		return b.reduce(q)
+	case *syntax.Combine:
+		return b.combine(q)
 	}
-	return nil, needsUserCode(query.Span(), "this operator")
+	return nil, diag.Errorf(query.Span(), "these VALUES have no column names").
+		WithFix("write SELECT * FROM (VALUES ...) AS t(a, b)")
 }
 
 func (b *binder) source(source syntax.Source) (*relation, error) {

@@ -28,6 +28,10 @@ func passageOf(n plan.Node) passage {
 		return passage{columns: setOf(n.Partition), grouped: true}
 	case *plan.Explode:
 		return passage{columns: setOf(n.Input.Schema()), lossy: !n.Outer}
+	case *plan.Operate:
+		if len(n.ReadOnly) > 0 {
+			return passage{columns: setOf(n.ReadOnly), grouped: n.Grouped(), lossy: !n.Outer}
+		}
 	case *plan.Draw:
 		if len(n.Keys) > 0 { // without keys, dropping a row changes the draws of those after it
 			return passage{columns: setOf(n.Input.Schema())}

@@ -41,7 +41,7 @@ func (p pruner) prune(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Join:
 		n.Left, n.Right = p.prune(n.Left), p.narrow(n.Right)
-	case *plan.Sort, *plan.Window, *plan.Explode: // these hold or repeat their input's rows
+	case *plan.Sort, *plan.Window, *plan.Explode, *plan.Operate: // these hold or repeat their input's rows
 		*n.Inputs()[0] = p.narrow(*n.Inputs()[0])
 	case *plan.Union:
 		p.union(n)
@@ -110,6 +110,9 @@ func (p pruner) dropUnneeded(n plan.Node) bool {
 		if p.forGood {
 			n.Dropped = where(plan.ColumnsOf(n.List), func(column *plan.Column) bool { return !p.needed[column] })
 		}
+	case *plan.Operate:
+		n.Slots, n.Columns = beside(n.Slots, n.Columns, p.needed), where(n.Columns, p.needed.has)
+		n.Passed, n.ReadOnly = where(n.Passed, p.needed.has), where(n.ReadOnly, p.needed.has)
 	case *plan.Window:
 		return p.dropWindowCalls(n)
 	case *plan.Draw:

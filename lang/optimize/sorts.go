@@ -37,7 +37,7 @@ func observesOrder(n plan.Node, observed bool) bool {
 		return !every(n.Calls, func(call plan.Aggregation) bool { return isOrderless(call.Function) })
 	case *plan.Window:
 		return !ignoresOrder(n)
-	case *plan.Sort, *plan.Draw:
+	case *plan.Sort, *plan.Draw, *plan.Operate:
 		return true
 	default:
 		return observed || !every(plan.Expressions(n), func(e *plan.Expr) bool { return !plan.Impure(*e) })

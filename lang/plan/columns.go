@@ -19,6 +19,8 @@ func Made(n Node) []*Column {
 		return n.Schema()
 	case *Explode:
 		return n.Columns
+	case *Operate:
+		return n.Columns
 	case *Draw:
 		return []*Column{n.Column}
 	case *Project:
@@ -45,6 +47,8 @@ func Operands(n Node) []**Column {
 	switch n := n.(type) {
 	case *Draw:
 		return pointers(n.Keys)
+	case *Operate:
+		return slices.Concat(pointers(n.Reads), pointers(n.Passed), pointers(n.ReadOnly), pointers(n.Keys), keyPointers(n.Order))
 	case *Sort:
 		return keyPointers(n.Keys)
 	case *Join:

@@ -42,6 +42,8 @@ func (s speller) node(n Node) string {
 		return s.project(n)
 	case *Explode:
 		return words("Explode", wordIf(n.Outer, "outer"), s.expr(n.List, loosest), "AS", s.columns(n.Columns))
+	case *Operate:
+		return s.operate(n)
 	case *Draw:
 		return words("Draw", s.name(n.Column), clause("ON", s.columns(n.Keys)))
 	case *Sort:

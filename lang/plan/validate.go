@@ -99,6 +99,8 @@ func validateNode(n Node) error {
 	case *Window:
 		return require(n.Top == 0 || n.Top > 0 && slices.Contains([]Function{RowNumber, Rank, DenseRank}, n.Calls[n.TopCall].Function),
 			"it keeps the top of what is not a rank")
+	case *Operate:
+		return validateOperate(n)
 	case *Join:
 		return validateJoin(n)
 	default:

@@ -19,6 +19,7 @@ import (
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/internal/catalog"
+	"github.com/usql/usql/runtime/internal/deploy"
 	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/fileset"
 	"github.com/usql/usql/runtime/internal/stage"
@@ -129,12 +130,15 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now)}
 	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
 	j.plan = &plan.Script{}
+	deployed := deploy.New(j.root, j.plan)
+	defer deployed.Close()
 	_, err = bind.Bind(tree, &bind.Environment{
 		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode,
 		Evaluate:   evaluate,
 		Library:    builtin.Library(),
 		Files:      files{ctx, j.root},
 		Formats:    formats{&j.options},
+		Operators:  newOperators(ctx, &j.options, deployed),
 		Parameters: j.options.Parameters,
 		Warn:       j.warnings(),
 		Catalog:    draft,

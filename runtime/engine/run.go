@@ -9,6 +9,7 @@ import (
 	model "github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/internal/catalog"
+	"github.com/usql/usql/runtime/internal/deploy"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
@@ -90,6 +91,9 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction) (*R
 	}
 	config := j.config()
 	config.Transaction = transaction
+	deployed := deploy.New(j.root, j.plan)
+	defer deployed.Close()
+	config.Operator = newOperators(ctx, &j.options, deployed).start
 	defer j.watch(config.Progress)()
 	done, err := supervise(ctx, func() (*exec.Result, error) { return exec.Run(ctx, j.graph(), config) })
 	if err != nil {

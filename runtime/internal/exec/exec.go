@@ -34,6 +34,8 @@ type Config struct {
 	Transaction *storage.Transaction
 	Extractor   func(*plan.Extract, format.Memory) (format.Extractor, error)
 	Outputter   func(*plan.Output, format.Memory) (format.Outputter, error)
+	// Operator makes a user's operator for one thread, of the interface that its kind has.
+	Operator func(context.Context, *plan.Operator, format.Memory) (any, error)
 	// Warn is called by one thread at a time.
 	Warn func(*diag.Diagnostic)
 	Now  value.DateTime

@@ -202,6 +202,8 @@ func (s *running) newOperator(ctx context.Context, t *thread, step stage.Step, i
 	case *plan.Explode:
 		operator, err := newExplode(input, node, run)
 		return s.sliced(operator), err
+	case *plan.Operate:
+		return s.newOperate(input, node, t), nil
 	case *plan.Join:
 		operator, err := s.job.stages[step.Build].sink.(*joining).probe(input, t, run)
 		return s.sliced(operator), err

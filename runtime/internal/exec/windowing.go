@@ -14,6 +14,7 @@ import (
 // first, so a range of hashes holds whole partitions and is a split.
 type windowing struct {
 	*sorting
+	node    *plan.Window
 	threads perThread[windowingThread]
 }
 
@@ -29,6 +30,7 @@ func newWindowing(s *running, node *plan.Window) sink {
 		keys = append(keys, plan.SortKey{Column: column})
 	}
 	return &windowing{
+		node:    node,
 		sorting: newSorting(s, sortSpec{schema: s.Sink.Columns, bucket: types.UInt, keys: append(keys, node.Order...), keep: sorter.All}),
 		threads: newPerThread(s.job.Threads, func() *windowingThread {
 			return &windowingThread{pick(s.Sink.Columns, node.Partition), window.New(node, s.job.BatchRows), newTape(s)}
@@ -44,6 +46,9 @@ func (w *windowing) rows(context.Context) (source, error) {
 	const hashSize = 4
 	ranges := w.sorter.Cut(hashSize)
 	return &splits{count: len(ranges), body: func(ctx context.Context, t *thread, split int, emit emit) error {
+		if len(w.node.Calls) == 0 {
+			return w.read(t, ranges[split], emit)
+		}
 		own, r := w.threads.of(t), w.readers.of(t).Reader
 		r.Seek(ranges[split])
 		if err := own.tape.record(ctx, r); err != nil {

@@ -33,7 +33,8 @@ type Input struct {
 }
 
 // Step is a node that needs one batch at a time: a Filter, Project, Explode or
-// Draw, or a Join, which probes Build.
+// Draw, or a Join, which probes Build. It may also be an Operate, which needs
+// a split to have whole groups if it takes groups.
 type Step struct {
 	Node  plan.Node
 	Build *Stage
@@ -131,6 +132,12 @@ func (c *cutter) inputs(node plan.Node) []Input {
 		return []Input{{From: c.stage(n.Input, Sink{Kind: Order, Node: n})}}
 	case *plan.Window:
 		return []Input{{From: c.stage(n.Input, Sink{Kind: Window, Node: n})}}
+	case *plan.Operate:
+		rows := n.Input
+		if n.Grouped() { // a Window with no calls brings each group together, in order
+			rows = &plan.Window{Input: rows, Partition: n.Keys, Order: n.Order}
+		}
+		return through(c.inputs(rows), Step{Node: n})
 	case *plan.Join:
 		build := c.stage(n.Right, Sink{Kind: Build, Node: n})
 		return append(through(c.inputs(n.Left), Step{n, build}), Input{From: build})
