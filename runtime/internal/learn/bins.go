@@ -2,6 +2,7 @@ package learn
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 )
@@ -43,33 +44,47 @@ func binCount(feature Feature, edges []float64) int {
 	return 2 + len(edges)
 }
 
-// bin sets every stride-th of bins to the bin of one of rows.
-func bin(feature Feature, edges []float64, rows []int32, bins []uint8, stride int) {
+// bin sets bins to those of some rows.
+func bin(feature Feature, edges []float64, rows []int32, bins []uint8) {
 	var padded [256]float64
 	for i := copy(padded[:], edges); i < len(padded); i++ {
 		padded[i] = math.Inf(1)
 	}
-	for i, row := range rows {
-		var below uint8
-		switch value := feature.Values[row]; {
-		case math.IsNaN(value):
-			bins[i*stride] = missing
-			continue
-		case feature.Levels > 0:
-			below = uint8(value)
-		default:
-			for step := uint8(128); step > 0; step >>= 1 {
-				below += step & -uint8(bit(padded[below+step-1] < value))
+	clear(bins[:len(rows)])
+	const stretch = 256
+	var values [stretch]float64
+	for rows := range slices.Chunk(rows, stretch) {
+		values, below := values[:len(rows)], bins[:len(rows)]
+		for i, row := range rows {
+			values[i] = feature.Values[row]
+		}
+		// The rows take each step of their binary searches together, so none waits for its last load.
+		for step := uint8(128) >> bits.LeadingZeros8(uint8(len(edges))); step > 0; step >>= 1 {
+			for i, value := range values {
+				below[i] += step & -uint8(bit(padded[below[i]+step-1] < value))
 			}
 		}
-		bins[i*stride] = below + 1
+		for i, value := range values {
+			switch {
+			case math.IsNaN(value):
+				below[i] = missing
+			case feature.Levels > 0:
+				below[i] = 1 + uint8(value)
+			default:
+				below[i]++
+			}
+		}
+		bins = bins[len(rows):]
 	}
 }
 
-// binned is examples as bins, twice: a histogram reads rows, and a split reads a column.
+// quad is a row's bins of four features, whose histograms fit the fastest cache together.
+type quad [4]uint8
+
+// binned is examples as bins.
 type binned struct {
-	rows, width     int
-	byRow, byColumn []uint8
+	rows, width int
+	quads       [][]quad // of features 0 to 3, 4 to 7, and so on
 	// starts has the place of each feature's bins in a histogram, and then their end.
 	starts     []int
 	categories []bool
@@ -77,29 +92,30 @@ type binned struct {
 
 func binExamples(examples *Examples, seed uint64, threads int) (*binned, [][]float64) {
 	rows, width := len(examples.Rows), len(examples.Features)
-	b := &binned{rows: rows, width: width, byRow: make([]uint8, rows*width), byColumn: make([]uint8, rows*width), starts: []int{0}}
+	b := &binned{rows: rows, width: width, starts: []int{0}}
 	edges := make([][]float64, width)
 	divide(min(threads, width), width, func(_, from, to int) {
 		for f := from; f < to; f++ {
-			feature := examples.Features[f]
-			if feature.Levels == 0 {
+			if feature := examples.Features[f]; feature.Levels == 0 {
 				edges[f] = findEdges(feature.Values, examples.Rows, rand.New(rand.NewPCG(seed, uint64(f))))
-			}
-			bin(feature, edges[f], examples.Rows, b.column(f), 1)
-		}
-	})
-	divide(shares(threads, rows), rows, func(_, from, to int) {
-		for row := from; row < to; row++ {
-			for f := range width {
-				b.byRow[row*width+f] = b.byColumn[f*rows+row]
 			}
 		}
 	})
 	for f, feature := range examples.Features {
 		b.starts = append(b.starts, b.starts[f]+binCount(feature, edges[f]))
 		b.categories = append(b.categories, feature.Levels > 0)
+		if f%4 == 0 {
+			b.quads = append(b.quads, make([]quad, rows))
+		}
 	}
+	divide(shares(threads, rows), rows, func(_, from, to int) {
+		bins := make([]uint8, to-from)
+		for f, feature := range examples.Features {
+			bin(feature, edges[f], examples.Rows[from:to], bins)
+			for i, bin := range bins {
+				b.quads[f/4][from+i][f%4] = bin
+			}
+		}
+	})
 	return b, edges
 }
-
-func (b *binned) column(feature int) []uint8 { return b.byColumn[feature*b.rows:][:b.rows] }

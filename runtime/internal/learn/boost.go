@@ -17,7 +17,7 @@ type Boosting struct {
 func (b Boosting) Memory(rows, features int, task Task, threads int) int64 {
 	const cellBytes, forkBytes = 16, 60
 	growers := min(threads, task.Outputs())
-	perRow := 2*features + 8 + 16*task.Outputs() + growers*(cellBytes+8)
+	perRow := features + 12 + 16*task.Outputs() + growers*(cellBytes+8)
 	histograms := (growers*(b.Leaves+1) + threads) * features * 256 * cellBytes
 	return int64(rows)*int64(perRow) + int64(histograms) + int64(b.Rounds)*int64(task.Outputs()*min(b.Leaves, rows)*forkBytes)
 }

@@ -45,21 +45,23 @@ func (s *binSet) UnmarshalText(text []byte) error {
 	return err
 }
 
+// scored is how many rows' bins stay in the cache while each tree passes.
+const scored = 1024 + 64 // no power of two, whose multiples would share a set of cache lines
+
 // Score implements Model.
 func (f *Forest) Score(features []Feature, rows []int32, scores []float64) {
-	const stretch = 1024 // rows whose bins stay in the cache while each tree passes
 	width, outputs := len(features), len(f.Base)
-	bins := make([]uint8, min(stretch, len(rows))*width)
-	walkers := make([]walker, min(stretch, len(rows)))
-	for rows := range slices.Chunk(rows, stretch) {
+	bins := make([]uint8, scored*width)
+	walkers := make([]walker, min(scored, len(rows)))
+	for rows := range slices.Chunk(rows, scored) {
 		for i, feature := range features {
-			bin(feature, f.Edges[i], rows, bins[i:], width)
+			bin(feature, f.Edges[i], rows, bins[i*scored:])
 		}
 		for row := range rows {
 			copy(scores[row*outputs:], f.Base)
 		}
 		for t := range f.Trees {
-			f.Trees[t].add(bins, width, walkers[:len(rows)], scores[t%outputs:], outputs)
+			f.Trees[t].add(bins, walkers[:len(rows)], scores[t%outputs:], outputs)
 		}
 		scores = scores[len(rows)*outputs:]
 	}
@@ -70,7 +72,7 @@ type walker struct{ row, at int32 }
 
 // add adds each row's leaf to every stride-th of scores. All rows step down
 // together, so that no branch waits for the one before.
-func (t *Tree) add(bins []uint8, width int, walkers []walker, scores []float64, stride int) {
+func (t *Tree) add(bins []uint8, walkers []walker, scores []float64, stride int) {
 	start := int32(-bit(len(t.Forks) == 0))
 	for row := range walkers {
 		walkers[row] = walker{int32(row), start}
@@ -79,7 +81,7 @@ func (t *Tree) add(bins []uint8, width int, walkers []walker, scores []float64, 
 		kept := 0
 		for i, w := range walkers[:walking] {
 			fork := &t.Forks[w.at]
-			w.at = fork.Next[fork.Right.has(bins[int(w.row)*width+int(fork.Feature)])]
+			w.at = fork.Next[fork.Right.has(bins[int(fork.Feature)*scored+int(w.row)])]
 			walkers[i], walkers[kept] = walkers[kept], w
 			kept += bit(w.at >= 0)
 		}

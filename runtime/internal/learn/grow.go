@@ -92,7 +92,7 @@ func (g *grower) root(state *progress, output int) leaf {
 	})
 	root := leaf{rows: g.rows, histogram: g.sum(g.rows), parent: -1}
 	for _, c := range root.histogram.cells[:g.data.starts[1]] {
-		root.total = root.total.plus(c)
+		root.total.add(c)
 	}
 	root.split = g.best(root.histogram, root.total)
 	return root
@@ -123,7 +123,7 @@ func (g *grower) divide(parent leaf, fork int, more bool) (left, right leaf) {
 
 // partition puts the rows that go left first, keeping their order, and returns their number.
 func (g *grower) partition(rows []int32, by *split) (cut int) {
-	column := g.data.column(by.feature)
+	quads, lane := g.data.quads[by.feature/4], by.feature&3
 	var goesRight [256]uint8
 	for bin := range goesRight {
 		goesRight[bin] = uint8(by.right.has(uint8(bin)))
@@ -133,7 +133,7 @@ func (g *grower) partition(rows []int32, by *split) (cut int) {
 		left, right, rights := rows[from:to], g.scratch[from:to], 0
 		for i, row := range left {
 			left[i-rights], right[rights] = row, row
-			rights += int(goesRight[column[row]])
+			rights += int(goesRight[quads[row][lane]])
 		}
 		halves[part] = [2][]int32{left[:len(left)-rights], right[:rights]}
 	})

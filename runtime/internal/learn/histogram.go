@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // cell sums the derivatives of the loss over some rows. They are integers, so
@@ -13,7 +14,11 @@ type cell struct {
 	weight int64
 }
 
-func (c cell) plus(d cell) cell  { return cell{c.slope + d.slope, c.weight + d.weight} }
+func (c *cell) add(d cell) {
+	c.slope += d.slope
+	c.weight += d.weight
+}
+
 func (c cell) minus(d cell) cell { return cell{c.slope - d.slope, c.weight - d.weight} }
 
 // units are the finest with which the sum of all rows fits a cell. Slopes
@@ -49,8 +54,9 @@ type histogram struct {
 
 func newHistogram(data *binned) *histogram {
 	size := data.starts[data.width]
-	h := &histogram{cells: make([]cell, size, size+256)}
-	for _, start := range data.starts[:data.width] {
+	h := &histogram{cells: make([]cell, size, size+4+256)}
+	for f := range 4 * len(data.quads) {
+		start := data.starts[min(f, data.width)] + max(0, f-data.width) // what fills the last quad has a spare cell
 		h.features = append(h.features, (*[256]cell)(h.cells[start:start+256]))
 	}
 	return h
@@ -58,30 +64,43 @@ func newHistogram(data *binned) *histogram {
 
 // fill sums some rows. Most of training's time is spent here.
 func (h *histogram) fill(data *binned, cells []cell, rows []int32) {
+	const stretch = 1024
+	var gathered [stretch]cell
+	var quads [stretch]quad
 	clear(h.cells)
-	features, width := h.features, len(h.features)
-	for ; len(rows) >= 2; rows = rows[2:] { // two rows' cache misses overlap
-		first, second := cells[rows[0]], cells[rows[1]]
-		firstBins, secondBins := data.byRow[int(rows[0])*width:][:width], data.byRow[int(rows[1])*width:][:width]
-		for f, feature := range features {
-			sum := &feature[firstBins[f]]
-			sum.slope += first.slope
-			sum.weight += first.weight
-			sum = &feature[secondBins[f]]
-			sum.slope += second.slope
-			sum.weight += second.weight
+	for rows := range slices.Chunk(rows, stretch) {
+		gather(gathered[:], cells, rows)
+		for q, column := range data.quads {
+			gather(quads[:], column, rows)
+			sumQuads((*[4]*[256]cell)(h.features[4*q:]), quads[:len(rows)], gathered[:])
 		}
 	}
-	for _, row := range rows {
-		for f, bin := range data.byRow[int(row)*width:][:width] {
-			features[f][bin] = features[f][bin].plus(cells[row])
-		}
+}
+
+// gather has a loop to itself, in which many cache misses overlap.
+//
+//go:noinline
+func gather[T any](to, from []T, rows []int32) {
+	to = to[:len(rows)]
+	for i, row := range rows {
+		to[i] = from[row]
+	}
+}
+
+func sumQuads(features *[4]*[256]cell, quads []quad, cells []cell) {
+	a, b, c, d, cells := features[0], features[1], features[2], features[3], cells[:len(quads)]
+	for i, one := range cells {
+		bins := &quads[i]
+		a[bins[0]].add(one)
+		b[bins[1]].add(one)
+		c[bins[2]].add(one)
+		d[bins[3]].add(one)
 	}
 }
 
 func (h *histogram) add(other *histogram) {
 	for i, c := range other.cells {
-		h.cells[i] = h.cells[i].plus(c)
+		h.cells[i].add(c)
 	}
 }
 

@@ -33,14 +33,14 @@ func (s *splitter) best(h *histogram, total cell) (best split) {
 	const leastGain = 1e-9
 	whole := s.merit(total)
 	highest := whole + leastGain
-	for f, cells := range h.features {
+	for f, cells := range h.features[:s.data.width] {
 		count := s.data.starts[f+1] - s.data.starts[f]
 		order, aside := s.arrange(cells[:count], s.data.categories[f])
 		// The rows set aside try both sides.
 		for _, left := range []cell{{}, aside}[:1+bit(aside != cell{})] {
 			asideLeft, cut := left != cell{}, 0
 			for i, bin := range order {
-				left = left.plus(cells[bin])
+				left.add(cells[bin])
 				right := total.minus(left)
 				if s.rows(right) < s.fewestRows {
 					break
@@ -67,7 +67,7 @@ func (s *splitter) arrange(cells []cell, categories bool) (order []uint8, aside 
 	s.order = s.order[:0]
 	for bin, c := range cells {
 		if categories && s.rows(c) < min(fewestInCategory, s.fewestRows) || !categories && bin == missing {
-			aside = aside.plus(c)
+			aside.add(c)
 		} else {
 			s.order = append(s.order, uint8(bin))
 		}
