@@ -14,6 +14,9 @@ import (
 // Prefix starts the path of every endpoint but /healthz and /metrics.
 const Prefix = "/api/v1"
 
+// IdempotencyKey is the header that makes it safe to repeat a request for a new job.
+const IdempotencyKey = "Idempotency-Key"
+
 // Error is the body of every answer that is not a success.
 type Error struct {
 	Status      int          `json:"status" doc:"The HTTP status."`

@@ -58,7 +58,7 @@ func (Priority) Values() []Priority { return []Priority{Urgent, High, Normal, Lo
 
 // Limits bound a job's process. In a request, 0 asks for the server's default.
 type Limits struct {
-	MemoryBytes int64   `json:"memoryBytes,omitempty" doc:"Operators spill to disk beyond this. The job fails at twice this plus 64 MiB."`
+	MemoryBytes int64   `json:"memoryBytes,omitempty" doc:"Operators spill to disk beyond this. The job fails at twice this plus 128 MiB."`
 	Threads     int     `json:"threads,omitempty"`
 	Seconds     float64 `json:"seconds,omitempty" doc:"How long one attempt may run."`
 }
@@ -152,11 +152,12 @@ type Stage struct {
 
 // Output is a file or a table that a job wrote.
 type Output struct {
-	Path  string `json:"path,omitempty" doc:"A file's path, as a script would write it."`
-	Table string `json:"table,omitempty"`
-	Stage int    `json:"stage,omitempty" doc:"The stage that wrote it."`
-	Rows  int64  `json:"rows"`
-	Bytes int64  `json:"bytes"`
+	Path   string `json:"path,omitempty" doc:"A file's path, as a script would write it."`
+	Table  string `json:"table,omitempty"`
+	Stage  int    `json:"stage,omitempty" doc:"The stage that wrote it."`
+	Rows   int64  `json:"rows"`
+	Bytes  int64  `json:"bytes"`
+	Report string `json:"report,omitempty" doc:"What its outputter has to tell, such as how good a model is."`
 }
 
 // Diagnostic is an error or a warning about a script or its data.

@@ -34,11 +34,14 @@ func newConsole(to io.Writer) *console {
 	return &console{to: to, start: time.Now(), terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
 }
 
-func (c *console) warn(warning *diag.Diagnostic) {
+func (c *console) warn(warning *diag.Diagnostic) { c.say(warning.Error()) }
+
+// say prints some lines in place of the bar.
+func (c *console) say(text string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.erase()
-	fmt.Fprintln(c.to, warning)
+	fmt.Fprintln(c.to, text)
 }
 
 func (c *console) progress(p engine.Progress) {

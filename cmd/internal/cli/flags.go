@@ -72,15 +72,19 @@ func (j *job) runFlags(flags *pflag.FlagSet) {
 		j.options.Threads, err = parseCount(text)
 		return err
 	})
-	flags.Func("memory-limit", "spill to disk beyond this `size`, such as 512MiB (default: 60% of the memory)", func(text string) error {
-		size, err := humanize.ParseBytes(text)
-		if err != nil || size < 1<<20 || size > math.MaxInt64/2 {
-			return errors.New("give a size of 1MiB or more, such as 512MiB or 4GB")
-		}
-		j.options.MemoryLimit = int64(size)
-		return nil
+	flags.Func("memory-limit", "spill to disk beyond this `size`, such as 512MiB (default: 60% of the memory)", func(text string) (err error) {
+		j.options.MemoryLimit, err = parseMemory(text)
+		return err
 	})
 	flags.BoolVar(&j.options.Profile, "profile", false, "show rows, time and memory by operator")
+}
+
+func parseMemory(text string) (int64, error) {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size < 1<<20 || size > math.MaxInt64/4 {
+		return 0, errors.New("give a size of 1MiB or more, such as 512MiB or 4GB")
+	}
+	return int64(size), nil
 }
 
 func parseCount(text string) (int, error) {

@@ -30,9 +30,22 @@ type route struct {
 	request, response any
 	status            int   // of a success; 0 is 200, or 204 with no response
 	maxBody           int64 // 0 is maxBody
-	// handle returns the JSON of a success, or nil if there is none or it has
-	// written the answer itself. See describe for what becomes of an error.
-	handle func(w http.ResponseWriter, r *http.Request) (any, error)
+	handle            handler
+}
+
+// handler returns the JSON of a success, or nil if there is none or it has
+// written the answer itself. See describe for what becomes of an error.
+type handler = func(w http.ResponseWriter, r *http.Request) (any, error)
+
+// taking adapts a handler that takes the JSON of a request.
+func taking[T any](handle func(*http.Request, T) (any, error)) handler {
+	return func(_ http.ResponseWriter, r *http.Request) (any, error) {
+		body, err := decode[T](r)
+		if err != nil {
+			return nil, err
+		}
+		return handle(r, body)
+	}
 }
 
 // parameter is an optional query parameter or header.

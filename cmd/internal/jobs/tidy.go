@@ -1,0 +1,50 @@
+package jobs
+
+import (
+	"context"
+	"time"
+
+	"github.com/usql/usql/cmd/internal/api"
+)
+
+// removeMarks removes the marks that no attempt can need any more. While a job
+// has had one attempt, its end says so. After several, one that was given up
+// for lost may yet wake, so the mark stays for as long as the job is stored.
+func (s *Service) removeMarks(ctx context.Context) error {
+	ids, err := s.Root.State().List(ctx, s.marks)
+	if err != nil {
+		return err
+	}
+	var spent []string
+	err = s.db.read(ctx, func(q *queries) error {
+		for _, id := range ids {
+			if job, err := findJob(q, id); err != nil || job.State == api.Succeeded && job.Attempts == 1 {
+				spent = append(spent, string(s.mark(id)))
+			}
+		}
+		return nil
+	})
+	if err != nil || spent == nil {
+		return err
+	}
+	return s.Root.State().Remove(ctx, spent...)
+}
+
+// forget deletes what is too old to keep, a little at a time so that others get their turns.
+func (s *Service) forget(ctx context.Context, now time.Time) (err error) {
+	cutoff := now.Add(-s.Keep)
+	for deleted := int64(1); deleted > 0 && err == nil; {
+		err = s.db.write(ctx, func(q *queries) error {
+			// The latest change stays, so that revisions never go back.
+			deleted = q.exec(`DELETE FROM usql_jobs WHERE id IN (SELECT id FROM usql_jobs
+				WHERE id < $1 AND ended > 0 AND ended < $2 AND revision + 1 < `+nextRevision+` LIMIT 200)`, idsFrom(cutoff), cutoff)
+			if deleted == 0 {
+				q.exec("DELETE FROM usql_runs WHERE id < $1 AND skipped <> ''", idsFrom(cutoff))
+				q.exec("DELETE FROM usql_requests WHERE created < $1", now.Add(-keyLife))
+				q.exec("DELETE FROM usql_sessions WHERE expires < $1", now)
+			}
+			return nil
+		})
+	}
+	return err
+}
