@@ -16,7 +16,7 @@ from typing import Any
 from uuid import UUID
 
 import fastavro
-import openpyxl  # type: ignore[import-untyped]
+import openpyxl
 
 GUID = UUID("0f8fad5b-d9cb-469f-a165-70867728950e")
 
