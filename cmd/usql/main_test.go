@@ -74,10 +74,15 @@ func (l lake) wantOnly(want ...string) {
 	}
 }
 
-func (l lake) start(verb string, args ...string) *exec.Cmd {
+func (l lake) command(verb string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(l.t.Context(), must(os.Executable()), slices.Concat([]string{verb, l.script, "--data-root", l.root}, args)...)
 	command.Args[0], command.Stderr = "usql", new(bytes.Buffer)
 	command.Env = append(os.Environ(), "TMPDIR="+l.temp, "GORACE=atexit_sleep_ms=0")
+	return command
+}
+
+func (l lake) start(verb string, args ...string) *exec.Cmd {
+	command := l.command(verb, args...)
 	check(command.Start())
 	return command
 }

@@ -1,12 +1,14 @@
 package json
 
 import (
+	"bytes"
 	"context"
 	"errors"
 
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/stretch"
+	"github.com/usql/usql/runtime/format/transcode"
 )
 
 // file cuts one input into parts.
@@ -23,6 +25,16 @@ func (e *extractor) Split(_ context.Context, in *format.Input) (format.Parts, er
 		return nil, err
 	}
 	return &file{extractor: e, in: in, cutter: cutter}, nil
+}
+
+// RowEnd implements format.Resumer, for a file whose first line is a whole object.
+func (e *extractor) RowEnd(head []byte) string {
+	encoding, mark := transcode.ByteOrderMark(head, e.encoding)
+	line, _, ended := bytes.Cut(head[mark:], []byte("\n"))
+	if line = bytes.TrimSpace(line); ended && encoding == value.UTF8 && bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(line, []byte("}")) {
+		return "\n"
+	}
+	return ""
 }
 
 // Next returns the next part.

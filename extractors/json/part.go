@@ -106,7 +106,7 @@ func (p *part) parse(ctx context.Context) error {
 	if p.guessed = p.guessed[:0]; !p.First {
 		p.guess(p.partSize)
 	}
-	progress, err := p.Await(ctx, func() *progress { return &progress{line: 1} })
+	progress, err := p.Await(ctx, func() *progress { return &progress{line: 1 + p.in.Lines} })
 	if err != nil {
 		return err
 	}

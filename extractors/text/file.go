@@ -16,31 +16,52 @@ type file struct {
 	layout
 	in     *format.Input
 	cutter *stretch.Cutter[progress]
+	first  *progress // what the first part starts with
 
 	lossLock sync.Mutex
 	losses   losses
 }
 
 // Split looks for a byte order mark, and leaves the rest to the parts.
-func (e *extractor) Split(_ context.Context, in *format.Input) (format.Parts, error) {
+func (e *extractor) Split(ctx context.Context, in *format.Input) (format.Parts, error) {
+	f, err := e.newFile(in)
+	if err == nil && in.Start > 0 {
+		err = f.resume(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (e *extractor) newFile(in *format.Input) (*file, error) {
 	cutter, err := stretch.Open[progress](in, e.Encoding, value.UTF8, value.ASCII)
 	if err != nil {
 		return nil, err
 	}
-	return &file{extractor: e, in: in, cutter: cutter, layout: byPosition(len(e.columns))}, nil
+	first := &progress{rest: make([]byte, block), line: 1 + in.Lines, skip: e.skip, header: e.header}
+	return &file{extractor: e, in: in, cutter: cutter, first: first, layout: byPosition(len(e.columns))}, nil
 }
 
 // Next returns the next part.
-func (f *file) Next(ctx context.Context) (_ format.Reader, err error) {
+func (f *file) Next(ctx context.Context) (format.Reader, error) {
+	p, err := f.nextPart(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.listsRejects:
+		return &rejectList{part: p}, nil
+	}
+	return p, nil
+}
+
+func (f *file) nextPart(ctx context.Context) (_ *part, err error) {
 	if err := f.cutter.More(ctx); err != nil {
 		return nil, err
 	}
 	p := &part{file: f, workspace: f.takeWorkspace()}
 	if p.Stretch, err = f.cutter.Next(p.buffer[f.headroom:][:f.part]); err != nil {
 		return nil, errors.Join(err, p.Close())
-	}
-	if f.listsRejects {
-		return &rejectList{part: p}, nil
 	}
 	return p, nil
 }

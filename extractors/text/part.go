@@ -124,9 +124,7 @@ func (p *part) index(ctx context.Context) error {
 	return nil
 }
 
-func (f *file) firstProgress() *progress {
-	return &progress{rest: make([]byte, block), line: 1, skip: f.skip, header: f.header}
-}
+func (f *file) firstProgress() *progress { return f.first }
 
 // join puts the unfinished row before the part's own text. It reports false
 // if the row is so long that the part only adds to it.

@@ -25,6 +25,7 @@ type Environment struct {
 	Catalog    *catalog.Draft    // Bind makes the script's changes in it
 	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @
 	Job        Job
+	Part       string // what {*} stands for in the path of an output, if not 0000000
 	Warn       func(*diag.Diagnostic)
 	// Plan, if not nil, is the empty plan to fill in, so that the others can see
 	// the assemblies and resources so far.

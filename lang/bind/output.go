@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -44,7 +45,7 @@ func (b *binder) outputPath(x syntax.Expr, columns []*plan.Column) (plan.Path, e
 	for _, part := range pattern.Parts {
 		switch {
 		case part.Any:
-			addLiteral(&path, firstWorker)
+			addLiteral(&path, cmp.Or(b.env.Part, firstWorker))
 		case part.Column == nil:
 			addLiteral(&path, part.Literal)
 		default:

@@ -11,6 +11,9 @@ func shareAggregates(o *optimizer) {
 		distinct bool
 	}
 	replaceEach(o, func(n *plan.Aggregate) plan.Node {
+		if n.Carry != nil {
+			return n
+		}
 		shareArguments(n)
 		result, firsts := passing(n, n.Schema()), map[signature]*plan.Column{}
 		var calls []plan.Aggregation

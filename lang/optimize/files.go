@@ -99,6 +99,8 @@ func (h *hinter) descend(at *plan.Node, hints []plan.Expr) {
 		}
 	case *plan.Join:
 		h.join(n, hints)
+	case *plan.Gate:
+		h.descend(&n.Input, hints) // a stream's time goes by the files that it reads
 	case *plan.Draw:
 		h.descend(&n.Input, hints) // a sample of the files that are left is as good
 	default:

@@ -21,7 +21,7 @@ type passage struct {
 func passageOf(n plan.Node) passage {
 	switch n := n.(type) {
 	case *plan.Aggregate:
-		if len(n.Keys) > 0 { // without keys, even no rows make a row
+		if len(n.Keys) > 0 && n.Carry == nil { // without keys, even no rows make a row
 			return passage{columns: setOf(n.Keys), grouped: true}
 		}
 	case *plan.Window:

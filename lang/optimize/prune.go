@@ -105,7 +105,7 @@ func (p pruner) dropUnneeded(n plan.Node) bool {
 			n.Columns = where(n.Columns, p.needed.has)
 		}
 	case *plan.Aggregate:
-		n.Calls = where(n.Calls, func(call plan.Aggregation) bool { return p.needed[call.Column] })
+		n.Calls = where(n.Calls, func(call plan.Aggregation) bool { return p.needed[call.Column] || n.Carry != nil })
 	case *plan.Explode:
 		if p.forGood {
 			n.Dropped = where(plan.ColumnsOf(n.List), func(column *plan.Column) bool { return !p.needed[column] })

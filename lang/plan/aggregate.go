@@ -57,6 +57,7 @@ type Aggregate struct {
 	Input Node
 	Keys  []*Column
 	Calls []Aggregation
+	Carry *Carry // nil except in a stream
 }
 
 // Schema implements Node.

@@ -49,6 +49,8 @@ func Operands(n Node) []**Column {
 		return pointers(n.Keys)
 	case *Operate:
 		return slices.Concat(pointers(n.Reads), pointers(n.Passed), pointers(n.ReadOnly), pointers(n.Keys), keyPointers(n.Order))
+	case *Gate:
+		return append(pointers(n.Kept), &n.Time)
 	case *Sort:
 		return keyPointers(n.Keys)
 	case *Join:

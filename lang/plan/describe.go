@@ -46,6 +46,8 @@ func (s speller) node(n Node) string {
 		return s.operate(n)
 	case *Draw:
 		return words("Draw", s.name(n.Column), clause("ON", s.columns(n.Keys)))
+	case *Gate:
+		return words("Gate", s.name(n.Time))
 	case *Sort:
 		return words("Sort", clause("BY", s.sortKeys(n.Keys)),
 			wordIf(n.Offset > 0, fmt.Sprint("OFFSET ", n.Offset)), wordIf(n.Fetch != NoLimit, fmt.Sprint("FETCH ", n.Fetch)))

@@ -46,7 +46,8 @@ type File struct {
 	Path     string
 	Size     int64
 	Modified time.Time
-	Virtuals []any // a value, as in Const, for each of the Extract's Virtuals
+	Virtuals []any  // a value, as in Const, for each of the Extract's Virtuals
+	Slice    *Slice // nil except in a stream
 }
 
 // RowFilter compares a field with constants of its type, none of them null or

@@ -77,11 +77,12 @@ func CheckSyntax(ctx context.Context, script Script) error {
 // Job is a compiled script, with its input files and its DateTime.Now fixed.
 // One thread uses it at a time. It holds nothing that must be released.
 type Job struct {
-	root    *storage.Root
-	options Options
-	now     time.Time
-	script  Script
-	warned  map[string]bool
+	root      *storage.Root
+	options   Options
+	now       time.Time
+	script    Script
+	warned    map[string]bool
+	increment Increment
 	// The rest is made anew if the catalog changes before the job runs.
 	catalog *catalog.Snapshot
 	update  *catalog.Update
@@ -93,11 +94,7 @@ type Job struct {
 // Compile checks and plans a script. It lists the input files but opens none.
 // The root must stay open as long as the job is used.
 func Compile(ctx context.Context, root *storage.Root, script Script, options Options) (*Job, error) {
-	if options.Warn == nil {
-		options.Warn = func(*diag.Diagnostic) {}
-	}
-	j := &Job{root: root, options: options, now: time.Now().UTC(), script: script, warned: map[string]bool{}}
-	return j.compiled(ctx)
+	return CompileIncrement(ctx, root, script, options, whole{})
 }
 
 // compiled returns a copy of the job that is compiled for the newest catalog.
@@ -141,10 +138,14 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		Operators:  newOperators(ctx, &j.options, deployed),
 		Parameters: j.options.Parameters,
 		Warn:       j.warnings(),
+		Part:       j.increment.Part(),
 		Catalog:    draft,
 		Job:        j.identity(),
 	})
 	if err != nil {
+		return err
+	}
+	if err := j.increment.Rewrite(Bound{tree, j.plan, draft.Effects(), evaluate}); err != nil {
 		return err
 	}
 	j.update = j.catalog.Update(draft.Effects())
@@ -160,15 +161,19 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	if err != nil {
 		return err
 	}
+	j.increment.Extend(j.plan)
 	return eval.Check(j.plan, run)
 }
 
 func (j *Job) list(ctx context.Context, extract *plan.Extract, run *builtin.Run) ([]plan.File, error) {
 	files, err := fileset.List(ctx, j.root, extract, run)
-	if err != nil || extract.Stored == nil {
-		return files, err
+	switch {
+	case err != nil:
+		return nil, err
+	case extract.Stored != nil:
+		return j.catalog.Files(files)
 	}
-	return j.catalog.Files(files)
+	return j.increment.Select(ctx, extract, files)
 }
 
 // sorted reports whether a node, as it was bound, ends in an ORDER BY.

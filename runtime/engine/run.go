@@ -76,7 +76,7 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, errors.Join(err, transaction.Abort())
 	}
-	if err := j.update.Commit(ctx, transaction); err != nil {
+	if err := j.commit(ctx, transaction, result); err != nil {
 		return nil, err
 	}
 	if j.catalog.Used() {
@@ -91,6 +91,7 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction) (*R
 	}
 	config := j.config()
 	config.Transaction = transaction
+	config.Stream = j.increment.Start(ctx, transaction)
 	deployed := deploy.New(j.root, j.plan)
 	defer deployed.Close()
 	config.Operator = newOperators(ctx, &j.options, deployed).start

@@ -25,6 +25,9 @@ type Input struct {
 	// At has the same Size bytes, for many threads at once. It is nil for a compressed file.
 	At   io.ReaderAt
 	Size int64
+	// Start is the offset of the first row to read, and Lines counts the lines
+	// before it. They are 0 unless the extractor is a Resumer.
+	Start, Lines int64
 	// Used says, for each column, whether the script looks at it. A batch may
 	// have nil for the others.
 	Used []bool

@@ -54,6 +54,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetVersionTemplate(versionLine())
 	root.AddCommand(runCommand(), checkCommand(), explainCommand(), previewCommand(), catalogCommand(), testCommand(), versionCommand())
 	root.AddCommand(serveCommand(), workerCommand(), submitCommand(), jobCommand(), scheduleCommand(), tokenCommand())
+	root.AddCommand(streamCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -40,7 +40,7 @@ func Open[P any](in *format.Input, declared *value.Encoding, raw ...*value.Encod
 		return nil, err
 	}
 	encoding, mark := transcode.ByteOrderMark(head[:n], declared)
-	c := &Cutter[P]{Encoding: encoding, in: in, offset: int64(mark)}
+	c := &Cutter[P]{Encoding: encoding, in: in, offset: max(int64(mark), in.Start)}
 	decoded := !slices.Contains(raw, encoding)
 	if in.At == nil || decoded {
 		c.stream = io.MultiReader(bytes.NewReader(head[mark:n]), source)

@@ -33,6 +33,7 @@ func classes() []class {
 		{"Microsoft.Analytics.Types.Sql.SqlArray<T> : IReadOnlyList<T>", sqlArrayEntries},
 		{"Microsoft.Analytics.Types.Sql.SqlMap<K,V> : IEnumerable<KeyValuePair<K,V>>", sqlMapEntries},
 		{"System.Random", randomEntries},
+		{"static " + WindowClass, windowEntries},
 
 		// Exceptions.
 		{"System.Exception", exceptionEntries},

@@ -104,12 +104,18 @@ func (w *Write) Totals() (rows, bytes, files int64) {
 
 // Commit commits a transaction that holds the snapshot, together with the
 // update. It fails if another script has since changed what this one depends on.
-func (u *Update) Commit(ctx context.Context, transaction *storage.Transaction) error {
+// If first is not nil, its files are committed too.
+func (u *Update) Commit(ctx context.Context, transaction *storage.Transaction, first storage.Conclusion) error {
 	if len(u.effects.Changes) == 0 {
-		return transaction.Commit(ctx) // it counts as having run when its version was the newest
+		return transaction.CommitWith(ctx, first) // it counts as having run when its version was the newest
 	}
 	u.Base.ctx = ctx
-	return transaction.CommitWith(ctx, func() ([]storage.StateFile, error) {
+	return transaction.CommitWith(ctx, func() (files []storage.StateFile, err error) {
+		if first != nil {
+			if files, err = first(); err != nil {
+				return nil, err
+			}
+		}
 		newest, err := u.Base.newest()
 		if err != nil {
 			return nil, err
@@ -118,7 +124,8 @@ func (u *Update) Commit(ctx context.Context, transaction *storage.Transaction) e
 		if err := u.check(then, now); err != nil {
 			return nil, err
 		}
-		return u.apply(now, newest.Number+1)
+		version, err := u.apply(now, newest.Number+1)
+		return append(files, version...), err
 	})
 }
 

@@ -48,6 +48,8 @@ type Config struct {
 	Profile     bool
 	// Progress, if not nil, is kept current during the run.
 	Progress *Progress
+	// Stream is set if the run is one batch of a stream.
+	Stream Stream
 }
 
 // Result describes a finished run.

@@ -187,6 +187,9 @@ func (g *grouping) finish(ctx context.Context) error {
 		}
 		first.insert(first.own, nil, vector.All(1))
 	}
+	if err := g.takeOver(ctx); err != nil {
+		return err
+	}
 	workers := g.threads.all()
 	err := g.stage.parallel(ctx, len(workers), func(_ context.Context, t *thread, i int) error {
 		return g.drain(t, workers[i])

@@ -22,6 +22,9 @@ type groupLayout struct {
 	spelled []int
 	// states is the keys and then each call's exported state.
 	states []*plan.Column
+	// In a stream, carrier takes the groups that the key at window leaves open.
+	carrier Carrier
+	window  int
 }
 
 func newGroupLayout(node *plan.Aggregate) *groupLayout {
@@ -187,6 +190,14 @@ func (g *grouper) mergeGroups(to, from *groups, ids []int32) error {
 // emit gives the results of some groups.
 func (g *grouper) emit(from *groups, ids []int32, emit emit) error {
 	for ids := range slices.Chunk(ids, from.batchRows()) {
+		if g.carrier != nil {
+			var err error
+			if ids, err = g.keepOpen(from, ids); err != nil {
+				return err
+			} else if len(ids) == 0 {
+				continue
+			}
+		}
 		g.gatherKeys(g.final, from, ids)
 		for i, accumulator := range from.accumulators {
 			if err := accumulator.Finish(g.final.Columns[g.keys+i], ids); err != nil {

@@ -106,10 +106,15 @@ func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
 		return nil, err
 	}
 	s.job.Progress.FilesRead.Add(1)
-	at, size := countedReader{stored, &s.job.Progress.BytesRead, &s.figures.BytesRead, stored.Info().Size, new(atomic.Int64)}, stored.Info().Size
+	size, slice := stored.Info().Size, plan.Slice{}
+	if file.Slice != nil {
+		size, slice = file.Size, *file.Slice
+	}
+	at := countedReader{stored, &s.job.Progress.BytesRead, &s.figures.BytesRead, size, new(atomic.Int64)}
 	f := &openFile{File: file, closers: []io.Closer{stored}}
 	f.users.Store(1)
 	f.input = format.Input{Path: file.Path, Stream: io.NewSectionReader(at, 0, size), At: at, Size: size, Used: s.used, Now: s.job.Now, Predicates: predicates(s.node), Warn: s.job.warn}
+	f.input.Start, f.input.Lines = slice.Start, slice.Lines
 	if unpacked, ok := storage.Decompress(file.Path, f.input.Stream); ok {
 		f.input.Stream, f.input.At, f.closers = unpacked, nil, []io.Closer{unpacked, stored}
 	}
@@ -182,6 +187,9 @@ func (r *fileReader) Next(ctx context.Context) (_ *vector.Batch, err error) {
 		return nil, err
 	}
 	r.scan.job.Progress.RowsRead.Add(int64(batch.Len()))
+	if r.file.Slice != nil && r.scan.node.RejectsOf == nil {
+		r.scan.job.Stream.CountRows(batch.Len())
+	}
 	return r.shaper.shape(batch, r.file), nil
 }
 

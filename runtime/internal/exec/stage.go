@@ -197,6 +197,8 @@ func (s *running) newOperator(ctx context.Context, t *thread, step stage.Step, i
 		return newFilter(input, node, run)
 	case *plan.Project:
 		return newProject(input, node, run)
+	case *plan.Gate:
+		return newGate(input, node, s.job.Stream), nil
 	case *plan.Draw:
 		return newDraw(input, node, t), nil
 	case *plan.Explode:

@@ -11,6 +11,7 @@ import (
 type part struct {
 	distinct []*plan.Column // the columns whose repeats are dropped first; nil for plain calls
 	calls    []plan.Aggregation
+	carry    *plan.Carry
 }
 
 // splitDistinct rewrites calls such as COUNT(DISTINCT x) as a plain call over
@@ -18,6 +19,9 @@ type part struct {
 // Calls on different columns are grouped apart, in one pass, and joined.
 func (c *cutter) splitDistinct(n *plan.Aggregate) plan.Node {
 	parts := partsOf(n.Calls)
+	for i := 0; i < len(parts) && n.Carry != nil; i++ {
+		parts[i].carry = &plan.Carry{ID: n.Carry.ID, Part: i, Key: n.Carry.Key}
+	}
 	switch {
 	case len(parts) == 0 || len(parts) == 1 && parts[0].distinct == nil:
 		return n
@@ -75,9 +79,9 @@ func (p part) over(input plan.Node, keys []*plan.Column) plan.Node {
 				all = append(all, column)
 			}
 		}
-		input = &plan.Aggregate{Input: input, Keys: all}
+		input, p.carry = &plan.Aggregate{Input: input, Keys: all, Carry: p.carry}, nil
 	}
-	return &plan.Aggregate{Input: input, Keys: keys, Calls: p.calls}
+	return &plan.Aggregate{Input: input, Keys: keys, Calls: p.calls, Carry: p.carry}
 }
 
 // rename returns a use's own identities for columns of its rowset, adding those that it lacks.

@@ -1,0 +1,344 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/internal/exec"
+	"github.com/usql/usql/runtime/storage"
+	"github.com/usql/usql/runtime/vector"
+)
+
+const (
+	lateFormat = "Outputters.Csv"
+	// longestChain is the most manifests that follow one with all files.
+	longestChain = 100
+)
+
+// batch is one try at the stream's next commit. It implements engine.Increment and exec.Stream.
+type batch struct {
+	*stream
+	dry     bool // it only checks the script
+	started time.Time
+	shape   *shape
+	next    manifest
+
+	latePath   string
+	latePaths  map[string]bool
+	ownOutputs *regexp.Regexp
+
+	listed   map[int]bool // the file sets
+	visits   map[fileKey]*visit
+	removed  []seenFile
+	warnings []*diag.Diagnostic // they are given once the batch counts
+
+	transaction *storage.Transaction
+	createState func(path string) (io.WriteCloser, error)
+	rows        atomic.Int64
+	mutex       sync.Mutex
+	carriers    []*carrier
+}
+
+func (b *batch) number() int64 { return b.last.Batch.Number + 1 }
+
+// Part implements engine.Increment. With the checkpoint's name in it, streams can share a folder.
+func (b *batch) Part() string { return fmt.Sprintf("%s-%010d", b.Checkpoint, b.number()) }
+
+// Rewrite implements engine.Increment.
+func (b *batch) Rewrite(bound engine.Bound) (err error) {
+	b.started, b.listed, b.visits, b.latePaths = time.Now(), map[int]bool{}, map[fileKey]*visit{}, map[string]bool{}
+	b.next, b.removed, b.warnings = manifest{Version: formatVersion}, nil, nil
+	if b.shape, err = newShape(b, bound); err != nil {
+		return err
+	}
+	if b.next.Fingerprint, err = b.shape.fingerprint(); err != nil {
+		return err
+	}
+	if b.last.Fingerprint != "" && b.last.Fingerprint != b.next.Fingerprint {
+		return diag.DataErrorf(diag.Place{File: b.script.Name},
+			"the script, a parameter, or a view or routine that it uses has changed since the checkpoint %s was made", b.Checkpoint).
+			WithFix("undo the change, or %s", startOver)
+	}
+	if b.Late == "" {
+		return nil
+	}
+	if !slices.ContainsFunc(b.compiler.Outputters, func(f format.Factory[format.Outputter]) bool { return f.Name == lateFormat }) {
+		return errors.New("keeping late rows needs " + lateFormat + " among the engine's formats")
+	}
+	b.latePath, err = storage.Clean(b.Late)
+	return err
+}
+
+// Extend implements engine.Increment.
+func (b *batch) Extend(script *plan.Script) {
+	if b.Late != "" {
+		b.shape.writeLateRows(script, b.latePath)
+	}
+	b.next.Pins = b.pins()
+}
+
+func (b *batch) sortedVisits() []*visit {
+	return slices.SortedFunc(maps.Values(b.visits), func(v, w *visit) int { return v.before.compare(w.before.fileKey) })
+}
+
+func (b *batch) reading() []*visit {
+	return slices.DeleteFunc(b.sortedVisits(), func(v *visit) bool { return !v.reads() })
+}
+
+func (b *batch) stalled(v *visit) bool { return time.Since(v.quiet) > patience+b.Settle }
+
+// pins keeps the rows of unfinished files from becoming late while they wait.
+func (b *batch) pins() (pins []pin) {
+	earlier := map[fileKey][]int64{}
+	for _, p := range b.last.Pins {
+		earlier[p.fileKey] = p.Latest
+	}
+	for _, v := range b.sortedVisits() {
+		if !v.waits() || b.stalled(v) {
+			continue
+		}
+		p := pin{v.after.fileKey, earlier[v.after.fileKey]}
+		if v.reads() || len(p.Latest) != len(b.shape.clocks) {
+			p.Latest = make([]int64, len(b.shape.clocks))
+			for i := range p.Latest {
+				p.Latest[i] = b.committedTime(i).Latest
+			}
+		}
+		pins = append(pins, p)
+	}
+	return pins
+}
+
+func (b *batch) committedTime(clock int) clockTime {
+	if clock < len(b.last.Clocks) {
+		return b.last.Clocks[clock]
+	}
+	return clockTime{}
+}
+
+// timeOf returns where a clock stands after the rows so far. Rows are judged by
+// the committed time, so the order of those within a batch never makes one late.
+func (b *batch) timeOf(clock int) clockTime {
+	now := b.committedTime(clock)
+	for _, m := range b.shape.clocks[clock].meters {
+		now.Latest = max(now.Latest, m.latest)
+	}
+	held := now.Latest
+	for _, p := range b.next.Pins {
+		held = min(held, p.Latest[clock])
+	}
+	now.Watermark = max(now.Watermark, held-ticksOf(b.Watermark.Delay))
+	return now
+}
+
+func (b *batch) hasWork() bool {
+	for i := range b.shape.clocks {
+		if b.timeOf(i) != b.committedTime(i) { // a file no longer holds the watermark back
+			return true
+		}
+	}
+	return b.restart || len(b.reading()) > 0
+}
+
+// Start implements engine.Increment.
+func (b *batch) Start(ctx context.Context, transaction *storage.Transaction) exec.Stream {
+	b.transaction = transaction
+	b.createState = func(path string) (io.WriteCloser, error) { return transaction.CreateState(ctx, path) }
+	return b
+}
+
+// CountRows implements exec.Stream.
+func (b *batch) CountRows(rows int) { b.rows.Add(int64(rows)) }
+
+// Pass implements exec.Stream.
+func (b *batch) Pass(gate int, times *vector.Vector, rows, scratch []int32) []int32 {
+	return b.shape.passers[gate](times, rows, scratch)
+}
+
+// Carrier implements exec.Stream.
+func (b *batch) Carrier(carry plan.Carry, states []*types.Type) exec.Carrier {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.carriers = append(b.carriers, newCarrier(b, carry, states))
+	return b.carriers[len(b.carriers)-1]
+}
+
+// Finish implements engine.Increment.
+func (b *batch) Finish(ctx context.Context, result *engine.Result) (storage.Conclusion, error) {
+	if err := cmp.Or(b.closeStates(), b.verify(ctx), b.checkOutputs(ctx, result)); err != nil {
+		return nil, err
+	}
+	if b.next.Base = b.last.Base; b.next.Base == 0 || b.number()-b.next.Base > longestChain {
+		b.next.Base = b.number()
+	}
+	b.next.Files = b.files.list(b.changes(), b.next.Base == b.number())
+	b.tally(result)
+	text, err := json.Marshal(b.next)
+	return func() ([]storage.StateFile, error) {
+		return []storage.StateFile{{Path: b.store.path(b.number(), "json"), Data: text}}, b.store.expect(ctx, b.last.Batch.Number)
+	}, err
+}
+
+func (b *batch) closeStates() error {
+	windows := map[int]int{}
+	for _, c := range b.carriers {
+		if err := c.close(); err != nil {
+			return err
+		}
+		if windows[c.Aggregate] = len(c.starts); c.Groups > 0 {
+			b.next.States = append(b.next.States, c.stateFile)
+		}
+	}
+	for _, open := range windows {
+		b.next.Batch.OpenWindows += int64(open)
+	}
+	return nil
+}
+
+// checkOutputs drops the files that have no rows, and lets none of the others replace an earlier batch's.
+func (b *batch) checkOutputs(ctx context.Context, result *engine.Result) error {
+	for _, output := range result.Outputs {
+		if !strings.Contains(output.Path, b.Part()) {
+			continue
+		}
+		if output.Rows == 0 {
+			b.transaction.Discard(output.Path)
+		} else if _, err := b.root.Stat(ctx, output.Path); err == nil {
+			return diag.DataErrorf(diag.Place{File: output.Path}, "the stream would replace this file, which its checkpoint does not know").
+				WithFix("move the earlier outputs away, or use another --checkpoint")
+		}
+	}
+	return nil
+}
+
+// changes returns the entries of the files that the batch has looked at or missed.
+func (b *batch) changes() []seenFile {
+	changes := slices.Clone(b.removed)
+	for _, v := range b.visits {
+		if v.after != b.files.seen[v.after.fileKey] {
+			changes = append(changes, v.after)
+		}
+	}
+	return changes
+}
+
+// tally works out the batch's figures.
+func (b *batch) tally(result *engine.Result) {
+	f := &b.next.Batch
+	f.Number, f.Committed, f.Elapsed = b.number(), time.Now().UTC(), time.Since(b.started)
+	f.Rows, f.Written = b.rows.Load(), result.Written.Rows
+	for _, output := range result.Outputs {
+		if b.latePaths[output.Path] {
+			f.Written -= output.Rows
+		}
+	}
+	read, waiting := map[string]int64{}, map[string]bool{}
+	for key, v := range b.visits {
+		if v.reads() {
+			read[key.Path] = v.after.Offset - v.start
+		}
+		if v.waits() {
+			waiting[key.Path] = true
+		}
+	}
+	f.Files, f.Waiting = int64(len(read)), int64(len(waiting))
+	for _, bytes := range read {
+		f.Bytes += bytes
+	}
+	for i, c := range b.shape.clocks {
+		b.next.Clocks, f.LateRows = append(b.next.Clocks, b.timeOf(i)), f.LateRows+c.late.Load()
+	}
+	f.TotalLateRows = b.last.Batch.TotalLateRows + f.LateRows
+	if len(b.next.Clocks) == 0 {
+		return
+	}
+	if earliest := slices.MinFunc(b.next.Clocks, func(a, b clockTime) int { return cmp.Compare(a.Watermark, b.Watermark) }); earliest.Watermark > 0 {
+		f.Watermark = value.DateTime(earliest.Watermark).Time()
+		f.Lag = max(0, f.Committed.Sub(f.Watermark))
+	}
+}
+
+// accept makes the stream go on from a batch that was committed, or from a look that found nothing to do.
+func (b *batch) accept(ctx context.Context, committed bool) {
+	changes := b.changes()
+	b.files.enter(changes)
+	for _, file := range changes {
+		b.files.unsaved[file.fileKey] = true
+	}
+	if b.restart {
+		b.warnings = append(b.warnings, diag.Errorf(diag.Span{}, "the stream has started over with batch %d, and what earlier batches wrote is still there", b.number()).
+			WithFix("remove those files or rows if the new ones take their place").AsWarning())
+	}
+	if b.last.Pins = b.next.Pins; committed {
+		b.next.Files = nil
+		b.last, b.restart = b.next, false
+		clear(b.files.unsaved)
+		b.store.sweep(ctx, b.last)
+		b.warnOfTimes()
+	}
+	clear(b.files.waiting)
+	for _, v := range b.sortedVisits() {
+		b.acceptVisit(v)
+	}
+	for _, warning := range b.warnings {
+		b.compiler.Warn(warning)
+	}
+}
+
+func (b *batch) acceptVisit(v *visit) {
+	key := v.after.fileKey
+	if v.warning != nil {
+		b.warnings = append(b.warnings, v.warning)
+	}
+	if v.reads() {
+		delete(b.files.failures, key)
+	}
+	if !v.waits() {
+		return
+	}
+	b.files.waiting[key] = v
+	unread := english.Plural(int(v.after.Size-v.after.Offset), "byte", "")
+	switch {
+	case b.Once:
+		b.warnings = append(b.warnings, fileWarning(key.Path, "the file is still being written, so its last %s will be read by a later run", unread))
+	case b.stalled(v) && b.firstTime("stalled "+key.Path):
+		b.warnings = append(b.warnings, fileWarning(key.Path, "the file is open for writing but stands still, with %s unread; the watermark no longer waits for it", unread))
+	}
+}
+
+func (b *batch) warnOfTimes() {
+	var untimed, ahead int64
+	for _, m := range b.shape.meters {
+		untimed, ahead = untimed+m.untimed, ahead+m.ahead
+	}
+	warn := func(rows int64, what, fix string) {
+		if rows > 0 {
+			b.warnings = append(b.warnings, diag.Errorf(diag.Span{}, "in batch %d, the %s of %s is %s", b.last.Batch.Number,
+				b.Watermark.Column, english.Plural(int(rows), "row", ""), what).WithFix("%s", fix).AsWarning())
+		}
+	}
+	if b.shape.clocks != nil && b.shape.clocks[0].entrance != nil {
+		warn(untimed, "null, which is in no window", "give such rows a time with ??, in a SELECT before the window")
+	}
+	warn(ahead, fmt.Sprintf("more than %s ahead of the clock, and does not move the watermark", cmp.Or(b.MaxAhead, DefaultMaxAhead)),
+		"if such times are right, raise --max-ahead; if not, filter the rows out, or their windows stay open")
+}

@@ -1,0 +1,84 @@
+package stream
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// fileKey is a file as one file set sees it.
+type fileKey struct {
+	Scan int    `json:"scan"`
+	Path string `json:"path"`
+}
+
+func (k fileKey) compare(other fileKey) int {
+	return cmp.Or(cmp.Compare(k.Scan, other.Scan), cmp.Compare(k.Path, other.Path))
+}
+
+// seenFile is how far a file has been read.
+type seenFile struct {
+	fileKey
+	// Size, Modified and Created are as the stream last saw them. The times are Unix nanoseconds.
+	Size     int64 `json:"size"`
+	Modified int64 `json:"modified"`
+	Created  int64 `json:"created"`
+	// Offset is the bytes that were read, and Sample a checksum of the first and last of them.
+	Offset int64  `json:"offset"`
+	Sample uint32 `json:"sample"`
+	// Lines counts those before Counted, for messages about what is appended.
+	Lines   int64 `json:"lines,omitempty"`
+	Counted int64 `json:"counted,omitempty"`
+	Gone    bool  `json:"gone,omitempty"`
+}
+
+// pin holds the watermarks back for a file that is still being written: they
+// go by the latest times from before its unread rows began to wait.
+type pin struct {
+	fileKey
+	Latest []int64 `json:"latest"`
+}
+
+// ledger is what a stream knows of its files.
+type ledger struct {
+	seen map[fileKey]seenFile
+	// unsaved have changed since the last commit, without any rows being read.
+	unsaved map[fileKey]bool
+	// waiting are those that had unread bytes at the last look.
+	waiting map[fileKey]*visit
+	// failures are the files that could not be read, maybe because they are not finished.
+	failures map[fileKey]failure
+}
+
+// failure is an error in a file as it then was.
+type failure struct {
+	size, modified int64
+	text           string
+	since          time.Time // when it first gave that text
+}
+
+func newLedger() *ledger {
+	return &ledger{seen: map[fileKey]seenFile{}, unsaved: map[fileKey]bool{}, waiting: map[fileKey]*visit{}, failures: map[fileKey]failure{}}
+}
+
+func (l *ledger) enter(files []seenFile) {
+	for _, file := range files {
+		l.seen[file.fileKey] = file
+	}
+}
+
+// list returns the entries for a manifest: the changes, and all others or only the unsaved ones.
+func (l *ledger) list(changes []seenFile, all bool) []seenFile {
+	files := map[fileKey]seenFile{}
+	if all {
+		files = maps.Clone(l.seen)
+	}
+	for key := range l.unsaved {
+		files[key] = l.seen[key]
+	}
+	for _, file := range changes {
+		files[file.fileKey] = file
+	}
+	return slices.SortedFunc(maps.Values(files), func(a, b seenFile) int { return a.compare(b.fileKey) })
+}

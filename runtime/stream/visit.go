@@ -1,0 +1,242 @@
+package stream
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"sync"
+	"time"
+
+	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/storage"
+)
+
+const (
+	// wholeSettle is the default for a file that is read as a whole. Such formats mostly fail if they are cut short.
+	wholeSettle = 500 * time.Millisecond
+	// sampleBytes at each end of what was read tell an appended file from a replaced one.
+	sampleBytes = 16 << 10
+)
+
+var buffers = sync.Pool{New: func() any { return new([sampleBytes]byte) }}
+
+// visit is one look at a file that is new or has changed. Many are made at once.
+type visit struct {
+	*stream
+	resumer format.Resumer // nil if the file can be read only as a whole
+	before  seenFile       // zero but for its key if the file is new
+	// after is the file's entry once the batch has read from start to its Offset.
+	after seenFile
+	start int64
+	// quiet is the time since which it has been unchanged, and ready when that will be long enough.
+	quiet, ready time.Time
+	warning      *diag.Diagnostic
+}
+
+func (v *visit) reads() bool { return v.start < v.after.Offset }
+
+func (v *visit) waits() bool { return v.after.Offset < v.after.Size && !v.after.Gone }
+
+// look decides what of the file the batch reads.
+func (v *visit) look(ctx context.Context) error {
+	v.after, v.start, v.ready, v.warning = v.before, v.before.Offset, time.Time{}, nil
+	file, err := v.root.Open(ctx, v.before.Path)
+	if err == nil {
+		defer file.Close()
+		err = v.inspect(file)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, io.EOF) { // it is changing now, so the next look will tell
+		v.after, v.start, v.warning = v.before, v.before.Offset, nil
+		return nil
+	}
+	return err
+}
+
+func (v *visit) inspect(file storage.File) error {
+	info := file.Info()
+	v.after.Size, v.after.Modified, v.after.Created, v.after.Gone = info.Size, info.Modified.UnixNano(), info.Created.UnixNano(), false
+	v.noteQuiet(info.Modified)
+	rowEnd, err := v.rowEnd(file)
+	if err == nil && v.before.Offset > 0 {
+		err = v.resume(file, rowEnd)
+	}
+	if err != nil {
+		return err
+	}
+	end, err := v.readable(file, rowEnd)
+	if err != nil {
+		return err
+	}
+	if v.after.Offset = end; v.reads() {
+		err = v.countLines(file)
+	}
+	if err == nil {
+		v.after.Sample, err = sample(file, end)
+	}
+	return err
+}
+
+// noteQuiet does not rely on the time of modification alone, since that may be by another machine's clock.
+func (v *visit) noteQuiet(modified time.Time) {
+	now := time.Now()
+	if earlier := v.files.waiting[v.before.fileKey]; earlier != nil && earlier.after.Size == v.after.Size && earlier.after.Modified == v.after.Modified {
+		now = earlier.quiet
+	}
+	if v.quiet = modified; now.Before(modified) {
+		v.quiet = now
+	}
+}
+
+func (v *visit) rowEnd(file storage.File) (end []byte, err error) {
+	if v.resumer == nil || storage.Compressed(v.before.Path) {
+		return nil, nil
+	}
+	err = eachPiece(file, 0, min(sampleBytes, v.after.Size), func(head []byte) { end = []byte(v.resumer.RowEnd(head)) })
+	return end, err
+}
+
+// resume checks that the rows which were read are still the file's first, and sets start to the next.
+func (v *visit) resume(file storage.File, rowEnd []byte) error {
+	same, err := holds(file, v.before)
+	switch {
+	case err != nil:
+		return err
+	case !same:
+		return v.changed("was replaced or cut short after the stream had read it")
+	case v.after.Size == v.start || v.after.Created != v.before.Created:
+		if v.before.Offset > 2*sampleBytes && v.after.Modified != v.before.Modified {
+			v.warning = fileWarning(v.before.Path, "the file was touched or rewritten after it was read; its first and last rows are as they were, so none is read again").
+				WithFix("if rows between them have changed, %s", startOver)
+		}
+	}
+	if v.after.Size == v.start {
+		return nil
+	}
+	if len(rowEnd) == 0 {
+		return v.changed("grew after the stream had read it, and a file in this format can be read only as a whole")
+	}
+	return v.skipRowEnd(file, rowEnd)
+}
+
+// skipRowEnd deals with a last row that was read before it had its row end.
+func (v *visit) skipRowEnd(file storage.File, rowEnd []byte) error {
+	from := max(0, v.start-int64(len(rowEnd)))
+	around := make([]byte, min(v.after.Size, v.start+int64(len(rowEnd))+1)-from)
+	if _, err := io.ReadFull(io.NewSectionReader(file, from, int64(len(around))), around); err != nil {
+		return err
+	}
+	if bytes.HasSuffix(around[:v.start-from], rowEnd) {
+		return nil
+	}
+	switch next := around[v.start-from:]; {
+	case bytes.HasPrefix(next, rowEnd):
+		v.start += int64(len(rowEnd))
+	case string(rowEnd) == "\n" && bytes.HasPrefix(next, []byte("\r\n")):
+		v.start += 2
+	default:
+		return v.changed("had a last row with no line end, which the stream read as it was; more of that row has now been written")
+	}
+	return nil
+}
+
+// changed stops the stream, unless it is to read such a file again.
+func (v *visit) changed(how string) error {
+	if !v.Reread {
+		return diag.DataErrorf(diag.Place{File: v.before.Path}, "the file %s", how).
+			WithFix("give it another name to have it read as a new file, or move it away; --reread does the first for all such files, and --start-over begins anew")
+	}
+	v.warning = fileWarning(v.before.Path, "the file %s, so it is read again from its start", how)
+	v.start, v.after.Lines, v.after.Counted = 0, 0, 0
+	return nil
+}
+
+// readable returns how far the file can be read now.
+func (v *visit) readable(file storage.File, rowEnd []byte) (end int64, err error) {
+	size, settle := v.after.Size, cmp.Or(v.Settle, DefaultSettle)
+	failed, hasFailed := v.files.failures[v.before.fileKey]
+	switch end = v.start; {
+	case end == size, hasFailed && failed.size == size && failed.modified == v.after.Modified:
+	case len(rowEnd) == 0:
+		settle = cmp.Or(v.Settle, wholeSettle)
+	default:
+		end, err = lastRowEnd(file, v.start, size, rowEnd)
+	}
+	if end == size || err != nil || v.finished(file, settle) {
+		return size, err
+	}
+	v.ready = v.quiet.Add(settle)
+	return end, nil
+}
+
+func (v *visit) finished(file storage.File, settle time.Duration) bool {
+	return time.Since(v.quiet) >= settle && !hasWriter(file)
+}
+
+// lastRowEnd returns the offset after the last row end between from and to, or from.
+func lastRowEnd(file io.ReaderAt, from, to int64, rowEnd []byte) (end int64, err error) {
+	const overlap = sampleBytes / 2
+	for end = from; err == nil && end == from && to > from; to -= sampleBytes - min(int64(len(rowEnd)), overlap) {
+		first := max(from, to-sampleBytes)
+		err = eachPiece(file, first, to, func(piece []byte) {
+			if i := bytes.LastIndex(piece, rowEnd); i >= 0 {
+				end = first + int64(i+len(rowEnd))
+			}
+		})
+	}
+	return end, err
+}
+
+func (v *visit) countLines(file io.ReaderAt) error {
+	from := v.after.Counted
+	v.after.Counted = v.start
+	return eachPiece(file, from, v.start, func(piece []byte) { v.after.Lines += int64(bytes.Count(piece, []byte("\n"))) })
+}
+
+// holds reports whether a file starts with what an entry says was read.
+func holds(file storage.File, seen seenFile) (bool, error) {
+	if file.Info().Size < seen.Offset {
+		return false, nil
+	}
+	sum, err := sample(file, seen.Offset)
+	return sum == seen.Sample, err
+}
+
+func sample(file io.ReaderAt, end int64) (sum uint32, err error) {
+	add := func(piece []byte) { sum = crc32.Update(sum, crc32.IEEETable, piece) }
+	err = cmp.Or(eachPiece(file, 0, min(end, sampleBytes), add), eachPiece(file, max(sampleBytes, end-sampleBytes), end, add))
+	return sum, err
+}
+
+// eachPiece hands over the bytes between two offsets, sampleBytes at a time.
+func eachPiece(file io.ReaderAt, from, to int64, use func([]byte)) error {
+	buffer := buffers.Get().(*[sampleBytes]byte)
+	defer buffers.Put(buffer)
+	for ; from < to; from += sampleBytes {
+		piece := buffer[:min(sampleBytes, to-from)]
+		if n, err := file.ReadAt(piece, from); n < len(piece) {
+			return err
+		}
+		use(piece)
+	}
+	return nil
+}
+
+// stillHolds reports whether the file at a path starts with what an entry says was read.
+func (s *stream) stillHolds(ctx context.Context, path string, seen seenFile) bool {
+	file, err := s.root.Open(ctx, path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	same, err := holds(file, seen)
+	return same && err == nil
+}
+
+func fileWarning(path, format string, args ...any) *diag.Diagnostic {
+	return diag.DataErrorf(diag.Place{File: path}, format, args...).AsWarning()
+}
