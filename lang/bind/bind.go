@@ -22,6 +22,7 @@ type Environment struct {
 	Files      Files
 	Formats    Formats
 	Operators  Operators
+	Remotes    Remotes           // may be nil
 	Catalog    *catalog.Draft    // Bind makes the script's changes in it
 	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @
 	Job        Job

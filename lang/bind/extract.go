@@ -14,8 +14,8 @@ import (
 
 func (b *binder) extract(e *syntax.Extract) (plan.Node, error) {
 	node, err := b.scan(e)
-	if err != nil {
-		return nil, err
+	if err != nil || node.Extractor.Remote {
+		return node, err
 	}
 	for _, path := range node.Paths {
 		if err := b.checkInput(path); err != nil {
@@ -37,7 +37,13 @@ func (b *binder) scan(e *syntax.Extract) (_ *plan.Extract, err error) {
 			return nil, err
 		}
 	}
-	if node.Paths, err = mapAll(e.Paths, func(x syntax.Expr) (plan.Path, error) { return b.path(x, node.Fields) }); err != nil {
+	path := b.path
+	if b.isRemote(e.Using, b.env.Formats.Extractors()) {
+		if path = b.remoteName; node.Virtuals != nil {
+			return nil, diag.Errorf(e.At, "this extractor reads no files, so FILE has nothing to tell").WithFix("remove the column")
+		}
+	}
+	if node.Paths, err = mapAll(e.Paths, func(x syntax.Expr) (plan.Path, error) { return path(x, node.Fields) }); err != nil {
 		return nil, err
 	}
 	if err := takeVirtuals(node, e.At); err != nil {

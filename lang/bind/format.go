@@ -18,6 +18,7 @@ const defaultFormats = "Microsoft.Analytics.Defaults"
 func (b *binder) format(using syntax.Expr, kind string, factories map[string][]types.Param) (plan.Format, error) {
 	written, args, called := factoryCall(using)
 	format := plan.Format{At: using.Span(), Name: b.factoryName(written, factories), Args: map[string]any{}, Flags: b.flags}
+	format.Remote = b.isRemote(using, factories)
 	names := slices.Sorted(maps.Keys(factories))
 	if format.Name == "" {
 		if hosted, found, err := b.hostedOperator(using, kind); found || err != nil {

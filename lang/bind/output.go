@@ -15,7 +15,11 @@ func (b *binder) output(o *syntax.Output) error {
 		return err
 	}
 	node := &plan.Output{Input: input}
-	if node.Path, err = b.outputPath(o.Path, input.Schema()); err != nil {
+	path := b.outputPath
+	if b.isRemote(o.Using, b.env.Formats.Outputters()) {
+		path = b.remoteName
+	}
+	if node.Path, err = path(o.Path, input.Schema()); err != nil {
 		return err
 	}
 	node.Columns = without(slices.Clone(input.Schema()), pathColumns(node.Path))

@@ -129,7 +129,10 @@ func selectivity(e plan.Expr) float64 {
 }
 
 func extractedRows(n *plan.Extract) float64 {
-	const packing = 4
+	const packing, remoteRows = 4, 1e6
+	if n.Extractor.Remote {
+		return remoteRows // nothing is known
+	}
 	bytes := 0.0
 	for _, file := range n.Files {
 		if path.Ext(file.Path) == ".gz" {

@@ -77,10 +77,13 @@ func (s speller) extract(n *Extract) string {
 	if n.RejectsOf != nil {
 		verb = "Extract rejects"
 	}
+	amount := "(" + english.Plural(len(n.Files), "file", "") + ", " + humanize.IBytes(uint64(size)) + ")"
+	if n.Extractor.Remote {
+		amount = ""
+	}
 	return words(verb, s.columns(n.Columns),
 		"FROM", abridged(n.Paths, func(p Path) string { return diag.Quote(p.Text) }),
-		clause("WHERE", s.list(n.FileFilters, " && ", logicalAnd)), "USING", n.Extractor.Name,
-		"("+english.Plural(len(n.Files), "file", "")+",", humanize.IBytes(uint64(size))+")")
+		clause("WHERE", s.list(n.FileFilters, " && ", logicalAnd)), "USING", n.Extractor.Name, amount)
 }
 
 func (s speller) project(n *Project) string {

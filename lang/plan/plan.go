@@ -193,4 +193,6 @@ type Format struct {
 	Args map[string]any
 	// Flags has the script's SET @@InternalDebug and @@FeaturePreviews flags that are on, in lower case.
 	Flags []string
+	// Remote says that the paths name something other than files, such as a database's tables.
+	Remote bool
 }

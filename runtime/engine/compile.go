@@ -136,6 +136,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		Files:      files{ctx, j.root},
 		Formats:    formats{&j.options},
 		Operators:  newOperators(ctx, &j.options, deployed),
+		Remotes:    remotes{ctx, &j.options},
 		Parameters: j.options.Parameters,
 		Warn:       j.warnings(),
 		Part:       j.increment.Part(),
@@ -166,6 +167,9 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 }
 
 func (j *Job) list(ctx context.Context, extract *plan.Extract, run *builtin.Run) ([]plan.File, error) {
+	if extract.Extractor.Remote {
+		return remoteSources(extract), nil
+	}
 	files, err := fileset.List(ctx, j.root, extract, run)
 	switch {
 	case err != nil:

@@ -35,6 +35,8 @@ type Options struct {
 	// RefuseUserCode makes it an error for a script to run C# in .NET, Python or R.
 	// Those are not sandboxed: they can do all that this process can.
 	RefuseUserCode bool
+	// Connections, if not nil, has the addresses that remote formats may reach.
+	Connections format.Connections
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
 	Parameters map[string]string
 	Identity   Identity

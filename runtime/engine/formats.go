@@ -17,12 +17,12 @@ func (f formats) Extractors() map[string][]types.Param { return parameters(f.opt
 func (f formats) Outputters() map[string][]types.Param { return parameters(f.options.Outputters) }
 
 func (f formats) CheckExtractor(call plan.Format, columns []*plan.Column) error {
-	_, err := build(f.options.Extractors, call, describe(columns), format.Memory{})
+	_, err := build(f.options, f.options.Extractors, call, describe(columns), format.Memory{})
 	return err
 }
 
 func (f formats) CheckOutputter(call plan.Format, columns []*plan.Column) error {
-	_, err := build(f.options.Outputters, call, describe(columns), format.Memory{})
+	_, err := build(f.options, f.options.Outputters, call, describe(columns), format.Memory{})
 	return err
 }
 
@@ -30,11 +30,11 @@ func (f formats) extractor(extract *plan.Extract, memory format.Memory) (format.
 	if extract.RejectsOf != nil {
 		return f.rejects(extract, memory)
 	}
-	return build(f.options.Extractors, extract.Extractor, describe(extract.Fields), memory)
+	return build(f.options, f.options.Extractors, extract.Extractor, describe(extract.Fields), memory)
 }
 
 func (f formats) rejects(extract *plan.Extract, memory format.Memory) (format.Extractor, error) {
-	extractor, err := build(f.options.Extractors, extract.Extractor, describe(extract.RejectsOf), memory)
+	extractor, err := build(f.options, f.options.Extractors, extract.Extractor, describe(extract.RejectsOf), memory)
 	if rejecter, ok := extractor.(format.Rejecter); ok {
 		return rejecter.Rejects(), err
 	}
@@ -46,7 +46,7 @@ func (f formats) outputter(output *plan.Output, memory format.Memory) (format.Ou
 	for i, name := range output.Names {
 		columns[i].Name = name
 	}
-	return build(f.options.Outputters, output.Outputter, columns, memory)
+	return build(f.options, f.options.Outputters, output.Outputter, columns, memory)
 }
 
 // parameters lists the factories by name. Of two with one name, the first counts.
@@ -59,9 +59,8 @@ func parameters[T any](factories []format.Factory[T]) map[string][]types.Param {
 }
 
 // build makes the format for a call that the binder has resolved.
-func build[T any](factories []format.Factory[T], call plan.Format, columns []format.Column, memory format.Memory) (T, error) {
-	i := slices.IndexFunc(factories, func(factory format.Factory[T]) bool { return factory.Name == call.Name })
-	return factories[i].New(columns, format.Options{Args: call.Args, Flags: call.Flags, Memory: memory})
+func build[T any](options *Options, factories []format.Factory[T], call plan.Format, columns []format.Column, memory format.Memory) (T, error) {
+	return factoryNamed(factories, call.Name).New(columns, format.Options{Args: call.Args, Flags: call.Flags, Memory: memory, Connections: options.Connections})
 }
 
 func describe(columns []*plan.Column) []format.Column {

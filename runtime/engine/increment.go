@@ -9,6 +9,7 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/storage"
 )
@@ -45,7 +46,8 @@ func CompileIncrement(ctx context.Context, root *storage.Root, script Script, op
 	if options.Warn == nil {
 		options.Warn = func(*diag.Diagnostic) {}
 	}
-	j := &Job{root: root, options: options, now: time.Now().UTC(), script: script, warned: map[string]bool{}, increment: increment}
+	// The time is in whole microseconds, since most databases hold nothing finer.
+	j := &Job{root: root, options: options, now: time.Now().UTC().Truncate(time.Microsecond), script: script, warned: map[string]bool{}, increment: increment}
 	return j.compiled(ctx)
 }
 
@@ -65,10 +67,10 @@ func (whole) Start(context.Context, *storage.Transaction) exec.Stream { return n
 func (whole) Finish(context.Context, *Result) (storage.Conclusion, error) { return nil, nil }
 
 // commit ends a run that has given a result.
-func (j *Job) commit(ctx context.Context, transaction *storage.Transaction, result *Result) error {
+func (j *Job) commit(ctx context.Context, transaction *storage.Transaction, remote *format.Transaction, result *Result) error {
 	checkpoint, err := j.increment.Finish(ctx, result)
 	if err != nil {
 		return errors.Join(err, transaction.Abort())
 	}
-	return j.update.Commit(ctx, transaction, checkpoint)
+	return j.commitAfter(ctx, remote, transaction, checkpoint)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 
 	model "github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/internal/deploy"
 	"github.com/usql/usql/runtime/internal/exec"
@@ -23,8 +25,9 @@ func (a *Amount) add(b Amount) { *a = Amount{a.Rows + b.Rows, a.Bytes + b.Bytes,
 // Result describes a run that succeeded.
 type Result struct {
 	Read, Written Amount
-	Outputs       []Output     // in order of path
-	Tables        []TableWrite // in order of name
+	Outputs       []Output      // in order of path
+	Tables        []TableWrite  // in order of name
+	Remote        []RemoteWrite // in order of name
 	// PeakMemory is the most bytes that operators held, and Spilled those that they put on disk.
 	PeakMemory, Spilled int64
 	Profile             []Operator // if Options.Profile
@@ -64,19 +67,21 @@ type Operator struct {
 // Run runs the job, and commits its outputs and its changes to the catalog
 // together. If it fails, the data root is as it was. A job that uses the catalog
 // is first compiled again if that has changed.
-func (j *Job) Run(ctx context.Context) (*Result, error) {
+func (j *Job) Run(ctx context.Context) (_ *Result, err error) {
+	remote := &format.Transaction{}
+	defer func() { err = remote.Close(err) }()
 	transaction, err := j.root.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result, err := j.execute(ctx, transaction)
+	result, err := j.execute(ctx, transaction, remote)
 	if err == nil && j.options.BeforeCommit != nil {
 		err = j.options.BeforeCommit(ctx, transaction, result)
 	}
 	if err != nil {
 		return nil, errors.Join(err, transaction.Abort())
 	}
-	if err := j.commit(ctx, transaction, result); err != nil {
+	if err := j.commit(ctx, transaction, remote, result); err != nil {
 		return nil, err
 	}
 	if j.catalog.Used() {
@@ -85,20 +90,23 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 	return result, nil
 }
 
-func (j *Job) execute(ctx context.Context, transaction *storage.Transaction) (*Result, error) {
+func (j *Job) execute(ctx context.Context, transaction *storage.Transaction, remote *format.Transaction) (*Result, error) {
 	if err := j.holdCatalog(ctx, transaction); err != nil {
 		return nil, err
 	}
 	config := j.config()
-	config.Transaction = transaction
 	config.Stream = j.increment.Start(ctx, transaction)
 	deployed := deploy.New(j.root, j.plan)
 	defer deployed.Close()
 	config.Operator = newOperators(ctx, &j.options, deployed).start
+	config.Transaction, config.Destination = transaction, j.destinations(remote)
 	defer j.watch(config.Progress)()
 	done, err := supervise(ctx, func() (*exec.Result, error) { return exec.Run(ctx, j.graph(), config) })
 	if err != nil {
 		return nil, err
+	}
+	if err := remote.Prepare(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return j.result(done, transaction), nil
 }
@@ -134,6 +142,11 @@ func (j *Job) result(done *exec.Result, transaction *storage.Transaction) *Resul
 	}
 	stages, writers := j.stagesByOutput(), map[*catalog.Write]int{}
 	for _, file := range done.Files {
+		if file.Output.Outputter.Remote {
+			result.Remote = append(result.Remote, RemoteWrite{file.Path, file.Rows, stages[file.Output]})
+			result.Written.add(Amount{Rows: file.Rows, Bytes: file.Bytes})
+			continue
+		}
 		if write := j.update.Write(file.Output); write != nil {
 			write.Finish(transaction, file.Path, file.Rows)
 			writers[write] = stages[file.Output]

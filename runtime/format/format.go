@@ -6,6 +6,7 @@
 package format
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -28,6 +29,12 @@ type Factory[T any] struct {
 	// It runs while the script is compiled, and maybe again, so it is quick
 	// and opens nothing.
 	New func(columns []Column, options Options) (T, error)
+	// Remote says that FROM or TO names something other than a file, such as a
+	// database's table. The name is taken as it is, with no patterns. An
+	// extractor gets it as Input.Path, with no bytes; an outputter must be a Destination.
+	Remote bool
+	// Describe, if not nil, asks a remote source for its columns while the script is compiled.
+	Describe func(ctx context.Context, name string, options Options) ([]Column, error)
 }
 
 // Options are what a script tells a format.
@@ -39,6 +46,8 @@ type Options struct {
 	Flags []string
 	// Memory is for a format that holds more than a few buffers.
 	Memory Memory
+	// Connections, which may be nil, is for a Remote format.
+	Connections Connections
 }
 
 // Arg returns an argument, or fallback if it is absent or null.

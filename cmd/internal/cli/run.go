@@ -72,6 +72,9 @@ func summarize(to io.Writer, result *engine.Result, elapsed time.Duration) {
 	for _, table := range result.Tables {
 		fmt.Fprintf(to, "  table %s (%s)\n", printable(table.Name.String()), count(table.Rows, "row"))
 	}
+	for _, remote := range result.Remote {
+		fmt.Fprintf(to, "  database table %s (%s)\n", printable(remote.Name), count(remote.Rows, "row"))
+	}
 	if result.Spilled > 0 {
 		fmt.Fprintf(to, "Spilled %s to disk\n", size(result.Spilled))
 	}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -105,12 +106,30 @@ func (w *Write) Totals() (rows, bytes, files int64) {
 // Commit commits a transaction that holds the snapshot, together with the
 // update. It fails if another script has since changed what this one depends on.
 // If first is not nil, its files are committed too.
-func (u *Update) Commit(ctx context.Context, transaction *storage.Transaction, first storage.Conclusion) error {
+// When no conflict is left to find it calls decided, maybe more than once, whose error stops the commit.
+func (u *Update) Commit(ctx context.Context, transaction *storage.Transaction, first storage.Conclusion, decided func() error) error {
+	conclude := u.conclusion(ctx, first)
+	if conclude == nil {
+		if err := decided(); err != nil {
+			return errors.Join(err, transaction.Abort())
+		}
+		return transaction.Commit(ctx)
+	}
+	return transaction.CommitWith(ctx, func() ([]storage.StateFile, error) {
+		files, err := conclude()
+		if err != nil {
+			return nil, err
+		}
+		return files, decided()
+	})
+}
+
+func (u *Update) conclusion(ctx context.Context, first storage.Conclusion) storage.Conclusion {
 	if len(u.effects.Changes) == 0 {
-		return transaction.CommitWith(ctx, first) // it counts as having run when its version was the newest
+		return first // it counts as having run when its version was the newest
 	}
 	u.Base.ctx = ctx
-	return transaction.CommitWith(ctx, func() (files []storage.StateFile, err error) {
+	return func() (files []storage.StateFile, err error) {
 		if first != nil {
 			if files, err = first(); err != nil {
 				return nil, err
@@ -126,7 +145,7 @@ func (u *Update) Commit(ctx context.Context, transaction *storage.Transaction, f
 		}
 		version, err := u.apply(now, newest.Number+1)
 		return append(files, version...), err
-	})
+	}
 }
 
 // check makes sure that the script would do the same if it started now.

@@ -9,6 +9,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -36,6 +37,8 @@ type Config struct {
 	Outputter   func(*plan.Output, format.Memory) (format.Outputter, error)
 	// Operator makes a user's operator for one thread, of the interface that its kind has.
 	Operator func(context.Context, *plan.Operator, format.Memory) (any, error)
+	// Destination opens a remote output, in place of a file.
+	Destination func(context.Context, *plan.Output, format.Outputter) (io.WriteCloser, error)
 	// Warn is called by one thread at a time.
 	Warn func(*diag.Diagnostic)
 	Now  value.DateTime

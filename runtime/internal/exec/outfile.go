@@ -43,14 +43,16 @@ type outFile struct {
 }
 
 func (s *running) create(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (*outFile, error) {
-	stored, err := s.job.createStored(ctx, output, path)
+	stored, err := s.job.createStored(ctx, output, outputter, path)
 	if err != nil {
 		return nil, at(output.Path.At, err)
 	}
 	f := &outFile{WrittenFile: WrittenFile{Path: path, Output: output}, job: s.job, figures: s.figures, stored: stored, closers: []io.Closer{stored}}
 	f.to = f
-	if packed, ok := storage.Compress(path, f); ok {
-		f.to, f.closers = packed, append(f.closers, packed)
+	if !output.Outputter.Remote {
+		if packed, ok := storage.Compress(path, f); ok {
+			f.to, f.closers = packed, append(f.closers, packed)
+		}
 	}
 	switch outputter := outputter.(type) {
 	case format.RowOutputter:

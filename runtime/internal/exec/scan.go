@@ -49,7 +49,7 @@ func (s *scan) next(ctx context.Context, t *thread) (Operator, error) {
 				return &fileReader{s, s.current.File, s.shapers.of(t), s.current, reader}, nil
 			}
 			if !ended(err) {
-				return nil, err
+				return nil, s.located(err)
 			}
 			if err := s.close(); err != nil {
 				return nil, err
@@ -75,12 +75,20 @@ func (s *scan) next(ctx context.Context, t *thread) (Operator, error) {
 // each be unpacked from the start: threads then do better with a file each.
 func (s *scan) worthCutting(file *plan.File) bool {
 	const small, several = 256 << 10, 4
-	return file.Size > small && (len(s.node.Files) < several || !storage.Compressed(file.Path))
+	return s.node.Extractor.Remote || file.Size > small && (len(s.node.Files) < several || !storage.Compressed(file.Path))
 }
 
 func (s *scan) cut(ctx context.Context, file *plan.File, splitter format.Splitter) (err error) {
 	if s.current, err = s.open(ctx, file); err == nil {
 		s.current.parts, err = splitter.Split(ctx, &s.current.input)
+	}
+	return err
+}
+
+// located places a remote source's complaint in the script, since it has no file.
+func (s *scan) located(err error) error {
+	if s.node.Extractor.Remote {
+		return at(s.node.Extractor.At, err)
 	}
 	return err
 }
@@ -101,6 +109,10 @@ type openFile struct {
 }
 
 func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
+	f := &openFile{File: file, input: format.Input{Path: file.Path, Used: s.used, Now: s.job.Now, Predicates: predicates(s.node), Warn: s.job.warn}}
+	if f.users.Store(1); s.node.Extractor.Remote {
+		return f, nil
+	}
 	stored, err := s.openStored(ctx, file)
 	if err != nil {
 		return nil, err
@@ -111,9 +123,7 @@ func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
 		size, slice = file.Size, *file.Slice
 	}
 	at := countedReader{stored, &s.job.Progress.BytesRead, &s.figures.BytesRead, size, new(atomic.Int64)}
-	f := &openFile{File: file, closers: []io.Closer{stored}}
-	f.users.Store(1)
-	f.input = format.Input{Path: file.Path, Stream: io.NewSectionReader(at, 0, size), At: at, Size: size, Used: s.used, Now: s.job.Now, Predicates: predicates(s.node), Warn: s.job.warn}
+	f.input.Stream, f.input.At, f.input.Size, f.closers = io.NewSectionReader(at, 0, size), at, size, []io.Closer{stored}
 	f.input.Start, f.input.Lines = slice.Start, slice.Lines
 	if unpacked, ok := storage.Decompress(file.Path, f.input.Stream); ok {
 		f.input.Stream, f.input.At, f.closers = unpacked, nil, []io.Closer{unpacked, stored}
@@ -184,7 +194,7 @@ func (r *fileReader) Next(ctx context.Context) (_ *vector.Batch, err error) {
 	}
 	batch, err := r.reader.Next(ctx)
 	if err != nil {
-		return nil, err
+		return nil, r.scan.located(err)
 	}
 	r.scan.job.Progress.RowsRead.Add(int64(batch.Len()))
 	if r.file.Slice != nil && r.scan.node.RejectsOf == nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
@@ -30,8 +31,11 @@ func (s *scan) openStored(ctx context.Context, file *plan.File) (storage.File, e
 	return s.job.Catalog.Base.OpenFile(ctx, file.Path)
 }
 
-// createStored starts a file of the script's or of a table's.
-func (j *job) createStored(ctx context.Context, output *plan.Output, path string) (io.WriteCloser, error) {
+// createStored starts a file of the script's or of a table's, or a remote output.
+func (j *job) createStored(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (io.WriteCloser, error) {
+	if output.Outputter.Remote {
+		return j.Destination(ctx, output, outputter)
+	}
 	if write := j.Catalog.Write(output); write != nil {
 		return write.Create(ctx, j.Transaction, path)
 	}

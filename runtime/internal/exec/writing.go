@@ -31,9 +31,11 @@ func newWriting(ctx context.Context, s *running) (sink, error) {
 	if slices.ContainsFunc(to.output.Path.Parts, func(part plan.PathPart) bool { return part.Column != nil }) {
 		return newFileSetWriting(to), nil
 	}
-	path, err := fileset.Name(to.output.Path, nil)
-	if err != nil {
-		return nil, err
+	path := to.output.Path.Text
+	if !to.output.Outputter.Remote {
+		if path, err = fileset.Name(to.output.Path, nil); err != nil {
+			return nil, err
+		}
 	}
 	file, err := s.create(ctx, to.output, outputter, path)
 	if err != nil {
