@@ -13,8 +13,15 @@ func (p *parser) atStatement() bool {
 	return !p.peek().EOF() && !p.at("END") && !p.at("ELSE") && !p.at("ELSEIF")
 }
 
-// statement parses a statement, its hints and its semicolon.
 func (p *parser) statement() Statement {
+	if p.recovery != nil {
+		return p.statementOrBroken()
+	}
+	return p.wholeStatement()
+}
+
+// wholeStatement parses a statement, its hints and its semicolon.
+func (p *parser) wholeStatement() Statement {
 	if p.blocks > MaxNesting {
 		p.fail(diag.Errorf(p.span(p.peek()), "blocks are nested more than %d deep", MaxNesting).
 			WithFix("join the conditions with AND, or use ELSEIF"))

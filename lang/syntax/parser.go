@@ -10,17 +10,19 @@ import (
 
 // Parse parses a script. The first mistake in it is returned as a *diag.Diagnostic.
 func Parse(source *diag.Source) (*Script, error) {
-	script := &Script{Source: source}
-	err := parse(source, func(p *parser) {
-		script.Comments = p.comments
-		for p.skipEmptyStatements(); !p.peek().EOF(); p.skipEmptyStatements() {
-			script.Statements = append(script.Statements, p.statement())
-		}
-	})
-	if err != nil {
+	var script *Script
+	if err := parse(source, func(p *parser) { script = p.script() }); err != nil {
 		return nil, err
 	}
 	return script, nil
+}
+
+func (p *parser) script() *Script {
+	script := &Script{Source: p.source, Comments: p.comments}
+	for p.skipEmptyStatements(); !p.peek().EOF(); p.skipEmptyStatements() {
+		script.Statements = append(script.Statements, p.statement())
+	}
+	return script
 }
 
 // ParseExpr parses a source that is one expression.
@@ -45,11 +47,16 @@ func ParseType(source *diag.Source) (Type, error) {
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 func parse(source *diag.Source, whole func(*parser)) error {
-	if len(source.Text) > MaxScriptBytes {
-		return tooLarge(source.Name)
-	}
 	scanner := &scanner{source: source}
-	lex, err := lexer.Upgrade(scanner)
+	return parseFrom(scanner, scanner, whole)
+}
+
+// parseFrom parses the tokens of scanner, which it gets through next.
+func parseFrom(scanner *scanner, next lexer.Lexer, whole func(*parser)) error {
+	if len(scanner.source.Text) > MaxScriptBytes {
+		return tooLarge(scanner.source.Name)
+	}
+	lex, err := lexer.Upgrade(next)
 	if err != nil {
 		return err
 	}
@@ -81,6 +88,9 @@ type state struct {
 	height int // of the tallest tree since the latest enter
 	blocks int // U-SQL statements around this one
 	linq   int // LINQ queries around this expression
+
+	failedAt int       // the position of the next token when err was set
+	recovery *recovery // nil if the first mistake ends the parse
 }
 
 // index returns the position of the next token.
@@ -155,6 +165,7 @@ func (p *parser) from(start int) Extent {
 
 func (p *parser) fail(err *diag.Diagnostic) {
 	if p.err == nil && err != nil {
+		p.failedAt = p.index()
 		p.err = err
 	}
 }

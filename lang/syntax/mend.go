@@ -1,0 +1,126 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/usql/usql/lang/diag"
+)
+
+// The parser is its own oracle here: what may come next is what it does not refuse.
+
+// maxTrialBytes bounds the text that is parsed to answer one question.
+const maxTrialBytes = 4 << 20
+
+// trials parses variants of a statement, until its budget is spent.
+type trials struct{ spent int }
+
+// refusal returns the offset of the first token that the parser refuses in
+// text, or its length if it takes all. Whole is set if nothing is missing.
+func (t *trials) refusal(text string) (offset int, whole bool) {
+	const overhead = 200
+	if t.spent += len(text) + overhead; t.exhausted() {
+		return 0, false
+	}
+	s := newLenientScanner(&diag.Source{Text: text})
+	err := parseFrom(s.scanner, s, func(p *parser) {
+		if p.script(); p.err == nil {
+			p.failedAt = p.index()
+		}
+		offset = p.token(p.failedAt).Pos.Offset
+	})
+	return offset, err == nil && s.faults == nil
+}
+
+func (t *trials) exhausted() bool { return t.spent > maxTrialBytes }
+
+func (t *trials) takes(text string) bool {
+	offset, _ := t.refusal(text)
+	return offset == len(text)
+}
+
+// bridge returns the words to add to start so that it is done.
+func (t *trials) bridge(start string, fillers []string, done func(string) bool) (added string, ok bool) {
+	const mostWords = 24
+	for range mostWords {
+		if done(start + added) {
+			return added, true
+		}
+		i := slices.IndexFunc(fillers, func(filler string) bool { return t.takes(start + added + " " + filler) })
+		if i < 0 {
+			break
+		}
+		added += " " + fillers[i]
+	}
+	return "", false
+}
+
+// join returns the words that let token follow start.
+func (t *trials) join(start, token string) (added string, ok bool) {
+	fits := func(text string) bool { return t.takes(text + " " + token) }
+	if fits(start + " ,") {
+		return " ,", true
+	}
+	return t.bridge(start, strings.Fields(") ] } END x WHEN THEN : AS"), fits)
+}
+
+// Mend makes an unfinished statement parse, by adding the words that it lacks
+// and dropping those that fit nowhere. It keeps the token that starts at
+// offset, and returns where that is in the result.
+func Mend(text string, offset int) (mended string, moved int, ok bool) {
+	t := &trials{}
+	for !t.exhausted() {
+		refused, _ := t.refusal(text)
+		if refused == len(text) {
+			fillers := strings.Fields("END ) ] } FROM USING x TO PRODUCE WHEN THEN : ; BY JOIN BEGIN AS ON = @x AND (")
+			ending, ok := t.bridge(text+"\n", fillers, func(text string) bool { _, whole := t.refusal(text); return whole })
+			return text + "\n" + ending + ";", offset, ok
+		}
+		token := Tokens(&diag.Source{Text: text[refused:]})[0].Text()
+		added, joined := t.join(text[:refused], token)
+		rest := text[refused:]
+		switch {
+		case !joined && refused == offset:
+			return "", 0, false
+		case !joined:
+			rest = rest[len(token):]
+		case added == "": // only what follows makes it wrong
+			return "", 0, false
+		}
+		next := text[:refused] + added + " " + rest
+		if refused <= offset {
+			offset += len(next) - len(text)
+		}
+		text = next
+	}
+	return "", 0, false
+}
+
+// keywords lists the words and phrases that are worth offering.
+const keywords = `ADD,ALL,ALTER TABLE,AND,ANTISEMIJOIN,APPLY,AS,ASC,ASSEMBLY,BEGIN,BETWEEN,BY,CASE,CLUSTERED,COLUMN,COMBINE,CONST,
+CREATE,CROSS APPLY,CROSS JOIN,CURRENT ROW,DATA SOURCE,DATABASE,DECLARE,DELETE,DEPLOY RESOURCE,DESC,DISTINCT,DISTRIBUTED BY,DROP,ELSE,
+ELSEIF,END,ERROR,ESCAPE,EXCEPT,EXISTS,EXPLODE,EXPORT,EXTERNAL,EXTRACT,FETCH,FIRST,FOLLOWING,FOR,FROM,FULL OUTER JOIN,FUNCTION,GROUP BY,
+HASH,HAVING,IF,IF EXISTS,IF NOT EXISTS,IMPORT PACKAGE,IN,INDEX,INNER JOIN,INSERT INTO,INTERSECT,INTO,IS NOT NULL,IS NULL,JOIN,LEFT OUTER JOIN,
+LIKE,LOCATION,MATCHED,MERGE INTO,NOT,NULL,OFFSET,ON,ONLY,OR,ORDER BY,OUTER APPLY,OUTER UNION,OUTPUT,OVER,PACKAGE,PARTITION,PARTITION BY,
+PARTITIONED BY,PIVOT,PRECEDING,PRESORT,PROCEDURE,PROCESS,PRODUCE,RAISE,RANGE,READONLY,REDUCE,REFERENCE ASSEMBLY,RENAME TABLE,REQUIRED,
+RETURN,RETURNS,RIGHT OUTER JOIN,ROUND ROBIN,ROWS,SAMPLE,SCHEMA,SELECT,SEMIJOIN,SET,SORTED BY,STATISTICS,TABLE,THEN,TO,TRUNCATE TABLE,TYPE,
+UNBOUNDED,UNIFORM,UNION,UNION ALL,UNPIVOT,UPDATE,USE DATABASE,USE SCHEMA,USING,VALUES,VIEW,WARNING,WHEN,WHERE,WITH,WITHIN GROUP,
+false,new,null,true`
+
+// Keywords returns the keywords that can follow the start of a statement, and
+// that begin with prefix in any letter case.
+func Keywords(start, prefix string) (fitting []string) {
+	t := &trials{}
+	takesName := t.takes(start + " x")
+	for keyword := range strings.SplitSeq(strings.ReplaceAll(keywords, "\n", ""), ",") {
+		if !strings.HasPrefix(strings.ToLower(keyword), strings.ToLower(prefix)) || !t.takes(start+" "+keyword) {
+			continue
+		}
+		// Any word that is not reserved fits where a name does. It counts if the parser treats it otherwise.
+		if !takesName || Quote(keyword) != keyword || t.takes(start+" "+keyword+" x") != t.takes(start+" x x") ||
+			t.takes(start+" "+keyword+" @x") != t.takes(start+" x @x") {
+			fitting = append(fitting, keyword)
+		}
+	}
+	return fitting
+}
