@@ -8,6 +8,7 @@ import (
 )
 
 func (b *binder) apply(a *syntax.Apply) (*relation, error) {
+	b.declaresAlias(&a.Alias)
 	rows, err := b.source(a.Left)
 	if err != nil {
 		return nil, err

@@ -32,6 +32,8 @@ type Environment struct {
 	// the assemblies and resources so far.
 	Plan           *plan.Script
 	RefuseUserCode bool
+
+	inspector *inspector // set by Inspect
 }
 
 // Files is the data root. Where the script is at fault, its errors are

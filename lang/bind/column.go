@@ -86,7 +86,7 @@ func (b *binder) aliasColumns(alias *syntax.Alias, given []*types.Type, nullable
 		if nullable {
 			t = t.OrNull()
 		}
-		columns[i] = b.plan.NewColumn(def.Name.Name, t)
+		columns[i] = b.declares(b.plan.NewColumn(def.Name.Name, t), def.Name.At)
 	}
 	return columns, nil
 }

@@ -200,6 +200,7 @@ func (x *exprBinder) expr(e syntax.Expr) operand {
 	if x.err != nil {
 		return x.fail(x.err)
 	}
+	x.seeExpr(e)
 	switch e := e.(type) {
 	case *syntax.Null, *syntax.Bool, *syntax.Integer, *syntax.Real, *syntax.Char, *syntax.String:
 		return x.literal(e)

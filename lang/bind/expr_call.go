@@ -195,6 +195,7 @@ func (x *exprBinder) callOverload(site callSite, candidates []*overload, args []
 		return x.fail(ambiguousCall(site, tied))
 	}
 	m := best.member
+	x.seeOverload(site, m)
 	operands := make([]operand, len(m.Params))
 	var rest *plan.NewList
 	if best.expanded {

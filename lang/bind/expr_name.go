@@ -53,6 +53,7 @@ func (x *exprBinder) declareName(name syntax.Ident, local localName) {
 		x.locals.names = map[string]localName{}
 	}
 	x.locals.names[name.Name] = local
+	x.declaresLocal(name, local.Type())
 }
 
 // declareVariable adds a variable to the enclosing lambda.
@@ -100,6 +101,7 @@ func (x *exprBinder) entity(e syntax.Expr) exprEntity {
 }
 
 func (x *exprBinder) memberFromScope(e *syntax.Member) (operand, bool) {
+	x.seeMember(e)
 	first := e.X
 	for range len(syntax.NameParts(e.X)) - 1 {
 		first = first.(*syntax.Member).X

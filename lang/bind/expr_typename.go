@@ -62,6 +62,7 @@ func (x *exprBinder) typeOf(written syntax.Type) *types.Type {
 		return types.Array(x.typeOf(written.Elem))
 	}
 	named := written.(*syntax.NamedType)
+	x.seeType(named)
 	t := x.findType(named.Name, x.typesOf(named.Args), named.Global)
 	switch {
 	case t == nil:

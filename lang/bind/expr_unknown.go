@@ -13,6 +13,9 @@ import (
 // The errors of names: each suggests the name that was most likely meant.
 
 func (x *exprBinder) unknownName(e *syntax.Name) error {
+	if x.env.inspector.doubtsCode() && mayNameType(e) {
+		return ErrUnknown
+	}
 	failure := x.scope.unknown(e)
 	if spelling := csharpSpelling(e.Name); strings.HasPrefix(spelling, "DateTime.") && strings.Contains(e.Name, "_") {
 		return failure.WithFix("in U-SQL, write %s", spelling) // as CURRENT_DATE
@@ -42,6 +45,9 @@ func (x *exprBinder) fullTypeName(simple string) string {
 }
 
 func (x *exprBinder) unknownType(name string, args int, at diag.Span) error {
+	if x.env.inspector.doubtsCode() && csharpTypeSpelling(name) == "" {
+		return ErrUnknown
+	}
 	failure, simple := diag.Errorf(at, "there is no type %s", name), types.SimpleName(name)
 	if t := x.findType(name, nil, false); t != nil && args > 0 {
 		return diag.Errorf(at, "%s does not take %d type arguments", name, args).WithFix("it is written %s", t)
@@ -52,7 +58,7 @@ func (x *exprBinder) unknownType(name string, args int, at diag.Span) error {
 	if full := x.fullTypeName(simple); full != "" {
 		return failure.WithFix("write %s", full)
 	}
-	names := strings.Fields("bool byte sbyte short ushort int uint long ulong float double decimal char string Func SQL.ARRAY SQL.MAP")
+	names := strings.Fields(typeKeywords + " Func SQL.ARRAY SQL.MAP")
 	for _, full := range x.env.Library.TypeNames() {
 		names = append(names, types.SimpleName(full), full)
 	}
@@ -108,10 +114,14 @@ func (x *exprBinder) unknownFunction(name *syntax.Name) error {
 	if x.findType(name.Name, nil, false) != nil {
 		return failure.WithFix("make a value with new %s(...), or convert one with a cast or Convert", name.Name)
 	}
-	functions := strings.Fields(`COUNT SUM AVG MIN MAX ANY_VALUE ARRAY_AGG MAP_AGG VAR VARP STDEV STDEVP ROW_NUMBER RANK
-		DENSE_RANK NTILE CUME_DIST PERCENT_RANK LAG LEAD FIRST_VALUE LAST_VALUE PERCENTILE_CONT PERCENTILE_DISC`)
-	return failure.WithFix("a C# method follows its value or type, as in s.Trim() or Math.Abs(n)").Suggest(name.Name, functions)
+	return failure.WithFix("a C# method follows its value or type, as in s.Trim() or Math.Abs(n)").Suggest(name.Name, strings.Fields(aggregateNames))
 }
+
+const (
+	typeKeywords   = "bool byte sbyte short ushort int uint long ulong float double decimal char string"
+	aggregateNames = `COUNT SUM AVG MIN MAX ANY_VALUE ARRAY_AGG MAP_AGG VAR VARP STDEV STDEVP ROW_NUMBER RANK
+		DENSE_RANK NTILE CUME_DIST PERCENT_RANK LAG LEAD FIRST_VALUE LAST_VALUE PERCENTILE_CONT PERCENTILE_DISC`
+)
 
 // sqlFunctions has on each line the names of SQL functions, and their C# spelling.
 const sqlFunctions = `

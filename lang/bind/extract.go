@@ -13,13 +13,16 @@ import (
 )
 
 func (b *binder) extract(e *syntax.Extract) (plan.Node, error) {
+	if err := b.seeFormat(e.Using, b.env.Formats.Extractors); err != nil {
+		return nil, err
+	}
 	node, err := b.scan(e)
 	if err != nil || node.Extractor.Remote {
 		return node, err
 	}
 	for _, path := range node.Paths {
-		if err := b.checkInput(path); err != nil {
-			return nil, located(err, path.At)
+		if err := b.env.inspector.input(located(b.checkInput(path), path.At)); err != nil {
+			return nil, err
 		}
 	}
 	return node, b.outputRejects(e, node.Extractor)
@@ -77,7 +80,7 @@ func (b *binder) extractItem(node *plan.Extract, item *syntax.ExtractItem) error
 			return diag.Errorf(item.Property.Span(), "EXTRACT can compute only a property of the file").
 				WithFix("write FILE.URI(), FILE.LENGTH(), FILE.CREATED() or FILE.MODIFIED(); compute anything else in a SELECT")
 		}
-		column := b.plan.NewColumn(item.Name.Name, t)
+		column := b.declares(b.plan.NewColumn(item.Name.Name, t), item.Name.At)
 		node.Columns, node.Virtuals = append(node.Columns, column), append(node.Virtuals, plan.Virtual{Column: column, From: property})
 		return nil
 	}
@@ -85,7 +88,7 @@ func (b *binder) extractItem(node *plan.Extract, item *syntax.ExtractItem) error
 	if err != nil {
 		return err
 	}
-	column := b.plan.NewColumn(item.Name.Name, t)
+	column := b.declares(b.plan.NewColumn(item.Name.Name, t), item.Name.At)
 	node.Columns, node.Fields = append(node.Columns, column), append(node.Fields, column)
 	if !isColumnType(t) {
 		return diag.Errorf(item.Type.Span(), "a column cannot have the type %s", t).WithFix("extract it as a string, and convert it in a SELECT")

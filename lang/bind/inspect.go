@@ -89,7 +89,7 @@ func (in *inspector) input(err error) error {
 	switch {
 	case in == nil:
 		return err
-	case blamed:
+	case blamed && d.Span.Source != nil:
 		d.Warning = in.Draft
 		in.missing = append(in.missing, d)
 	case !errors.Is(err, ErrUnknown):

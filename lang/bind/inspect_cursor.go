@@ -128,6 +128,22 @@ func (b *binder) copies(column, original *plan.Column) *plan.Column {
 	return column
 }
 
+// copiesFrom is copies for a value that may have been converted.
+func (b *binder) copiesFrom(column *plan.Column, value plan.Expr) *plan.Column {
+	if b.env.inspector.watches() {
+		for _, original := range plan.ColumnsOf(value) {
+			b.copies(column, original)
+		}
+	}
+	return column
+}
+
+func (b *binder) seeRowset(at diag.Span) {
+	if in := b.env.inspector; in.at(at) {
+		in.see(in.rowsets)
+	}
+}
+
 func (b *binder) declaresAlias(alias *syntax.Alias) {
 	if in := b.env.inspector; in.watches() && alias != nil {
 		in.aliases[alias.Name.Name] = alias.Name.At

@@ -29,21 +29,23 @@ func (in *inspector) doubtsCatalog() bool { return in != nil && in.catalog }
 // doubtsCode reports whether a C# type that is not found may exist all the same.
 func (in *inspector) doubtsCode() bool { return in != nil && in.code }
 
+// mayNameType reports whether a name is one that a dot or type arguments follow.
+func mayNameType(name *syntax.Name) bool {
+	return name.TypeArgs != nil || strings.HasPrefix(strings.TrimLeft(name.At.Source.Text[name.At.End:], " \t\r\n"), ".")
+}
+
 // follows reports whether a statement's error may follow from an earlier one.
 func (in *inspector) follows(d *diag.Diagnostic, statement syntax.Statement) bool {
-	if d.Span.Source != nil && in.has(d.Span.Text()) && !in.defined(d.Span) {
+	if d.Span.Source != nil && in.has(d.Span.Text()) && !in.known[d.Span.Text()] {
 		return true
 	}
 	if _, raised := statement.(*syntax.Raise); raised && in.outer != nil {
 		return true // only a call can tell if it is reached
 	}
 	return slices.ContainsFunc(wordsOf(statement.Span()), func(word syntax.Token) bool {
-		return in.has(word.Name()) && (word.Kind == syntax.NameToken || d.Span.Source != in.source)
+		return in.has(word.Name()) && !in.known[word.Name()] && (word.Kind == syntax.NameToken || d.Span.Source != in.source)
 	})
 }
-
-// defined reports whether a variable in doubt has been defined since.
-func (in *inspector) defined(at diag.Span) bool { return in.known[at.Text()] }
 
 // doubt notes what a statement that failed was to define.
 func (in *inspector) doubt(statement syntax.Statement) {

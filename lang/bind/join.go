@@ -87,7 +87,7 @@ func (b *binder) optionalSide(side *relation, widened map[*field]*plan.Column) *
 	project := keep(side.node, side.columns())
 	for i, f := range side.fields {
 		if before := f.column; !before.Type.CanBeNull() {
-			f.column, widened[f] = b.plan.NewColumn(before.Name, before.Type.OrNull()), before
+			f.column, widened[f] = b.copies(b.plan.NewColumn(before.Name, before.Type.OrNull()), before), before
 			project.Columns[i] = f.column
 			project.Exprs[i] = &plan.Convert{Typed: plan.Typed{Of: f.column.Type}, Operand: project.Exprs[i]}
 		}

@@ -14,6 +14,7 @@ import (
 
 // objectName gives the full name of something in a schema.
 func (b *binder) objectName(written *syntax.ObjectName) (catalog.Name, error) {
+	b.seeObjectName(written)
 	name, parts := b.schema, written.Parts
 	name.Object = parts[len(parts)-1]
 	if len(parts) > 1 {
@@ -30,6 +31,7 @@ func (b *binder) objectName(written *syntax.ObjectName) (catalog.Name, error) {
 
 // fullName gives the name of an object of any kind. An account may come first only for reading.
 func (b *binder) fullName(written *syntax.ObjectName, kind catalog.Kind) (catalog.Name, error) {
+	b.seeObjectName(written)
 	switch parts := written.Parts; {
 	case kind != catalog.KindDatabase && kind != catalog.KindSchema:
 		if len(parts) == 4 {
@@ -94,6 +96,9 @@ func wrongKind(name string, at diag.Span, is, wanted catalog.Kind) *diag.Diagnos
 
 // missing blames the first part of a name that does not exist.
 func (b *binder) missing(name catalog.Name, at diag.Span, kind catalog.Kind) error {
+	if b.env.inspector.doubtsCatalog() {
+		return ErrUnknown
+	}
 	if err := b.needParent(name, at); err != nil {
 		return err
 	}

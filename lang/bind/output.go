@@ -10,6 +10,9 @@ import (
 )
 
 func (b *binder) output(o *syntax.Output) error {
+	if err := b.seeFormat(o.Using, b.env.Formats.Outputters); err != nil {
+		return err
+	}
 	input, err := b.queryInOrder(o.Query, o.Order)
 	if err != nil {
 		return err
@@ -76,5 +79,5 @@ func (b *binder) claim(path plan.Path) error {
 	if info != nil && info.Folder {
 		return diag.Errorf(path.At, "%s is a folder, not a file", diag.Quote(path.Text)).WithFix("add a file's name to the path")
 	}
-	return err
+	return b.env.inspector.input(err)
 }

@@ -38,7 +38,7 @@ func (b *binder) pivot(p *syntax.Pivot) (*relation, error) {
 		}
 		cell := aggregation
 		cell.Args, cell.Where = slices.Clone(cell.Args), s.calls.inputs.column(matches)
-		cell.Column = b.plan.NewColumn(item.Alias.Name, aggregation.Column.Type)
+		cell.Column = b.declares(b.plan.NewColumn(item.Alias.Name, aggregation.Column.Type), item.Alias.At)
 		node.Calls = append(node.Calls, cell)
 	}
 	node.Input = s.calls.inputs.over(rows.node)

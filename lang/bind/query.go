@@ -67,6 +67,7 @@ func (b *binder) originOf(query syntax.Query) origin {
 }
 
 func (b *binder) aliased(s *syntax.Aliased) (*relation, error) {
+	defer b.declaresAlias(s.Alias)
 	if values, ok := s.Query.(*syntax.Values); ok && s.Alias != nil {
 		return b.values(values, s.Alias)
 	}

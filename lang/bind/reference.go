@@ -41,6 +41,7 @@ func (b *binder) reference(r *syntax.Reference) (plan.Node, error) {
 
 // variableRows reads a rowset variable, or a view that DECLARE made.
 func (b *binder) variableRows(name string, at diag.Span) (plan.Node, error) {
+	b.seeRowset(at)
 	switch d, declared := b.declared(name); {
 	case b.rowsets[name] != nil:
 		return b.use(b.rowsets[name]), nil
@@ -72,7 +73,7 @@ func (b *binder) notInBody(err *diag.Diagnostic) *diag.Diagnostic {
 func (b *binder) use(rowset *plan.Rowset) plan.Node {
 	use := &plan.Use{Rowset: rowset, From: slices.Clone(rowset.Input.Schema())}
 	for _, column := range use.From {
-		use.Columns = append(use.Columns, b.plan.NewColumn(column.Name, column.Type))
+		use.Columns = append(use.Columns, b.copies(b.plan.NewColumn(column.Name, column.Type), column))
 	}
 	return use
 }

@@ -104,6 +104,7 @@ func (r *relation) need(qualifier, name string, at diag.Span) (*plan.Column, err
 
 // named finds a column that a clause, and not an expression, names.
 func (b *binder) named(r *relation, name *syntax.ObjectName) (*plan.Column, error) {
+	b.seeColumnName(r, name)
 	last := len(name.Parts) - 1
 	return r.need(b.qualifier(name.Parts[:last]), name.Parts[last], name.At)
 }

@@ -15,7 +15,7 @@ import (
 
 // createRoutine checks a function, procedure or package as far as that needs no call.
 func (b *binder) createRoutine(s *syntax.CreateRoutine) error {
-	kind := catalog.Kind(strings.ToLower(s.Kind))
+	kind := routineKind(s)
 	return b.define(&s.Created, s.Declare, kind, s.At, func(d definition) error {
 		d.Definition = s.At.Text()
 		for _, inner := range everyStatement(s.Body) {
@@ -26,6 +26,8 @@ func (b *binder) createRoutine(s *syntax.CreateRoutine) error {
 		return checkSignature(s, kind)
 	})
 }
+
+func routineKind(s *syntax.CreateRoutine) catalog.Kind { return catalog.Kind(strings.ToLower(s.Kind)) }
 
 func checkSignature(s *syntax.CreateRoutine, kind catalog.Kind) error {
 	switch isFunction := kind == catalog.KindFunction; {

@@ -15,11 +15,7 @@ import (
 
 // Bind checks a script and returns its plan, not yet optimized.
 func Bind(script *syntax.Script, env *Environment) (*plan.Script, error) {
-	j := &job{
-		env: env, plan: cmp.Or(env.Plan, &plan.Script{}), catalog: cmp.Or(env.Catalog, catalog.NewDraft(nil)),
-		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{}, rejects: map[string]*plan.Extract{},
-		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]*partitionIndex{},
-	}
+	j := newJob(env, cmp.Or(env.Plan, &plan.Script{}), cmp.Or(env.Catalog, catalog.NewDraft(nil)))
 	b := j.newBinder(catalog.Name{Database: catalog.Master, Schema: catalog.DefaultSchema})
 	if err := b.checkParameters(script); err != nil {
 		return nil, err
@@ -46,6 +42,14 @@ type job struct {
 	ids, calls, expansion int
 }
 
+func newJob(env *Environment, script *plan.Script, draft *catalog.Draft) *job {
+	return &job{
+		env: env, plan: script, catalog: draft,
+		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{}, rejects: map[string]*plan.Extract{},
+		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]*partitionIndex{},
+	}
+}
+
 // binder holds what the statements so far have defined, in a script or in one call of a body.
 type binder struct {
 	*job
@@ -68,6 +72,8 @@ type binder struct {
 	exports  map[string]plan.Expr
 	returned bool
 	checking bool // a view is being created, and nothing will be read
+
+	rehearsing bool // Inspect is checking this body without a call
 }
 
 func (j *job) newBinder(schema catalog.Name) *binder {
@@ -80,6 +86,9 @@ func (j *job) newBinder(schema catalog.Name) *binder {
 }
 
 func (b *binder) statements(list []syntax.Statement) error {
+	if b.recovers() {
+		return b.inspectAll(list)
+	}
 	for _, statement := range list {
 		if err := b.statement(statement); err != nil || b.returned {
 			return err

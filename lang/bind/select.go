@@ -34,6 +34,7 @@ func (b *binder) selectQuery(query *syntax.Select, order *syntax.Order) (plan.No
 			s.selected[item.Alias.Name] = nil
 		}
 	}
+	s.seeClauses(order)
 	if err := firstError(checkCallCount(len(query.GroupBy), query.At), s.bindClauses(order)); err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func (s *selection) addColumn(name string, e plan.Expr, at diag.Span) error {
 	if ref, ok := e.(*plan.ColumnRef); ok && s.isSourceColumn(name, ref.Column) {
 		column = ref.Column
 	} else {
-		column = s.plan.NewColumn(name, e.Type())
+		column = s.declares(s.plan.NewColumn(name, e.Type()), at)
 	}
 	s.selected[name] = column
 	s.columns, s.items = append(s.columns, column), append(s.items, e)

@@ -179,7 +179,7 @@ func (b *binder) widen(operands []*setOperand, names []string) ([]plan.Node, err
 func (b *binder) columnsFor(names []string, exprs []plan.Expr) []*plan.Column {
 	columns := make([]*plan.Column, len(names))
 	for i, name := range names {
-		columns[i] = b.plan.NewColumn(name, exprs[i].Type())
+		columns[i] = b.copiesFrom(b.plan.NewColumn(name, exprs[i].Type()), exprs[i])
 	}
 	return columns
 }

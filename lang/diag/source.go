@@ -31,9 +31,17 @@ func (s *Source) Position(offset int) (line, column int) {
 	return s.Above + line, utf8.RuneCountInString(s.Text[s.lines[line-1]:offset]) + 1
 }
 
+// LineStart returns the offset at which a line starts. A line past the last starts at the end.
+func (s *Source) LineStart(line int) int {
+	if starts := s.lineStarts(); line-s.Above <= len(starts) {
+		return starts[max(0, line-s.Above-1)]
+	}
+	return len(s.Text)
+}
+
 // Line returns a line's text, without its line end.
 func (s *Source) Line(line int) string {
-	text := s.Text[s.lineStarts()[line-s.Above-1]:]
+	text := s.Text[s.LineStart(line):]
 	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
 		return text[:end]
 	}
@@ -60,6 +68,14 @@ type Span struct {
 
 // To returns the span from the start of s to the end of last.
 func (s Span) To(last Span) Span { return Span{s.Source, s.Start, last.End} }
+
+// Outermost returns the call in the script itself that s is compiled for, or else s.
+func (s Span) Outermost() Span {
+	for s.Source != nil && s.Source.Caller.Source != nil {
+		s = s.Source.Caller
+	}
+	return s
+}
 
 // Text returns what the script says there.
 func (s Span) Text() string {

@@ -66,11 +66,15 @@ func (t *trials) join(start, token string) (added string, ok bool) {
 
 // Mend makes an unfinished statement parse, by adding the words that it lacks
 // and dropping those that fit nowhere. It keeps the token that starts at
-// offset, and returns where that is in the result.
+// offset, and returns where that is in the result. If that token cannot stand
+// where it is, ok is false and only the text before it is mended.
 func Mend(text string, offset int) (mended string, moved int, ok bool) {
 	t := &trials{}
-	for !t.exhausted() {
+	for {
 		refused, _ := t.refusal(text)
+		if refused == offset || t.exhausted() {
+			break
+		}
 		if refused == len(text) {
 			fillers := strings.Fields("END ) ] } FROM USING x TO PRODUCE WHEN THEN : ; BY JOIN BEGIN AS ON = @x AND (")
 			ending, ok := t.bridge(text+"\n", fillers, func(text string) bool { _, whole := t.refusal(text); return whole })
@@ -79,22 +83,20 @@ func Mend(text string, offset int) (mended string, moved int, ok bool) {
 		token := Tokens(&diag.Source{Text: text[refused:]})[0].Text()
 		added, joined := t.join(text[:refused], token)
 		rest := text[refused:]
-		switch {
-		case !joined && refused == offset:
-			return "", 0, false
-		case !joined:
+		if !joined || added == "" {
 			rest = rest[len(token):]
-		case added == "": // only what follows makes it wrong
-			return "", 0, false
 		}
 		next := text[:refused] + added + " " + rest
-		if refused <= offset {
+		if refused < offset {
 			offset += len(next) - len(text)
 		}
 		text = next
 	}
-	return "", 0, false
+	return text, offset, false
 }
+
+// CanFollow reports whether a word can come after the start of a statement.
+func CanFollow(start, word string) bool { return new(trials).takes(start + " " + word) }
 
 // keywords lists the words and phrases that are worth offering.
 const keywords = `ADD,ALL,ALTER TABLE,AND,ANTISEMIJOIN,APPLY,AS,ASC,ASSEMBLY,BEGIN,BETWEEN,BY,CASE,CLUSTERED,COLUMN,COMBINE,CONST,
@@ -115,6 +117,9 @@ func Keywords(start, prefix string) (fitting []string) {
 	for keyword := range strings.SplitSeq(strings.ReplaceAll(keywords, "\n", ""), ",") {
 		if !strings.HasPrefix(strings.ToLower(keyword), strings.ToLower(prefix)) || !t.takes(start+" "+keyword) {
 			continue
+		}
+		if strings.HasSuffix(keyword, " EXISTS") && !takesName {
+			continue // it would be an IF statement's condition
 		}
 		// Any word that is not reserved fits where a name does. It counts if the parser treats it otherwise.
 		if !takesName || Quote(keyword) != keyword || t.takes(start+" "+keyword+" x") != t.takes(start+" x x") ||

@@ -89,12 +89,23 @@ type Job struct {
 	plan    *plan.Script
 	ordered map[*plan.Output]bool
 	stages  *stage.Graph
+
+	bind func(*syntax.Script, *bind.Environment) (*plan.Script, error)
 }
 
 // Compile checks and plans a script. It lists the input files but opens none.
 // The root must stay open as long as the job is used.
 func Compile(ctx context.Context, root *storage.Root, script Script, options Options) (*Job, error) {
 	return CompileIncrement(ctx, root, script, options, whole{})
+}
+
+func newJob(root *storage.Root, script Script, options Options) *Job {
+	if options.Warn == nil {
+		options.Warn = func(*diag.Diagnostic) {}
+	}
+	// The time is in whole microseconds, since most databases hold nothing finer.
+	now := time.Now().UTC().Truncate(time.Microsecond)
+	return &Job{root: root, options: options, now: now, script: script, warned: map[string]bool{}, bind: bind.Bind, increment: whole{}}
 }
 
 // compiled returns a copy of the job that is compiled for the newest catalog.
@@ -129,7 +140,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	j.plan = &plan.Script{}
 	deployed := deploy.New(j.root, j.plan)
 	defer deployed.Close()
-	_, err = bind.Bind(tree, &bind.Environment{
+	_, err = j.bind(tree, &bind.Environment{
 		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode,
 		Evaluate:   evaluate,
 		Library:    builtin.Library(),

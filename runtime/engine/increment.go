@@ -3,10 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
-	"time"
 
 	model "github.com/usql/usql/lang/catalog"
-	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/runtime/format"
@@ -43,11 +41,8 @@ type Bound struct {
 
 // CompileIncrement is Compile for one batch of a stream.
 func CompileIncrement(ctx context.Context, root *storage.Root, script Script, options Options, increment Increment) (*Job, error) {
-	if options.Warn == nil {
-		options.Warn = func(*diag.Diagnostic) {}
-	}
-	// The time is in whole microseconds, since most databases hold nothing finer.
-	j := &Job{root: root, options: options, now: time.Now().UTC().Truncate(time.Microsecond), script: script, warned: map[string]bool{}, increment: increment}
+	j := newJob(root, script, options)
+	j.increment = increment
 	return j.compiled(ctx)
 }
 
