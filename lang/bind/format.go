@@ -20,6 +20,9 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 	format := plan.Format{At: using.Span(), Name: b.factoryName(written, factories), Args: map[string]any{}, Flags: b.flags}
 	format.Remote = b.isRemote(using, factories)
 	names := slices.Sorted(maps.Keys(factories))
+	if err := b.inspectFormat(using, format.Name, factories); err != nil {
+		return format, err
+	}
 	if format.Name == "" {
 		if hosted, found, err := b.hostedOperator(using, kind); found || err != nil {
 			return hosted, firstError(b.env.permit(format.At, "the "+kind+" "+written), err)

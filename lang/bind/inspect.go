@@ -300,7 +300,7 @@ func (b *binder) shapeOf(query syntax.Query) (plan.Node, error) {
 
 // producedShape gives the columns of PRODUCE. One with no type is the input's.
 func (b *binder) producedShape(from syntax.Source, produce []*syntax.ColumnDef) (plan.Node, error) {
-	input, unknown := b.source(from)
+	input, unknown := b.operatorInput(from)
 	columns, err := mapAll(produce, func(def *syntax.ColumnDef) (*plan.Column, error) {
 		if def.Type != nil {
 			t, err := b.x.resolveType(def.Type)

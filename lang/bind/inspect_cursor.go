@@ -89,6 +89,10 @@ func (b *binder) noteDefinitions(statement syntax.Statement) {
 		b.noteObject(s.Name)
 	case *syntax.CreateTable:
 		b.noteObject(s.Name)
+	case *syntax.ReferenceAssembly:
+		if in := b.env.inspector; in.Draft && !s.System && !b.isBuiltInAssembly(s.Name.Name) {
+			in.code = true
+		}
 	}
 }
 

@@ -29,6 +29,18 @@ func (in *inspector) doubtsCatalog() bool { return in != nil && in.catalog }
 // doubtsCode reports whether a C# type that is not found may exist all the same.
 func (in *inspector) doubtsCode() bool { return in != nil && in.code }
 
+// inspectFormat stops at a USING that has the cursor, or that may name C# which is hidden.
+func (b *binder) inspectFormat(using syntax.Expr, found string, factories map[string][]types.Param) error {
+	if err := b.seeFormat(using, func() map[string][]types.Param { return factories }); err != nil {
+		return err
+	}
+	written, _, _ := factoryCall(using)
+	if class, _, _ := strings.Cut(written, "."); found == "" && b.env.inspector.doubtsCode() && class != "Extractors" && class != "Outputters" {
+		return ErrUnknown
+	}
+	return nil
+}
+
 // mayNameType reports whether a name is one that a dot or type arguments follow.
 func mayNameType(name *syntax.Name) bool {
 	return name.TypeArgs != nil || strings.HasPrefix(strings.TrimLeft(name.At.Source.Text[name.At.End:], " \t\r\n"), ".")

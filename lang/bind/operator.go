@@ -69,7 +69,7 @@ func (o *operation) produce(defs []*syntax.ColumnDef, tail *syntax.Operator) (pl
 	node, call := o.node, o.node.Operator
 	project := &plan.Project{Input: node}
 	for i, output := range call.Output {
-		column := o.plan.NewColumn(output.Name, output.Type)
+		column := o.declares(o.plan.NewColumn(output.Name, output.Type), defs[i].Name.At)
 		var e plan.Expr = column.Ref(defs[i].At)
 		if source := passed[i]; source == nil {
 			node.Columns, node.Slots = append(node.Columns, column), append(node.Slots, i)

@@ -73,7 +73,7 @@ type Draft struct {
 // Inspect tells an editor about a draft. It is safe on a script that nobody
 // trusts: it starts no program, and reaches no database and no storage that
 // is not local. What depends on those is left unchecked. Of the options it
-// takes the formats and the parameters.
+// takes the formats, the operators and the parameters.
 func Inspect(ctx context.Context, where storage.Config, draft Draft, options Options) (*bind.Findings, error) {
 	return supervise(ctx, func() (*bind.Findings, error) {
 		// A constant may be a loop that never ends.
@@ -85,7 +85,7 @@ func Inspect(ctx context.Context, where storage.Config, draft Draft, options Opt
 		local := openLocal(ctx, where)
 		env := bind.Environment{
 			Library: builtin.Library(), Files: local, Formats: formats{&j.options}, Parameters: options.Parameters,
-			Job: j.identity(), RefuseUserCode: true,
+			Job: j.identity(), Operators: uncheckedOperators{newOperators(ctx, &j.options, nil)},
 			Evaluate: func(e plan.Expr) (any, error) {
 				v, err := eval.Constant(e, run)
 				if err != nil && computing.Err() != nil {
@@ -109,6 +109,11 @@ func Inspect(ctx context.Context, where storage.Config, draft Draft, options Opt
 		return findings, nil
 	})
 }
+
+// uncheckedOperators skips the operators' own checks, which may start programs and read files.
+type uncheckedOperators struct{ bind.Operators }
+
+func (uncheckedOperators) Check(*plan.Operator) error { return nil }
 
 // localFiles shows the binder the part of a data root that is on this machine.
 type localFiles struct {
