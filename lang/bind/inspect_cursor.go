@@ -117,7 +117,7 @@ func (b *binder) noteObject(written syntax.Object) {
 // declares notes where a column got its name, unless it had that before, and returns it.
 func (b *binder) declares(column *plan.Column, at diag.Span) *plan.Column {
 	if in := b.env.inspector; in.watches() && in.columns[column].Source == nil {
-		if in.columns[column] = at; in.at(at) && in.exact == nil {
+		if in.columns[column] = at; in.at(at) && in.visible == nil { // else it is a name that is used, too
 			in.exact = new(in.columnSymbol(column, ""))
 		}
 	}

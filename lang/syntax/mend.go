@@ -15,28 +15,28 @@ const maxTrialBytes = 4 << 20
 // trials parses variants of a statement, until its budget is spent.
 type trials struct{ spent int }
 
-// refusal returns the offset of the first token that the parser refuses in
-// text, or its length if it takes all. Whole is set if nothing is missing.
-func (t *trials) refusal(text string) (offset int, whole bool) {
+// refusal returns the first token that the parser refuses in text, which is
+// the empty one at its end if it takes all. Whole is set if nothing is missing.
+func (t *trials) refusal(text string) (refused diag.Span, whole bool) {
 	const overhead = 200
 	if t.spent += len(text) + overhead; t.exhausted() {
-		return 0, false
+		return refused, false
 	}
 	s := newLenientScanner(&diag.Source{Text: text})
 	err := parseFrom(s.scanner, s, func(p *parser) {
 		if p.script(); p.err == nil {
 			p.failedAt = p.index()
 		}
-		offset = p.token(p.failedAt).Pos.Offset
+		refused = p.span(p.token(p.failedAt))
 	})
-	return offset, err == nil && s.faults == nil
+	return refused, err == nil && s.faults == nil
 }
 
 func (t *trials) exhausted() bool { return t.spent > maxTrialBytes }
 
 func (t *trials) takes(text string) bool {
-	offset, _ := t.refusal(text)
-	return offset == len(text)
+	refused, _ := t.refusal(text)
+	return refused.Start == len(text)
 }
 
 // bridge returns the words to add to start so that it is done.
@@ -72,27 +72,25 @@ func Mend(text string, offset int) (mended string, moved int, ok bool) {
 	t := &trials{}
 	for {
 		refused, _ := t.refusal(text)
-		if refused == offset || t.exhausted() {
-			break
-		}
-		if refused == len(text) {
+		switch {
+		case t.exhausted(), refused.Start <= offset && offset < refused.End:
+			return text, offset, false
+		case refused.Start == len(text):
 			fillers := strings.Fields("END ) ] } FROM USING x TO PRODUCE WHEN THEN : ; BY JOIN BEGIN AS ON = @x AND (")
 			ending, ok := t.bridge(text+"\n", fillers, func(text string) bool { _, whole := t.refusal(text); return whole })
 			return text + "\n" + ending + ";", offset, ok
 		}
-		token := Tokens(&diag.Source{Text: text[refused:]})[0].Text()
-		added, joined := t.join(text[:refused], token)
-		rest := text[refused:]
-		if !joined || added == "" {
-			rest = rest[len(token):]
+		before, rest := text[:refused.Start], text[refused.End:]
+		if added, joined := t.join(before, refused.Text()); joined && added != "" {
+			before += added + " " + refused.Text()
+		} else {
+			before += " "
 		}
-		next := text[:refused] + added + " " + rest
-		if refused < offset {
-			offset += len(next) - len(text)
+		if refused.Start < offset {
+			offset += len(before) - refused.End
 		}
-		text = next
+		text = before + rest
 	}
-	return text, offset, false
 }
 
 // CanFollow reports whether a word can come after the start of a statement.
@@ -112,6 +110,9 @@ false,new,null,true`
 // Keywords returns the keywords that can follow the start of a statement, and
 // that begin with prefix in any letter case.
 func Keywords(start, prefix string) (fitting []string) {
+	if strings.HasSuffix(strings.TrimSpace(start), ".") {
+		return nil // after a dot, every word is a name
+	}
 	t := &trials{}
 	takesName := t.takes(start + " x")
 	for keyword := range strings.SplitSeq(strings.ReplaceAll(keywords, "\n", ""), ",") {

@@ -127,8 +127,9 @@ func itemsOf(symbols []bind.Symbol, typed string) (items []Item) {
 }
 
 func matches(name, typed string) bool {
-	name, typed = strings.ToLower(name), strings.ToLower(strings.TrimPrefix(typed, "["))
-	return strings.HasPrefix(name, typed) || strings.HasPrefix(strings.TrimLeft(name, "@"), typed)
+	typed, quoted := strings.CutPrefix(strings.ToLower(typed), "[")
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, typed) || !quoted && strings.HasPrefix(strings.TrimLeft(name, "@"), typed)
 }
 
 func spelling(symbol bind.Symbol) string {
