@@ -32,6 +32,11 @@ type Environment struct {
 	// the assemblies and resources so far.
 	Plan           *plan.Script
 	RefuseUserCode bool
+	// ReadFile returns the bytes of a file that Files has described.
+	ReadFile func(path string) ([]byte, error)
+	// Tolerate, if not nil, hears of each missing thing that binding can go on
+	// without, and says whether it should. The plan is then not fit to run.
+	Tolerate func(*diag.Lack) bool
 
 	inspector *inspector // set by Inspect
 }

@@ -151,7 +151,7 @@ func (b *binder) checkInput(path plan.Path) error {
 	case info == nil && strings.Contains(file, "*"):
 		return missing.WithFix("write {*} to match many files")
 	case info == nil:
-		return missing.WithFix("paths start at the data root and are case-sensitive; check the name, and --data-root")
+		return b.lacksFile(file, missing.WithFix("paths start at the data root and are case-sensitive; check the name, and --data-root"))
 	case info.Folder:
 		return diag.Errorf(path.At, "%s is a folder, not a file", shown).WithFix("to read the files in it, write %s", diag.Quote(path.Text+"/{*}"))
 	case written:

@@ -20,6 +20,9 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 	format := plan.Format{At: using.Span(), Name: b.factoryName(written, factories), Args: map[string]any{}, Flags: b.flags}
 	format.Remote = b.isRemote(using, factories)
 	names := slices.Sorted(maps.Keys(factories))
+	if format.Name == "" && namesCognition(written) {
+		return format, unsupportedCognition("the "+kind+" "+written, written, format.At)
+	}
 	if err := b.inspectFormat(using, format.Name, factories); err != nil {
 		return format, err
 	}

@@ -90,6 +90,7 @@ func wrongKind(name string, at diag.Span, is, wanted catalog.Kind) *diag.Diagnos
 		catalog.KindFunction:  "call it in a query, as in @rows = name(...);",
 		catalog.KindProcedure: "call it as a statement: name(...);",
 		catalog.KindPackage:   "use it with IMPORT PACKAGE",
+		catalog.KindAssembly:  "use it with REFERENCE ASSEMBLY",
 		catalog.KindType:      "use it as the type of a parameter or a result, or in EXTRACT name.*",
 	}[is])
 }
@@ -114,7 +115,7 @@ func (b *binder) missing(name catalog.Name, at diag.Span, kind catalog.Kind) err
 	if database, _ := b.catalog.Get(catalog.Name{Database: name.Last()}); database != nil && kind == catalog.KindSchema {
 		return d.WithFix("%s is a database: write %[1]s.dbo.name", database.Name)
 	}
-	return d.Suggest(name.Last(), mapEach(siblings, catalog.Name.Last))
+	return &diag.Lack{Need: diag.NeedObject, Name: name.String(), Err: d.Suggest(name.Last(), mapEach(siblings, catalog.Name.Last))}
 }
 
 func (b *binder) needParent(name catalog.Name, at diag.Span) (err error) {
@@ -194,10 +195,10 @@ func (b *binder) drop(s *syntax.Drop) error {
 		return b.dropStatistics(s)
 	case s.Table != nil:
 		return diag.Errorf(s.Table.At, "only DROP STATISTICS takes ON").WithFix("remove it")
-	case s.IfExists && slices.Contains([]string{"ASSEMBLY", "DATA", "CREDENTIAL"}, s.Kind):
-		return nil // the catalog holds none
 	case s.Kind == "ASSEMBLY":
-		return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
+		return b.dropAssembly(s)
+	case s.IfExists && slices.Contains([]string{"DATA", "CREDENTIAL"}, s.Kind):
+		return nil // the catalog holds none
 	case s.Kind == "DATA" || s.Kind == "CREDENTIAL":
 		return needsDataSource(s.At)
 	}
@@ -227,7 +228,7 @@ func (b *binder) remove(name catalog.Name) error {
 	}
 	var contents []catalog.Name
 	if name.Object == "" {
-		if contents, err = b.catalog.List(name); err != nil {
+		if contents, err = b.catalog.Contents(name); err != nil {
 			return err
 		}
 	}

@@ -283,8 +283,8 @@ func (o *operation) using(using syntax.Expr) (err error) {
 			return err
 		}
 	}
-	if err := o.env.Operators.Check(call); err != nil {
-		return located(err, call.At)
+	if err := o.env.tolerate(located(o.env.Operators.Check(call), call.At)); err != nil {
+		return err
 	}
 	for _, source := range call.CopiedFrom {
 		if source >= 0 && call.Kind == plan.Applier { // its copies are made from what it reads

@@ -64,6 +64,8 @@ func checkInBody(statement syntax.Statement, kind catalog.Kind) error {
 		allowed = kind != catalog.KindPackage
 	case *syntax.CreateView:
 		allowed = allowed || s.Declare
+	case *syntax.CreateAssembly:
+		allowed = allowed || s.Declare
 	case *syntax.CreateType:
 		allowed = allowed || s.Declare
 	case *syntax.CreateRoutine:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/lang/types"
@@ -12,31 +13,64 @@ import (
 // sampleFormats is the assembly and the namespace of the sample formats library, which is built in.
 const sampleFormats = "Microsoft.Analytics.Samples.Formats"
 
-// isBuiltInAssembly reports whether a name, in any database, is the sample
-// formats library or one of the assemblies that it needed.
-func (b *binder) isBuiltInAssembly(name *syntax.ObjectName) bool {
-	return name != nil && namesAssembly(name.Parts[len(name.Parts)-1], b.assemblies...)
-}
-
-func namesAssembly(name string, others ...string) bool {
-	builtIn := []string{sampleFormats, "Newtonsoft.Json", "Avro", "Microsoft.Hadoop.Avro", "log4net", "System.Xml"}
-	return slices.ContainsFunc(append(builtIn, others...), func(known string) bool { return strings.EqualFold(known, name) })
-}
-
-// createAssembly accepts what registers a built-in assembly, known by its name or its file's, and reads no file.
-func (b *binder) createAssembly(s *syntax.CreateAssembly) error {
-	name := s.Name.Name
-	if b.isBuiltInAssembly(name) {
-		return nil
-	}
-	if name != nil && s.From.Path != nil {
-		file, err := constantOf[string](b, s.From.Path, types.String, "the assembly's path")
-		if err == nil && namesAssembly(strings.TrimSuffix(file[strings.LastIndexAny(file, `/\`)+1:], ".dll")) {
-			b.assemblies = append(b.assemblies, name.Parts[len(name.Parts)-1])
-			return nil
+// builtInAssembly returns the library that the engine has in place of an assembly
+// of this name, in any database, or "".
+func builtInAssembly(name string) string {
+	for _, known := range []string{sampleFormats, "Newtonsoft.Json", "Avro", "Microsoft.Hadoop.Avro", "log4net", "System.Xml", "ExtPython", "ExtR"} {
+		if strings.EqualFold(known, name) {
+			return known
 		}
 	}
-	return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
+	return ""
+}
+
+// extensible reports whether users' C# may need more of a built-in library than
+// the engine has, so that a real DLL is kept if there is one.
+func extensible(builtIn string) bool {
+	return !slices.Contains([]string{"Newtonsoft.Json", "System.Xml", "ExtPython", "ExtR"}, builtIn)
+}
+
+// registersBuiltIn returns the built-in library that a statement registers, known by its name or its file's, or "".
+func (b *binder) registersBuiltIn(s *syntax.CreateAssembly) (string, error) {
+	if name := s.Name.Name; name != nil && builtInAssembly(name.Parts[len(name.Parts)-1]) != "" {
+		return builtInAssembly(name.Parts[len(name.Parts)-1]), nil
+	}
+	if s.From.Path == nil {
+		return "", nil
+	}
+	file, err := constantOf[string](b, s.From.Path, types.String, "the assembly's path")
+	return builtInAssembly(strings.TrimSuffix(file[strings.LastIndexAny(file, `/\`)+1:], ".dll")), err
+}
+
+// hasDLL reports whether the registration of a built-in library comes with code that is worth keeping.
+func (b *binder) hasDLL(s *syntax.CreateAssembly, builtIn string) bool {
+	if !extensible(builtIn) {
+		return false
+	}
+	tolerate := b.env.Tolerate // its absence is no lack
+	b.env.Tolerate = nil
+	defer func() { b.env.Tolerate = tolerate }()
+	file, found, _ := b.assemblyFile(&s.From, maxAssemblyBytes)
+	return found && isAssembly(file.Data)
+}
+
+// createBuiltIn needs no file or database, and may be repeated. It stores a real
+// DLL, or a name that does not itself say which library it is.
+func (b *binder) createBuiltIn(s *syntax.CreateAssembly, name catalog.Name, builtIn string) error {
+	files, err := b.assemblyFiles(s, builtIn)
+	if err != nil || files == nil && builtInAssembly(name.Object) != "" {
+		return err
+	}
+	database, err := b.catalog.Get(catalog.Name{Database: name.Database})
+	if database == nil {
+		b.assemblies = append(b.assemblies, name.Object)
+		return err
+	}
+	taken, err := b.catalog.Get(name)
+	if taken == nil || taken.Kind == catalog.KindAssembly && !s.IfNotExists {
+		b.putAssembly(name, files)
+	}
+	return err
 }
 
 // formatArguments binds the arguments of an extractor or outputter by their

@@ -39,6 +39,10 @@ type job struct {
 	pending    map[value.Guid]*pendingRows
 	partitions map[value.Guid]*partitionIndex
 
+	referenced map[*catalog.Object]bool
+	assemblies []string          // names for built-in ones, in databases that do not exist
+	deployed   map[string]string // what has each name in the folder of user code
+
 	ids, calls, expansion int
 }
 
@@ -46,6 +50,7 @@ func newJob(env *Environment, script *plan.Script, draft *catalog.Draft) *job {
 	return &job{
 		env: env, plan: script, catalog: draft,
 		heights: map[*plan.Rowset]int{}, written: map[string]diag.Span{}, rejects: map[string]*plan.Extract{},
+		referenced: map[*catalog.Object]bool{}, deployed: map[string]string{},
 		pending: map[value.Guid]*pendingRows{}, partitions: map[value.Guid]*partitionIndex{},
 	}
 }
@@ -64,7 +69,6 @@ type binder struct {
 	flags       []string
 	namespaces  []string // with typeAliases, what USING says about formats
 	typeAliases map[string]string
-	assemblies  []string // the script's own names for built-in ones
 
 	within   definition // zero in the script itself
 	depth    int        // of calls
@@ -116,14 +120,11 @@ func (b *binder) statement(statement syntax.Statement) error {
 	case *syntax.Use:
 		return b.useNamespace(s)
 	case *syntax.ReferenceAssembly:
-		if s.System || b.isBuiltInAssembly(s.Name.Name) {
-			return b.checkExport(s.Export, s.At)
-		}
-		return needsUserCode(s.At, "the assembly "+s.Name.At.Text())
+		return b.referenceAssembly(s)
 	case *syntax.CreateAssembly:
 		return b.createAssembly(s)
 	case *syntax.Deploy:
-		return needsUserCode(s.At, "DEPLOY RESOURCE")
+		return b.deploy(s)
 	case *syntax.ProcedureCall:
 		_, err := b.call(&s.Procedure, catalog.KindProcedure, s.Args.Values, s.At)
 		return err

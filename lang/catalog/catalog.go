@@ -100,6 +100,9 @@ type Object struct {
 	Table *Table
 	// Definition is the CREATE statement of a view, function, procedure or package.
 	Definition string
+	// Files are an assembly's DLL and then its additional files. One that only
+	// gives a name to a built-in library has none.
+	Files []AssemblyFile
 }
 
 // Column is a column of a table, a type or a view.
@@ -117,4 +120,6 @@ type Reader interface {
 	Get(name Name) (*Object, error)
 	// List returns the names directly within parent, in any order.
 	List(parent Name) ([]Name, error)
+	// Read returns the bytes of a file of an assembly that Get has given.
+	Read(file AssemblyFile) ([]byte, error)
 }

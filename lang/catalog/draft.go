@@ -109,6 +109,18 @@ func (d *Draft) List(parent Name) ([]Name, error) {
 	return names, err
 }
 
+// Contents is List, and for a database also what it keeps in SystemSchema, such as assemblies.
+func (d *Draft) Contents(parent Name) ([]Name, error) { return contents(parent, d.List) }
+
+func contents(parent Name, list func(Name) ([]Name, error)) ([]Name, error) {
+	names, err := list(parent)
+	if err != nil || parent.Database == "" || parent.Schema != "" {
+		return names, err
+	}
+	own, err := list(Name{Database: parent.Database, Schema: SystemSchema})
+	return append(names, own...), err
+}
+
 // ListOriginal is List as of before the script.
 func (d *Draft) ListOriginal(parent Name) (names []Name, err error) {
 	names, known := d.listed[parent]

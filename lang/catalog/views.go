@@ -35,7 +35,7 @@ func (v SystemView) Rows(draft *Draft, database string) (rows [][]any, err error
 	seen := map[*types.Type]bool{}
 	var visit func(parent Name, id value.Guid, depth int) error
 	visit = func(parent Name, id value.Guid, depth int) error {
-		names, err := draft.ListOriginal(parent)
+		names, err := contents(parent, draft.ListOriginal)
 		for _, name := range names {
 			if v.depth > 1 && name.Database != database {
 				continue
@@ -45,7 +45,7 @@ func (v SystemView) Rows(draft *Draft, database string) (rows [][]any, err error
 				return err
 			}
 			v.describe(described{object, id, seen}, func(row ...any) { rows = append(rows, row) })
-			if depth < v.depth {
+			if depth < v.depth && name.Object == "" {
 				if err := visit(name, object.ID, depth+1); err != nil {
 					return err
 				}
@@ -86,6 +86,9 @@ func SystemViews() map[string]SystemView {
 		"columns":   view(3, "name string, object_id_guid Guid, column_id int, type_id_guid Guid, max_length int?", describeColumns),
 		"types":     view(3, typeColumns, describeTypes),
 
+		"assemblies":     view(2, "assembly_id_guid Guid, name string, database_id_guid Guid, create_date DateTime?", describeAssembly),
+		"assembly_files": view(2, "assembly_id_guid Guid, file_id int, name string, size long, sha256 string", describeAssemblyFiles),
+
 		"tables":    ofKind(KindTable, "is_external bool, data_source_id_guid Guid?", func(*Object) []any { return []any{false, nil} }),
 		"views":     ofKind(KindView, "is_schema_inferred bool, definition string", func(o *Object) []any { return []any{true, o.Definition} }),
 		"functions": ofKind(KindFunction, "is_user_defined bool, definition string", func(o *Object) []any { return []any{true, o.Definition} }),
@@ -103,7 +106,7 @@ func SystemViews() map[string]SystemView {
 }
 
 func viewColumns(list string) (columns []Column) {
-	known := []*types.Type{types.Guid, types.String, types.Int, types.Bool, types.DateTime, types.Bytes}
+	known := []*types.Type{types.Guid, types.String, types.Int, types.Long, types.Bool, types.DateTime, types.Bytes}
 	for i, column := range strings.Split(list, ", ") {
 		name, spelled, _ := strings.Cut(column, " ")
 		plain, nullable := strings.CutSuffix(spelled, "?")

@@ -73,7 +73,8 @@ func ReadCatalog(ctx context.Context, root *storage.Root, read func(Catalog) err
 }
 
 // List returns the names directly within a database, a schema or the zero Name, in order.
-func (c Catalog) List(parent model.Name) ([]model.Name, error) { return c.draft.List(parent) }
+// A database's assemblies follow its schemas.
+func (c Catalog) List(parent model.Name) ([]model.Name, error) { return c.draft.Contents(parent) }
 
 // Get returns an object, or nil. A table's Files are only totals.
 func (c Catalog) Get(name model.Name) (*model.Object, error) { return c.draft.Get(name) }

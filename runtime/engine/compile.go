@@ -115,6 +115,9 @@ func (j Job) compiled(ctx context.Context) (*Job, error) {
 		if err != nil {
 			return nil, err
 		}
+		if j.library, err = newFunctions(j.options.Functions); err != nil {
+			return nil, err
+		}
 		return &j, readCatalog(ctx, j.root, func(snapshot *catalog.Snapshot) error {
 			j.catalog, j.ordered, j.stages = snapshot, map[*plan.Output]bool{}, nil
 			return j.compile(ctx, tree)
@@ -135,7 +138,7 @@ func (j *Job) warnings() func(*diag.Diagnostic) {
 
 func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	draft := model.NewDraft(j.catalog)
-	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now)}
+	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now), Functions: j.library.entry}
 	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
 	j.plan = &plan.Script{}
 	deployed := deploy.New(j.root, j.plan)
@@ -143,7 +146,8 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	_, err = j.bind(tree, &bind.Environment{
 		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode,
 		Evaluate:   evaluate,
-		Library:    builtin.Library(),
+		Library:    j.library,
+		ReadFile:   func(path string) ([]byte, error) { return deployed.Read(ctx, path) },
 		Files:      files{ctx, j.root},
 		Formats:    formats{&j.options},
 		Operators:  newOperators(ctx, &j.options, deployed),

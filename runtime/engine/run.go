@@ -115,7 +115,7 @@ func (j *Job) config() exec.Config {
 	options, formats := &j.options, formats{withTableFormat(j.options)}
 	config := exec.Config{
 		Root: j.root, Catalog: j.update, Extractor: formats.extractor, Outputter: formats.outputter,
-		Warn: options.Warn, Now: value.DateTimeFromTime(j.now),
+		Warn: options.Warn, Now: value.DateTimeFromTime(j.now), Functions: j.library.entry,
 		Threads: options.Threads, MemoryLimit: options.MemoryLimit,
 		BatchRows: min(max(0, options.Stress.BatchRows), vector.MaxRows),
 		Profile:   options.Profile, Progress: &exec.Progress{},

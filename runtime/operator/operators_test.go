@@ -50,7 +50,7 @@ func withProbes(options engine.Options) engine.Options {
 		operator.Func1("Test.Text.Number", strconv.ParseBool),
 		operator.Func1("Test.Text.Twice", func(s string) (string, error) { return s + s, nil }),
 		operator.Func1("Test.Text.Twice", func(n int64) (int64, error) { return 2 * n, nil }),
-		operator.Func3("Between", func(x, low, high float64) (bool, error) { return low <= x && x <= high, nil }),
+		operator.Func3("Range.Has", func(x, low, high float64) (bool, error) { return low <= x && x <= high, nil }),
 		operator.Func2("System.Math.Hypot2", func(x, y int32) (int32, error) { return x*x + y*y, nil }),
 	)
 	return options

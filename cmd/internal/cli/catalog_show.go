@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -39,14 +40,22 @@ type stored struct {
 
 type description struct {
 	summary
-	Columns      []columnShown    `json:"columns,omitempty"`
-	Index        *keysShown       `json:"index,omitempty"`
-	Distribution *keysShown       `json:"distribution,omitempty"`
-	Statistics   []keysShown      `json:"statistics,omitempty"`
-	PartitionBy  []string         `json:"partitionBy,omitempty"`
-	Partitions   []partitionShown `json:"partitions,omitempty"`
-	Files        []fileShown      `json:"files,omitzero"`
-	Definition   string           `json:"definition,omitempty"`
+	Columns      []columnShown       `json:"columns,omitempty"`
+	Index        *keysShown          `json:"index,omitempty"`
+	Distribution *keysShown          `json:"distribution,omitempty"`
+	Statistics   []keysShown         `json:"statistics,omitempty"`
+	PartitionBy  []string            `json:"partitionBy,omitempty"`
+	Partitions   []partitionShown    `json:"partitions,omitempty"`
+	Files        []fileShown         `json:"files,omitzero"`
+	Assembly     []assemblyFileShown `json:"assemblyFiles,omitempty"`
+	Definition   string              `json:"definition,omitempty"`
+}
+
+type assemblyFileShown struct {
+	Name   string `json:"name,omitempty"`
+	Path   string `json:"path"`
+	Bytes  int64  `json:"bytes"`
+	SHA256 string `json:"sha256"`
 }
 
 type columnShown struct {
@@ -83,7 +92,10 @@ func (s *stored) add(file catalog.File) { s.Rows, s.Bytes = s.Rows+file.Rows, s.
 func (s *stored) String() string { return count(s.Rows, "row") + ", " + size(s.Bytes) }
 
 func summarizeObject(o *catalog.Object) summary {
-	s := summary{o.Kind, o.Name.String(), o.Name.Database, o.Name.Schema, o.Name.Object, o.ID.String(), o.Created, o.Modified, nil}
+	s := summary{o.Kind, o.Spelled(), o.Name.Database, o.Name.Schema, o.Name.Object, o.ID.String(), o.Created, o.Modified, nil}
+	if s.Schema == catalog.SystemSchema {
+		s.Schema = ""
+	}
 	if o.Table != nil {
 		s.stored = &stored{}
 		for _, file := range o.Table.Files {
@@ -97,6 +109,9 @@ func describe(c engine.Catalog, o *catalog.Object) (*description, error) {
 	d, byID := &description{summary: summarizeObject(o), Definition: o.Definition}, map[int]catalog.Column{}
 	for _, column := range o.Columns {
 		byID[column.ID], d.Columns = column, append(d.Columns, columnShown{column.Name, catalog.SpellType(column.Type)})
+	}
+	for _, file := range o.Files {
+		d.Assembly = append(d.Assembly, assemblyFileShown{file.Name, file.Path, file.Size, file.SHA256})
 	}
 	if o.Table == nil {
 		return d, nil
@@ -205,6 +220,9 @@ func (d *description) text() string {
 	}
 	for _, partition := range d.Partitions {
 		lines = append(lines, "  partition\t"+listed(partition.Values, quoteValue)+": "+partition.String())
+	}
+	for _, file := range d.Assembly {
+		lines = append(lines, "  file\t"+cmp.Or(file.Name, "the DLL")+" ("+size(file.Bytes)+")")
 	}
 	if d.Files != nil {
 		lines = append(lines, "  stored in\t"+count(int64(len(d.Files)), "Parquet file")+", which --format json lists")

@@ -57,6 +57,8 @@ type Run struct {
 	Context context.Context
 	// Now is the run's one value of DateTime.UtcNow.
 	Now value.DateTime
+	// Functions, if not nil, finds the members that the engine was given.
+	Functions func(*types.Member) *Entry
 }
 
 // Kernel sets the given rows of out, which has been Reset, from the same rows

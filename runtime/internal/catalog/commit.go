@@ -19,6 +19,7 @@ type commit struct {
 	kept    map[string]bool
 	values  map[string]any // by key; nil removes
 	dropped []string
+	added   []storage.StateFile
 }
 
 // apply returns the files of the next version, its own last.
@@ -42,11 +43,15 @@ func (u *Update) apply(newest tree, number int64) ([]storage.StateFile, error) {
 			continue
 		}
 		r := c.put(change, old[i])
+		c.addAssembly(r, change.After)
 		if change.Write != nil {
 			c.addFiles(r, u.writes[change.Write.Output].files)
 		}
 	}
 	for i, change := range u.effects.Changes {
+		for _, file := range old[i].Files {
+			c.dropped = append(c.dropped, file.Path)
+		}
 		if err := c.dropExtents(change.Name, old[i].Extents); err != nil {
 			return nil, err
 		}
@@ -122,5 +127,5 @@ func (c *commit) files(number int64) (files []storage.StateFile, err error) {
 		return nil, err
 	}
 	last, err := seal(versionPath(number), version{number, time.Now().UTC(), next.root, append(c.dropped, next.dropped...)})
-	return append(files, last), err
+	return append(slices.Concat(c.added, files), last), err
 }

@@ -16,13 +16,14 @@ import (
 // that the format changes only on purpose.
 
 type record struct {
-	Kind       model.Kind `json:"kind"`
-	ID         id         `json:"id"`
-	Created    time.Time  `json:"created"`
-	Modified   time.Time  `json:"modified"`
-	Columns    []column   `json:"columns,omitempty"`
-	Definition string     `json:"definition,omitempty"`
-	Table      *table     `json:"table,omitempty"`
+	Kind       model.Kind     `json:"kind"`
+	ID         id             `json:"id"`
+	Created    time.Time      `json:"created"`
+	Modified   time.Time      `json:"modified"`
+	Columns    []column       `json:"columns,omitempty"`
+	Definition string         `json:"definition,omitempty"`
+	Table      *table         `json:"table,omitempty"`
+	Files      []assemblyFile `json:"files,omitempty"`
 	// Extents are all that an INSERT changes.
 	Extents []extent `json:"extents,omitempty"`
 }
@@ -168,6 +169,8 @@ func (r *record) object(name model.Name) (o *model.Object, err error) {
 	}
 	if r.Table != nil {
 		o.Table, err = r.table(o.Columns)
+	} else {
+		o.Files, err = r.assemblyFiles()
 	}
 	return o, err
 }

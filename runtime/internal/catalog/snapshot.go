@@ -67,11 +67,7 @@ func (s *Snapshot) page(path string, level int) (node, error) {
 	}
 	switch err := s.read(path, &n); {
 	case errors.Is(err, fs.ErrNotExist):
-		if newest, err := s.newestNumber(); err == nil && newest > s.at.Number {
-			s.superseded = true
-			return n, errors.New("other scripts kept changing the catalog while it was being read\n  fix: try again")
-		}
-		return n, damaged(folder+path, "is missing")
+		return n, s.gone(path)
 	case err != nil:
 		return n, err
 	case n.Level != level || !n.valid():
@@ -79,6 +75,15 @@ func (s *Snapshot) page(path string, level int) (node, error) {
 	}
 	s.pages[path] = n
 	return n, nil
+}
+
+// gone says why a file of the snapshot's version does not exist.
+func (s *Snapshot) gone(path string) error {
+	if newest, err := s.newestNumber(); err == nil && newest > s.at.Number {
+		s.superseded = true
+		return errors.New("other scripts kept changing the catalog while it was being read\n  fix: try again")
+	}
+	return damaged(folder+path, "is missing")
 }
 
 // record returns what is stored under a name, or nil.

@@ -36,6 +36,20 @@ func (f *Files) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.open(ctx, path)
+}
+
+// Read returns the bytes of the file at a clean path.
+func (f *Files) Read(ctx context.Context, path string) ([]byte, error) {
+	file, err := f.open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+func (f *Files) open(ctx context.Context, path string) (io.ReadCloser, error) {
 	file, err := f.root.Open(ctx, path)
 	if err != nil {
 		return nil, err
@@ -61,7 +75,7 @@ func (f *Files) Folder(ctx context.Context) (string, error) {
 		}
 	}
 	for _, resource := range f.script.Resources {
-		if err := f.copy(resource.Name, func() (io.ReadCloser, error) { return f.Open(ctx, resource.Path) }); err != nil {
+		if err := f.copy(resource.Name, func() (io.ReadCloser, error) { return f.open(ctx, resource.Path) }); err != nil {
 			return "", err
 		}
 	}

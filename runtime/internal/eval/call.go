@@ -54,6 +54,9 @@ type libraryCall struct {
 
 func (c *compiler) call(e *plan.Call) node {
 	entry := builtin.Library().Entry(e.Member)
+	if entry == nil && c.run.Functions != nil {
+		entry = c.run.Functions(e.Member)
+	}
 	if entry == nil {
 		c.unexpected(e)
 		return nil

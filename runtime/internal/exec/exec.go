@@ -16,6 +16,7 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/builtin"
@@ -39,6 +40,7 @@ type Config struct {
 	Operator func(context.Context, *plan.Operator, format.Memory) (any, error)
 	// Destination opens a remote output, in place of a file.
 	Destination func(context.Context, *plan.Output, format.Outputter) (io.WriteCloser, error)
+	Functions   func(*types.Member) *builtin.Entry // as in builtin.Run
 	// Warn is called by one thread at a time.
 	Warn func(*diag.Diagnostic)
 	Now  value.DateTime
@@ -149,5 +151,5 @@ func (j *job) warn(warning *diag.Diagnostic) {
 }
 
 func (j *job) expressions(ctx context.Context) *builtin.Run {
-	return &builtin.Run{Context: ctx, Now: j.Now}
+	return &builtin.Run{Context: ctx, Now: j.Now, Functions: j.Functions}
 }
