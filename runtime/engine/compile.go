@@ -82,6 +82,7 @@ type Job struct {
 	now       time.Time
 	script    Script
 	warned    map[string]bool
+	library   *functions
 	increment Increment
 	// The rest is made anew if the catalog changes before the job runs.
 	catalog *catalog.Snapshot

@@ -9,6 +9,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -37,6 +38,8 @@ type Options struct {
 	RefuseUserCode bool
 	// Connections, if not nil, has the addresses that remote formats may reach.
 	Connections format.Connections
+	// UserOutput gets what user code prints, from many threads. It defaults to standard error.
+	UserOutput io.Writer
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
 	Parameters map[string]string
 	Identity   Identity

@@ -8,6 +8,7 @@ import (
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/dataframe"
 	"github.com/usql/usql/runtime/operator"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -21,7 +22,7 @@ type functions struct {
 
 func newFunctions(given []operator.Function) (*functions, error) {
 	f := &functions{Library: builtin.Library(), members: map[string][]*types.Member{}, entries: map[string]*builtin.Entry{}}
-	for _, function := range given {
+	for _, function := range slices.Concat(given, dataframe.Functions()) {
 		dot := strings.LastIndexByte(function.Name, '.')
 		if dot <= 0 || function.Result == nil || function.Call == nil {
 			return nil, fmt.Errorf("the function %q needs a name like Class.Method, a Result and a Call", function.Name)

@@ -1,14 +1,18 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"sync"
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/internal/dataframe"
 	"github.com/usql/usql/runtime/operator"
 )
 
@@ -17,15 +21,16 @@ type operators struct {
 	ctx       context.Context
 	factories map[plan.OperatorKind]map[string]operator.Factory[any]
 	files     operator.Files
+	output    io.Writer
 	calls     sync.Map // the *operator.Call of each *plan.Operator
 }
 
 func newOperators(ctx context.Context, options *Options, files operator.Files) *operators {
-	return &operators{ctx: ctx, files: files, factories: map[plan.OperatorKind]map[string]operator.Factory[any]{
+	return &operators{ctx: ctx, files: files, output: cmp.Or[io.Writer](options.UserOutput, os.Stderr), factories: map[plan.OperatorKind]map[string]operator.Factory[any]{
 		plan.Processor: byName(options.Processors),
 		plan.Applier:   byName(options.Appliers),
-		plan.Reducer:   byName(options.Reducers),
-		plan.Combiner:  byName(options.Combiners),
+		plan.Reducer:   byName(slices.Concat(options.Reducers, dataframe.Reducers())),
+		plan.Combiner:  byName(slices.Concat(options.Combiners, dataframe.Combiners())),
 	}}
 }
 
@@ -80,7 +85,7 @@ func (o *operators) call(use *plan.Operator, memory format.Memory) *operator.Cal
 	call := &operator.Call{
 		Options: format.Options{Args: use.Args, Flags: use.Flags, Memory: memory},
 		Input:   describe(use.Input), Right: describe(use.Right), Output: describe(use.Output),
-		Used: slices.Clone(use.Used), CopiedFrom: slices.Clone(use.CopiedFrom), Files: o.files,
+		Used: slices.Clone(use.Used), CopiedFrom: slices.Clone(use.CopiedFrom), Files: o.files, UserOutput: o.output,
 	}
 	for _, source := range use.CopiedFrom {
 		call.ReadOnly = append(call.ReadOnly, source >= 0)

@@ -42,6 +42,8 @@ type Call struct {
 	// CopiedFrom has, for each ReadOnly column, the index of its source in Input.
 	CopiedFrom []int
 	Files      Files
+	// UserOutput takes what users' code prints, from many threads.
+	UserOutput io.Writer
 
 	sharing sync.Once
 	shared  any
