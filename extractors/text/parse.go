@@ -82,9 +82,12 @@ func parseEach[T any](read func(string) (T, bool)) parser {
 func parseDates(read func(s string, now value.DateTime) (value.DateTime, bool)) parser {
 	return func(f *fieldSet, v *vector.Vector) {
 		text, now, values := f.text, f.now, vector.Values[value.DateTime](v)[:len(f.spans)]
-		var ok bool
 		for i, span := range f.spans {
-			if values[i], ok = read(span.In(text), now); !ok {
+			ok := span.Len > 0
+			if ok {
+				values[i], ok = read(span.In(text), now)
+			}
+			if !ok {
 				f.unparsed = append(f.unparsed, int32(i))
 			}
 		}

@@ -3,9 +3,7 @@ package text
 import (
 	"bytes"
 	"math"
-	"math/bits"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value"
@@ -132,23 +130,4 @@ func (p *part) firstInvalidByte(cut int) uint32 {
 		return math.MaxUint32
 	}
 	return uint32(at)
-}
-
-// firstInvalidUTF8 looks only at the runs of bytes over 127.
-func (s *scanner) firstInvalidUTF8() int {
-	text, checked := s.text, 0
-	for i := s.start / block; i < len(s.high); i++ {
-		for starts := s.high[i] &^ (s.high[i] << 1); starts != 0; starts &= starts - 1 {
-			at := max(checked, i*block+bits.TrailingZeros64(starts))
-			for at < len(text) && text[at] >= utf8.RuneSelf {
-				r, size := utf8.DecodeRune(text[at:])
-				if r == utf8.RuneError && size == 1 {
-					return at
-				}
-				at += size
-			}
-			checked = at
-		}
-	}
-	return len(text)
 }

@@ -7,9 +7,11 @@ package text
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/usql/usql/lang/value/wtf8"
@@ -75,25 +77,46 @@ func (c Casing) Append(dst []byte, s string) []byte {
 		return dst
 	}
 	table := &twoByteCasings()[c]
-	for i := 0; i < len(s); {
-		switch b := s[i]; {
+	for {
+		at := len(dst)
+		dst = slices.Grow(dst, len(s))
+		done := mapCommon(dst[at:at+len(s)], s, table)
+		if dst, s = dst[:at+done], s[done:]; s == "" {
+			return dst
+		}
+		r, size := wtf8.Decode(s)
+		if utf16.IsSurrogate(r) {
+			dst = append(dst, s[:size]...)
+		} else {
+			dst = utf8.AppendRune(dst, c.Rune(r))
+		}
+		s = s[size:]
+	}
+}
+
+// mapCommon maps the start of s into dst, as far as that needs only the table and changes no length.
+func mapCommon(dst []byte, s string, table *[0x800]uint16) (done int) {
+	dst = dst[:len(s)]
+	for done < len(s) {
+		switch b := s[done]; {
 		case b < utf8.RuneSelf:
-			dst = append(dst, byte(table[b]))
-			i++
-		case b&0xE0 == 0xC0 && i+1 < len(s):
-			dst = utf8.AppendRune(dst, rune(table[uint16(b&0x1F)<<6|uint16(s[i+1]&0x3F)]))
-			i += 2
-		default:
-			r, size := wtf8.Decode(s[i:])
-			if 0x2D30 <= r && r < 0xA640 || 0xAC00 <= r && r < 0xFB00 { // East Asian scripts and halves of pairs have no case
-				dst = append(dst, s[i:i+size]...)
-			} else {
-				dst = utf8.AppendRune(dst, c.Rune(r))
+			dst[done] = byte(table[b])
+			done++
+		case b&0xE0 == 0xC0 && done+1 < len(s):
+			mapped := table[uint16(b&0x1F)<<6|uint16(s[done+1]&0x3F)]
+			if mapped < 0x80 || mapped >= 0x800 {
+				return done
 			}
-			i += size
+			dst[done], dst[done+1] = 0xC0|byte(mapped>>6), 0x80|byte(mapped&0x3F)
+			done += 2
+		case (b == 0xE0 || 0xE3 <= b && b <= 0xEE && b != 0xEA) && done+2 < len(s): // the scripts of South and East Asia have no case
+			dst[done], dst[done+1], dst[done+2] = b, s[done+1], s[done+2]
+			done += 3
+		default:
+			return done
 		}
 	}
-	return dst
+	return done
 }
 
 // MapASCII changes b, which must be ASCII, to this casing in place.

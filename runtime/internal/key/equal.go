@@ -1,7 +1,6 @@
 package key
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/usql/usql/lang/types"
@@ -52,32 +51,6 @@ func matchValues[T comparable](same []bool, a *vector.Vector, aRows []int32, b *
 			continue
 		}
 		same[i], all = false, false
-	}
-	return all
-}
-
-func (text) match(same []bool, a *vector.Vector, aRows []int32, b *vector.Vector, bRows []int32) bool {
-	as, aBytes := a.Spans(), a.Bytes[:cap(a.Bytes)]
-	bs, bBytes := b.Spans(), b.Bytes[:cap(b.Bytes)]
-	nullable, all := a.Nulls != nil || b.Nulls != nil, true
-	for i, aRow := range aRows {
-		bRow := bRows[i]
-		var equal bool
-		if nullable && (a.IsNull(aRow) || b.IsNull(bRow)) {
-			equal = a.IsNull(aRow) == b.IsNull(bRow)
-		} else if n := as[aRow].Len; n == bs[bRow].Len {
-			x, y := aBytes[as[aRow].Offset:], bBytes[bs[bRow].Offset:]
-			if n <= 16 && len(x) >= 16 && len(y) >= 16 {
-				low := binary.LittleEndian.Uint64(x) ^ binary.LittleEndian.Uint64(y)
-				high := binary.LittleEndian.Uint64(x[8:]) ^ binary.LittleEndian.Uint64(y[8:])
-				equal = low&shortMasks[n][0]|high&shortMasks[n][1] == 0
-			} else {
-				equal = string(x[:n]) == string(y[:n])
-			}
-		}
-		if !equal {
-			same[i], all = false, false
-		}
 	}
 	return all
 }

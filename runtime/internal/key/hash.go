@@ -61,36 +61,6 @@ func (c canonical[T]) hash(hashes []uint64, v *vector.Vector, rows []int32) {
 	}
 }
 
-func (text) hash(hashes []uint64, v *vector.Vector, rows []int32) {
-	spans, bytes := v.Spans(), v.Bytes[:cap(v.Bytes)]
-	for i, row := range rows {
-		if v.IsNull(row) {
-			hashes[i] = Mix(hashes[i], nullWord)
-			continue
-		}
-		span := spans[row]
-		hash, rest, n := hashes[i]+uint64(span.Len)*golden, bytes[span.Offset:], span.Len
-		for ; n > 16; rest, n = rest[16:], n-16 {
-			hash = Mix(Mix(hash, binary.LittleEndian.Uint64(rest)), binary.LittleEndian.Uint64(rest[8:]))
-		}
-		if len(rest) < 16 {
-			var padded [16]byte
-			copy(padded[:], rest[:n])
-			rest = padded[:]
-		}
-		mask := &shortMasks[n]
-		hashes[i] = Mix(Mix(hash, binary.LittleEndian.Uint64(rest)&mask[0]), binary.LittleEndian.Uint64(rest[8:])&mask[1])
-	}
-}
-
-// shortMasks[n] keeps the first n of 16 bytes, so short text is read without a branch on its length.
-var shortMasks = func() (masks [17][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
 // floatWord returns bits that order as .NET orders doubles: NaN first, and -0 as 0.
 func floatWord(f float64) uint64 {
 	if f != f {

@@ -1,0 +1,115 @@
+package key
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/usql/usql/runtime/vector"
+)
+
+// Text is read in chunks, past its end too, and masked, so that nothing branches
+// on a short length. The loops here call nothing, which keeps their values in
+// registers. They stop at a row whose last chunk would leave the buffer.
+const chunk = 16
+
+// chunkMasks[n] keeps the first n bytes of a chunk.
+var chunkMasks = func() (masks [chunk + 1][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// buffer is a vector's bytes, to the end of their capacity.
+type buffer struct {
+	start unsafe.Pointer
+	size  uint64
+}
+
+func bufferOf(bytes []byte) buffer {
+	return buffer{unsafe.Pointer(unsafe.SliceData(bytes)), uint64(cap(bytes))}
+}
+
+func (b buffer) holds(s vector.Span) bool { return uint64(s.Offset)+uint64(s.Len)+chunk <= b.size }
+
+// word reads within a span that the buffer holds.
+func (b buffer) word(at uint32) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(b.start, at))[:])
+}
+
+func (text) hash(hashes []uint64, v *vector.Vector, rows []int32) {
+	for spans := v.Spans(); ; {
+		done := hashText(hashes, spans, bufferOf(v.Bytes), v.Nulls, rows)
+		if done == len(rows) {
+			return
+		}
+		var room [4 * chunk]byte
+		span := spans[rows[done]]
+		padded := append(append(room[:0], span.In(v.Bytes)...), make([]byte, chunk)...)
+		hashText(hashes[done:], []vector.Span{{Len: span.Len}}, bufferOf(padded), nil, []int32{0})
+		hashes, rows = hashes[done+1:], rows[done+1:]
+	}
+}
+
+func hashText(hashes []uint64, spans []vector.Span, bytes buffer, nulls []bool, rows []int32) (done int) {
+	hashes = hashes[:len(rows)]
+	for i, row := range rows {
+		if nulls != nil && nulls[row] {
+			hashes[i] = Mix(hashes[i], nullWord)
+			continue
+		}
+		span := spans[row]
+		if !bytes.holds(span) {
+			return i
+		}
+		hash, at, n := hashes[i]+uint64(span.Len)*golden, span.Offset, span.Len
+		for ; n > chunk; at, n = at+chunk, n-chunk {
+			hash = Mix(Mix(hash, bytes.word(at)), bytes.word(at+8))
+		}
+		hashes[i] = Mix(Mix(hash, bytes.word(at)&chunkMasks[n][0]), bytes.word(at+8)&chunkMasks[n][1])
+	}
+	return len(rows)
+}
+
+func (text) match(same []bool, a *vector.Vector, aRows []int32, b *vector.Vector, bRows []int32) bool {
+	all, nullable := true, a.Nulls != nil || b.Nulls != nil
+	for i, end := 0, 0; i < len(aRows); i++ {
+		// The rows from i to end have no null.
+		if end = max(end, i); !nullable {
+			end = len(aRows)
+		}
+		for end < len(aRows) && !a.IsNull(aRows[end]) && !b.IsNull(bRows[end]) {
+			end++
+		}
+		if i += equalTexts(a, aRows[i:end], b, bRows[i:end]); i == len(aRows) {
+			break
+		}
+		aNull, bNull := a.IsNull(aRows[i]), b.IsNull(bRows[i])
+		if aNull != bNull || !aNull && a.Str(aRows[i]) != b.Str(bRows[i]) {
+			same[i], all = false, false
+		}
+	}
+	return all
+}
+
+// equalTexts counts the pairs of rows, none of them null, up to the first that it cannot show to be equal.
+func equalTexts(a *vector.Vector, aRows []int32, b *vector.Vector, bRows []int32) int {
+	as, aBytes, bs, bBytes := a.Spans(), bufferOf(a.Bytes), b.Spans(), bufferOf(b.Bytes)
+	bRows = bRows[:len(aRows)]
+	for i, aRow := range aRows {
+		x, y := as[aRow], bs[bRows[i]]
+		if x.Len != y.Len || !aBytes.holds(x) || !bBytes.holds(y) {
+			return i
+		}
+		for ; x.Len > chunk; x.Offset, y.Offset, x.Len = x.Offset+chunk, y.Offset+chunk, x.Len-chunk {
+			if (aBytes.word(x.Offset)^bBytes.word(y.Offset))|(aBytes.word(x.Offset+8)^bBytes.word(y.Offset+8)) != 0 {
+				return i
+			}
+		}
+		low, high := aBytes.word(x.Offset)^bBytes.word(y.Offset), aBytes.word(x.Offset+8)^bBytes.word(y.Offset+8)
+		if low&chunkMasks[x.Len][0]|high&chunkMasks[x.Len][1] != 0 {
+			return i
+		}
+	}
+	return len(aRows)
+}
