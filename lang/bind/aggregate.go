@@ -47,13 +47,20 @@ func (s *scope) inside(clause string) *scope {
 	return &scope{binder: s.binder, clause: clause, rows: s.rows, selected: s.selected}
 }
 
-func (s *scope) aggregate(function plan.Function, call *syntax.Call) (plan.Expr, error) {
+func (s *scope) checkAggregateAllowed(function plan.Function, call *syntax.Call) error {
 	switch {
 	case s.calls == nil && s.clause == "WHERE":
-		return nil, diag.Errorf(call.At, "WHERE cannot use the aggregate %s", function).WithFix("move the condition to HAVING")
+		return diag.Errorf(call.At, "WHERE cannot use the aggregate %s", function).WithFix("move the condition to HAVING")
 	case s.calls == nil:
-		return nil, diag.Errorf(call.At, "%s cannot use the aggregate %s", s.clause, function).
+		return diag.Errorf(call.At, "%s cannot use the aggregate %s", s.clause, function).
 			WithFix("compute it in an earlier SELECT, and use that column")
+	}
+	return nil
+}
+
+func (s *scope) aggregate(function plan.Function, call *syntax.Call) (plan.Expr, error) {
+	if err := s.checkAggregateAllowed(function, call); err != nil {
+		return nil, err
 	}
 	aggregation, result, err := s.aggregation(function, call)
 	if err != nil {

@@ -55,7 +55,7 @@ func (s *scope) appliedList(a *syntax.Apply) (plan.Expr, error) {
 	if a.Explode == nil {
 		return nil, diag.Errorf(a.Values.Span(), "APPLY takes only a plain list of VALUES").WithFix("to combine rowsets, use a JOIN")
 	}
-	list, err := s.bind(a.Explode)
+	list, err := s.bindSequence(a.Explode)
 	if err != nil || list.Type().Kind == types.KindSqlArray || list.Type().Kind == types.KindSqlMap {
 		return list, err
 	}

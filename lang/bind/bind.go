@@ -32,6 +32,8 @@ type Environment struct {
 	// the assemblies and resources so far.
 	Plan           *plan.Script
 	RefuseUserCode bool
+	// Host, if not nil, compiles the C# that Library lacks.
+	Host Host
 	// ReadFile returns the bytes of a file that Files has described.
 	ReadFile func(path string) ([]byte, error)
 	// Tolerate, if not nil, hears of each missing thing that binding can go on

@@ -19,7 +19,7 @@ func isColumnType(t *types.Type) bool {
 	case types.KindSqlMap:
 		return isScalarColumn(t.Args[0]) && isColumnType(t.Args[1])
 	}
-	return isScalarColumn(t)
+	return isScalarColumn(t) || t.IsUserDefined()
 }
 
 // checkColumnType refuses a type that only an expression may have.
@@ -45,6 +45,9 @@ func checkColumnType(t *types.Type, at diag.Span) error {
 
 // checkComparable refuses a value that use, such as "GROUP BY", cannot compare.
 func checkComparable(t *types.Type, at diag.Span, use string) error {
+	if t.IsUserDefined() {
+		return diag.Errorf(at, "%s cannot compare values of the user-defined type %s", use, t).WithFix("use its members, or its ToString()")
+	}
 	if t.Kind == types.KindSqlArray || t.Kind == types.KindSqlMap {
 		return diag.Errorf(at, "%s cannot compare values of the type %s", use, t).
 			WithFix(`make a string of it first, as with string.Join(",", ...)`)

@@ -23,6 +23,12 @@ type exprBinder struct {
 	supertypes map[*types.Type][]*types.Type
 	rebindings int // how often a lambda was bound again, for other parameter types
 
+	// These say the same to .NET: USING statements, variables, and what it has answered.
+	imports      []string
+	aliasTargets map[string]syntax.Type
+	declarations map[string]*syntax.Declare
+	hosted       map[hostedKey]hostedResult
+
 	err error
 	exprContext
 }
@@ -34,6 +40,10 @@ type exprContext struct {
 	body     *lambdaBody
 	overflow overflowMode
 	receiver operand // of the nearest ?.
+
+	whole        syntax.Expr // a statement's expression, or a lambda's
+	inBlock      bool        // within a lambda's statements, which go to .NET together or not at all
+	sawUserValue bool        // an operand of the current node has a user-defined type
 }
 
 // operand is a bound expression, with what C# knows of it beyond its type.
@@ -53,22 +63,32 @@ func newExprBinder(env *Environment) *exprBinder {
 		namespaces: defaultNamespaces(),
 		aliases:    map[string]exprEntity{},
 		supertypes: map[*types.Type][]*types.Type{},
+
+		aliasTargets: map[string]syntax.Type{},
+		declarations: map[string]*syntax.Declare{},
+		hosted:       map[hostedKey]hostedResult{},
 	}
 }
 
 // bind binds an expression that has a type of its own, or is the literal null.
 func (x *exprBinder) bind(scope exprScope, e syntax.Expr) (plan.Expr, error) {
-	return x.root(scope, func() operand { return x.value(e) })
+	return x.root(scope, func() operand { return x.value(x.asWhole(e)) })
 }
 
 // bindAs binds an expression and converts it implicitly.
 func (x *exprBinder) bindAs(scope exprScope, e syntax.Expr, target *types.Type) (plan.Expr, error) {
-	return x.root(scope, func() operand { return x.valueAs(e, target) })
+	return x.root(scope, func() operand { return x.valueAs(x.asWhole(e), target) })
 }
 
 // bindCondition binds a WHERE, HAVING or ON, in which a null bool? is false.
 func (x *exprBinder) bindCondition(scope exprScope, e syntax.Expr) (plan.Expr, error) {
-	return x.root(scope, func() operand { return x.filter(e) })
+	return x.root(scope, func() operand { return x.requireBool(x.nativeOrHosted(x.asWhole(e), x.filter)) })
+}
+
+// asWhole notes that e is all of a statement's or a lambda's expression.
+func (x *exprBinder) asWhole(e syntax.Expr) syntax.Expr {
+	x.whole = e
+	return e
 }
 
 // convert converts implicitly.
@@ -98,8 +118,10 @@ func (x *exprBinder) commonType(exprs []plan.Expr) (t *types.Type, err error) {
 
 // resolveType finds the type that a script names.
 func (x *exprBinder) resolveType(name syntax.Type) (t *types.Type, err error) {
-	err = x.attempt(exprContext{}, func() { t = x.typeOf(name) })
-	return t, err
+	if err = x.attempt(exprContext{}, func() { t = x.typeOf(name) }); err != nil {
+		return x.hostedType(name, err)
+	}
+	return t, nil
 }
 
 // bindArguments matches a call's arguments with parameters that are all
@@ -196,10 +218,9 @@ func (x *exprBinder) valueAs(e syntax.Expr, t *types.Type) operand {
 	return x.implicit(x.exprFor(e, t), t)
 }
 
-func (x *exprBinder) expr(e syntax.Expr) operand {
-	if x.err != nil {
-		return x.fail(x.err)
-	}
+func (x *exprBinder) expr(e syntax.Expr) operand { return x.nativeOrHosted(e, x.native) }
+
+func (x *exprBinder) native(e syntax.Expr) operand {
 	x.seeExpr(e)
 	switch e := e.(type) {
 	case *syntax.Null, *syntax.Bool, *syntax.Integer, *syntax.Real, *syntax.Char, *syntax.String:

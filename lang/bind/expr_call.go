@@ -29,8 +29,7 @@ type callSite struct {
 
 func (x *exprBinder) call(e *syntax.Call) operand {
 	member, isMember := e.Fun.(*syntax.Member)
-	isSQL := e.Distinct || e.Over != nil || e.Within != nil
-	if isSQL || x.isStatementName(e.Fun) && !isVariableNode(e.Fun) || isMember && x.isStatementName(member.X) {
+	if x.isStatementCall(e) {
 		if o, ok := x.fromScope(e); ok {
 			return o
 		}
@@ -38,7 +37,7 @@ func (x *exprBinder) call(e *syntax.Call) operand {
 	if name, ok := e.Fun.(*syntax.Name); ok && x.isStatementName(name) {
 		return x.callByName(name, e)
 	}
-	if isSQL {
+	if isSQLCall(e) {
 		return x.fail(diag.Errorf(e.At, "only aggregates and window functions take DISTINCT, WITHIN GROUP or OVER").WithFix("remove it"))
 	}
 	if !isMember {
@@ -55,6 +54,14 @@ func (x *exprBinder) call(e *syntax.Call) operand {
 		return x.invoke(field, e)
 	}
 	return x.callMethod(callSite{owner, member.Name, x.typesOf(member.TypeArgs), x.arguments(e.Args), e.At})
+}
+
+func isSQLCall(e *syntax.Call) bool { return e.Distinct || e.Over != nil || e.Within != nil }
+
+// isStatementCall reports whether a call may be one that the statement defines, as an aggregate is.
+func (x *exprBinder) isStatementCall(e *syntax.Call) bool {
+	member, isMember := e.Fun.(*syntax.Member)
+	return isSQLCall(e) || x.isStatementName(e.Fun) && !isVariableNode(e.Fun) || isMember && x.isStatementName(member.X)
 }
 
 func isVariableNode(e syntax.Expr) bool {

@@ -10,7 +10,7 @@ import (
 // exprFor binds an expression that is about to be converted to a type.
 func (x *exprBinder) exprFor(e syntax.Expr, target *types.Type) operand {
 	if conditional, ok := withoutParens(e).(*syntax.Conditional); ok {
-		return x.conditional(conditional, target)
+		return x.nativeOrHosted(e, func(syntax.Expr) operand { return x.conditional(conditional, target) })
 	}
 	return x.expr(e)
 }

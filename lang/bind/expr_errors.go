@@ -189,7 +189,7 @@ func (x *exprBinder) noOverload(site callSite, members []*types.Member) error {
 	case len(members) == 0 && site.name.Name == "new":
 		return diag.Errorf(site.at, "%s has no constructor", site.owner.class).WithFix("get one from a method or a property")
 	case len(members) == 0:
-		return x.unknownMember(site.owner, site.name)
+		return x.lackingMember(site.name, x.unknownMember(site.owner, site.name))
 	}
 	for _, arg := range site.args {
 		if err := cmp.Or(lambdaError(arg.function), unknownParameter(site, arg.name, members)); err != nil {

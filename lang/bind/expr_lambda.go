@@ -92,11 +92,14 @@ func (x *exprBinder) lambda(e *syntax.Lambda) operand {
 			x.declareName(param.Name, localName{localOperand(params[i], param.Name.At), true})
 		}
 		if e.Block == nil {
-			x.body.setExpression(x.expr(e.Body))
+			x.body.setExpression(x.expr(x.asWhole(e.Body)))
 			return
 		}
+		outer := x.inBlock
+		x.inBlock = true
 		stmts, completes := x.block(e.Block.Stmts)
-		x.body.stmts, x.body.endsEmpty = stmts, x.body.endsEmpty || completes
+		x.body.stmts, x.body.endsEmpty, x.inBlock = stmts, x.body.endsEmpty || completes, outer
+		x.hostBlock(e)
 	}
 	return x.functionOperand(f)
 }

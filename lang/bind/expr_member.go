@@ -87,7 +87,7 @@ func (x *exprBinder) member(owner exprEntity, e *syntax.Member) operand {
 	if x.hasMethod(owner, name) {
 		return x.methodGroup(owner, e)
 	}
-	return x.fail(x.unknownMember(owner, e.Name))
+	return x.fail(x.lackingMember(e.Name, x.unknownMember(owner, e.Name)))
 }
 
 func (x *exprBinder) property(owner exprEntity, m *types.Member, at diag.Span) operand {

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"strings"
+
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
@@ -134,6 +136,9 @@ func (x *exprBinder) simpleName(e *syntax.Name) exprEntity {
 	if x.isNamespace(e.Name) {
 		return exprEntity{namespace: e.Name}
 	}
+	if after := strings.TrimLeft(e.At.Source.Text[e.At.End:], " \t\r\n"); strings.HasPrefix(after, ".") {
+		return exprEntity{operand: x.fail(x.lacking(e.Name, e.At, x.unknownName(e)))}
+	}
 	return exprEntity{operand: x.fail(x.unknownName(e))}
 }
 
@@ -144,7 +149,7 @@ func (x *exprBinder) qualifiedName(name string, e *syntax.Member) exprEntity {
 	if x.isNamespace(name) {
 		return exprEntity{namespace: name}
 	}
-	return exprEntity{operand: x.fail(x.unknownType(name, len(e.TypeArgs), e.At))}
+	return exprEntity{operand: x.fail(x.lacking(name, e.At, x.unknownType(name, len(e.TypeArgs), e.At)))}
 }
 
 // memberOwner binds what is before a dot. A column that is named like a type
@@ -153,6 +158,7 @@ func (x *exprBinder) memberOwner(e *syntax.Member) exprEntity {
 	owner := x.entity(e.X)
 	if owner.Expr != nil {
 		owner.operand = x.requireValue(owner.operand)
+		x.requireNative(owner.Type(), e.At)
 	}
 	name, isName := e.X.(*syntax.Name)
 	if !isName || name.Quoted || owner.Expr == nil {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ func defaultNamespaces() []string {
 // useNamespace is USING name. One that the library lacks is no error until a
 // script needs a type from it.
 func (x *exprBinder) useNamespace(name string) {
+	if !slices.Contains(x.imports, name) {
+		x.imports = append(x.imports, name)
+	}
 	if !slices.Contains(x.namespaces, name) && x.isNamespace(name) {
 		x.namespaces = append(x.namespaces, name)
 	}
@@ -38,7 +42,10 @@ func (x *exprBinder) useAlias(name string, target syntax.Type) error {
 			alias = exprEntity{class: t}
 		}
 	})
-	x.aliases[name] = alias
+	x.aliases[name], x.aliasTargets[name] = alias, target
+	if _, lacking := errors.AsType[*foreign](err); lacking { // a type argument
+		return nil
+	}
 	return err
 }
 
@@ -66,7 +73,7 @@ func (x *exprBinder) typeOf(written syntax.Type) *types.Type {
 	t := x.findType(named.Name, x.typesOf(named.Args), named.Global)
 	switch {
 	case t == nil:
-		x.fail(x.unknownType(named.Name, len(named.Args), named.At))
+		x.fail(x.lacking(named.Name, named.At, x.unknownType(named.Name, len(named.Args), named.At)))
 	case t.IsOpen() || t == types.Tuple():
 		x.fail(diag.Errorf(named.At, "%s needs type arguments", named.Name).WithFix("write them in < >, as in SQL.ARRAY<string>"))
 	case t == types.Void || x.isStatic(t):

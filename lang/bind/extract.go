@@ -58,7 +58,7 @@ func (b *binder) scan(e *syntax.Extract) (_ *plan.Extract, err error) {
 	if node.Extractor, err = b.format(e.Using, "extractor", b.env.Formats.Extractors()); err != nil {
 		return nil, err
 	}
-	if err := b.env.Formats.CheckExtractor(node.Extractor, node.Fields); err != nil {
+	if err := firstError(checkStorable(node.Extractor, node.Fields), b.env.Formats.CheckExtractor(node.Extractor, node.Fields)); err != nil {
 		return nil, located(err, node.Extractor.At)
 	}
 	return node, nil

@@ -16,6 +16,7 @@ const defaultFormats = "Microsoft.Analytics.Defaults"
 
 // format binds the call after USING. Kind is "extractor", "outputter" or a plan.OperatorKind.
 func (b *binder) format(using syntax.Expr, kind string, factories map[string][]types.Param) (plan.Format, error) {
+	delete(factories, plan.Hosted)
 	written, args, called := factoryCall(using)
 	format := plan.Format{At: using.Span(), Name: b.factoryName(written, factories), Args: map[string]any{}, Flags: b.flags}
 	format.Remote = b.isRemote(using, factories)
@@ -34,8 +35,8 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 	switch {
 	case format.Name == "":
 		err := diag.Errorf(format.At, "there is no such %s", kind).WithFix("use one of %s", listed(names))
-		if len(names) == 0 {
-			err.Fix = "write new Class(...), with a class of the script's code-behind or of an assembly that it references"
+		if _, isNew := using.(*syntax.New); isNew || len(names) == 0 {
+			err.Message, err.Fix = "there is no "+kind+" "+written, bringCode
 		}
 		return format, err.Suggest(written, slices.DeleteFunc(names, func(name string) bool {
 			return !strings.EqualFold(name[:min(len(name), len(written), 3)], written[:min(len(written), 3)])

@@ -1,20 +1,151 @@
 package bind
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/lang/types"
 )
 
 // hostedOperator binds a USING that names none of the engine's factories as the
 // user's C#. Kind is "extractor", "outputter", "processor", "applier", "reducer"
-// or "combiner". Found is false if the script's C# has nothing of that name.
-func (b *binder) hostedOperator(using syntax.Expr, kind string) (call plan.Format, found bool, err error) {
+// or "combiner". Found is false if the script has no C# that it could mean.
+func (b *binder) hostedOperator(using syntax.Expr, kind string) (format plan.Format, found bool, err error) {
 	written, _, _ := factoryCall(using)
-	if _, isNew := using.(*syntax.New); isNew {
-		return call, true, needsUserCode(using.Span(), "the "+kind+" "+written)
+	if !b.x.hasUserCode() || strings.HasPrefix(written, "Extractors.") || strings.HasPrefix(written, "Outputters.") {
+		return format, false, nil
 	}
-	return call, false, nil
+	call, compiled, err := b.x.bindHosted(b.noRows("USING"), using, func(r *renderer) { r.node(using) })
+	if err != nil {
+		return format, true, err
+	}
+	if base := "I" + strings.ToUpper(kind[:1]) + kind[1:]; compiled.Base != base {
+		return format, true, diag.Errorf(using.Span(), "%s is no %s", compiled.Spelling, kind).WithFix("use a class that derives from %s", base)
+	}
+	call.Args, err = mapAll(call.Args, b.settle)
+	return plan.Format{At: using.Span(), Name: plan.Hosted, Args: map[string]any{plan.Hosted: plan.HostedOperator{Call: call}}}, true, err
+}
+
+// bindHosted compiles a whole expression that render writes.
+func (x *exprBinder) bindHosted(scope exprScope, node syntax.Node, render func(*renderer)) (call *plan.Call, compiled *Compiled, err error) {
+	r := x.newRenderer(node)
+	r.declared = declaredInline(node)
+	r.verbatim = r.declared != nil
+	if _, err := x.root(scope, func() operand { render(r); return operand{} }); err != nil || r.err != nil {
+		return nil, nil, firstError(err, r.err)
+	}
+	return x.compile(r.fragment, node.Span())
+}
+
+// hostedType asks .NET for a type that the library lacks, if lack says so.
+func (x *exprBinder) hostedType(written syntax.Type, failure error) (*types.Type, error) {
+	lack, ok := errors.AsType[*foreign](failure)
+	if !ok {
+		return nil, failure
+	}
+	r := x.newRenderer(written)
+	r.compose(written, "default(", written, ")")
+	result := x.compileFor(lack, r, written.Span())
+	if result.err != nil {
+		return nil, result.err
+	}
+	return result.Type(), nil
+}
+
+// hostedVariable binds a DECLARE that has failed for the lack of .NET. A value that
+// cannot leave .NET is not computed here: each use of the variable spells it out.
+func (b *binder) hostedVariable(s *syntax.Declare, failure error) (plan.Expr, error) {
+	lack, ok := errors.AsType[*foreign](failure)
+	if !ok || s.Type == nil && lack.code == nil {
+		return nil, failure
+	}
+	call, compiled, err := b.x.bindHosted(b.noRows("DECLARE"), s.Value, func(r *renderer) { r.declaration(s.Value, s) })
+	switch {
+	case err != nil:
+		return nil, err
+	case compiled.Type == nil:
+		return constant(call.Of, nil, call.At), nil
+	}
+	return call, nil
+}
+
+// bindSequence binds what EXPLODE takes, which may be any sequence of .NET's.
+func (s *scope) bindSequence(e syntax.Expr) (plan.Expr, error) {
+	list, failure := s.bind(e)
+	if lack, ok := errors.AsType[*foreign](failure); !ok || lack.code == nil {
+		return list, failure
+	}
+	call, compiled, err := s.x.bindHosted(s, e, func(r *renderer) { r.compose(e, "(", e, ")?.ToArray()") })
+	if err != nil || compiled.Type == nil {
+		return nil, failure
+	}
+	return call, nil
+}
+
+// userAggregate binds AGG<Class>(arguments): the engine collects each group's
+// arguments in order, and .NET accumulates many groups in one exchange.
+func (s *scope) userAggregate(call *syntax.Call) (plan.Expr, error) {
+	class := call.Fun.(*syntax.Name).TypeArgs
+	switch {
+	case len(class) != 1 || len(call.Args) == 0 || call.Over != nil || call.Within != nil:
+		return nil, diag.Errorf(call.At, "AGG takes one class and its arguments, and no OVER").WithFix("write AGG<Namespace.Class>(column)")
+	case call.Distinct && len(call.Args) > 1:
+		return nil, diag.Errorf(call.At, "DISTINCT takes one argument").WithFix("use SELECT DISTINCT in an earlier statement")
+	case !s.x.hasUserCode():
+		return nil, diag.Errorf(class[0].Span(), "there is no aggregator %s", class[0].Span().Text()).WithFix("%s", bringCode)
+	}
+	if err := s.checkAggregateAllowed("AGG", call); err != nil {
+		return nil, err
+	}
+	lists, err := mapAll(call.Args, func(arg syntax.Arg) (plan.Expr, error) {
+		collect := &syntax.Call{Extent: call.Extent, Fun: &syntax.Name{}, Args: []syntax.Arg{arg}, Distinct: call.Distinct}
+		return s.aggregate(plan.ArrayAgg, collect)
+	})
+	if err != nil {
+		return nil, err
+	}
+	hosted, compiled, err := s.x.bindHosted(s, call, func(r *renderer) { r.accumulation(call, class[0], lists) })
+	switch {
+	case err != nil:
+		return nil, err
+	case compiled.Type == nil:
+		return nil, opaqueValue(compiled.Spelling, call.At)
+	}
+	return hosted, nil
+}
+
+// bringCode is the advice for a class that a script with no code of its own names.
+const bringCode = "put its C# beside the script, in a file named as the script with .cs added, or REFERENCE its assembly"
+
+// accumulation writes the aggregation of one group, whose arguments are in lists.
+func (r *renderer) accumulation(call *syntax.Call, class syntax.Type, lists []plan.Expr) {
+	r.write(call.At, "global::Usql.Call.Aggregate<")
+	r.rest = class.Span()
+	r.node(class)
+	r.write(call.At, ">(")
+	r.pieces = append(r.pieces, piece{at: call.At, arg: lists[0]})
+	r.write(call.At, "?.Count, (agg, i) => agg.Accumulate(")
+	for i, list := range lists {
+		r.pieces = append(r.pieces, piece{at: call.Args[i].At, arg: list})
+		if r.write(call.Args[i].At, "[i]"); i < len(lists)-1 {
+			r.write(call.At, ", ")
+		}
+	}
+	r.write(call.At, ")).Terminate()")
+}
+
+// checkStorable refuses a user-defined type in a built-in format, which could only write its formatter's bytes.
+func checkStorable(format plan.Format, columns []*plan.Column) error {
+	for _, column := range columns {
+		if column.Type.HasUserDefined() && format.Name != plan.Hosted {
+			return diag.Errorf(format.At, "%s does not take the column %s, of the user-defined type %s", format.Name, column.Name, column.Type).
+				WithFix("store a string or its members, and convert them in a SELECT")
+		}
+	}
+	return nil
 }
 
 // permit refuses what is user code, if the engine runs none.

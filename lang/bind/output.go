@@ -39,7 +39,7 @@ func (b *binder) output(o *syntax.Output) error {
 		return err
 	}
 	b.plan.Outputs = append(b.plan.Outputs, node)
-	return located(b.env.Formats.CheckOutputter(node.Outputter, node.Columns), node.Outputter.At)
+	return firstError(checkStorable(node.Outputter, node.Columns), located(b.env.Formats.CheckOutputter(node.Outputter, node.Columns), node.Outputter.At))
 }
 
 func (b *binder) outputPath(x syntax.Expr, columns []*plan.Column) (plan.Path, error) {

@@ -118,7 +118,7 @@ func (s *scope) call(call *syntax.Call) (plan.Expr, error) {
 	case known:
 		return nil, diag.Errorf(call.At, "%s needs OVER", name).WithFix("add OVER (PARTITION BY ... ORDER BY ...)")
 	case name == "AGG":
-		return nil, needsUserCode(call.At, "AGG")
+		return s.userAggregate(call)
 	case call.Distinct || call.Over != nil || call.Within != nil:
 		return nil, diag.Errorf(call.Fun.Span(), "%s is not an aggregate or a window function", call.Fun.Span().Text()).
 			WithFix("DISTINCT, WITHIN GROUP and OVER belong right after such a function, as in SUM(x) OVER ()")

@@ -214,6 +214,10 @@ func (b *binder) set(s *syntax.Set) error {
 	case !strings.HasPrefix(name, "@@"):
 		return diag.Errorf(s.Name.At, "SET is for system variables, and %s cannot change once it is declared", s.Name.Name).
 			WithFix("DECLARE a new variable with the new value")
+	case name == "@@diagnostics":
+		on, err := constantOf[bool](b, s.Value, types.Bool, "the value of "+s.Name.Name)
+		b.plan.Diagnostics = on
+		return err
 	case name != "@@featurepreviews" && name != "@@internaldebug":
 		_, err := b.x.bind(b.noRows("SET"), s.Value)
 		return err

@@ -67,6 +67,7 @@ func (b *binder) tableColumns(table *catalog.Object, s *syntax.CreateTable) (row
 	default:
 		if rows, err = b.query(s.Query); err == nil {
 			table.Columns = columnsOf(rows)
+			err = checkStorable(plan.Format{At: s.Query.Span(), Name: "a table"}, rows.Schema())
 		}
 	}
 	table.Table.LastColumn = len(table.Columns)
@@ -85,7 +86,7 @@ func (b *binder) statedColumns(written []*syntax.Column) ([]catalog.Column, erro
 
 func (b *binder) columnType(written syntax.Type) (*types.Type, error) {
 	t, err := b.x.resolveType(written)
-	if err == nil && !isColumnType(t) {
+	if err == nil && (!isColumnType(t) || t.HasUserDefined()) {
 		err = diag.Errorf(written.Span(), "a column cannot have the type %s", t).
 			WithFix("use a number, string, bool, DateTime, Guid, byte[], SQL.ARRAY or SQL.MAP")
 	}

@@ -34,14 +34,16 @@ func (b *binder) declare(s *syntax.Declare) error {
 	}
 	e, err := b.initializer(s)
 	if err != nil {
-		return err
+		if e, err = b.hostedVariable(s, err); err != nil {
+			return err
+		}
 	}
 	if s.External && given {
 		e, err = b.parameter(&s.Name, e.Type(), text)
 	} else {
 		e, err = b.settle(e)
 	}
-	b.scalars[name], b.external[name] = e, s.External
+	b.scalars[name], b.external[name], b.x.declarations[name] = e, s.External, s
 	if s.Export {
 		b.exports[name] = e
 	}

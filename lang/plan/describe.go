@@ -25,7 +25,7 @@ func (s speller) output(o *Output) string {
 			columns[i] += " AS " + o.Names[i]
 		}
 	}
-	return words("Output", strings.Join(columns, ", "), "TO", diag.Quote(o.Path.Text), "USING", o.Outputter.Name)
+	return words("Output", strings.Join(columns, ", "), "TO", diag.Quote(o.Path.Text), "USING", s.format(o.Outputter.Name, o.Outputter.Args))
 }
 
 func (s speller) node(n Node) string {
@@ -83,7 +83,7 @@ func (s speller) extract(n *Extract) string {
 	}
 	return words(verb, s.columns(n.Columns),
 		"FROM", abridged(n.Paths, func(p Path) string { return diag.Quote(p.Text) }),
-		clause("WHERE", s.list(n.FileFilters, " && ", logicalAnd)), "USING", n.Extractor.Name, amount)
+		clause("WHERE", s.list(n.FileFilters, " && ", logicalAnd)), "USING", s.format(n.Extractor.Name, n.Extractor.Args), amount)
 }
 
 func (s speller) project(n *Project) string {

@@ -64,7 +64,7 @@ func (s speller) operate(n *Operate) string {
 	}
 	return words(verb, wordIf(n.Outer, "outer"), s.columns(n.Reads), clause("PRESORT", s.sortKeys(order)),
 		clause("ON", s.columns(n.Keys)), wordIf(n.Grouped() && len(n.Keys) == 0, "ALL"),
-		clause("PRODUCE", s.columns(n.Columns)), clause("READONLY", s.columns(n.ReadOnly)), "USING", n.Operator.Name)
+		clause("PRODUCE", s.columns(n.Columns)), clause("READONLY", s.columns(n.ReadOnly)), "USING", s.format(n.Operator.Name, n.Operator.Args))
 }
 
 func validateOperate(n *Operate) error {

@@ -19,7 +19,9 @@ type Script struct {
 	Assemblies       []*Assembly
 	SystemAssemblies []string
 	Resources        []Resource
-	columns          int
+	// Diagnostics is set by SET @@Diagnostics = true, and turns on DiagnosticStream.
+	Diagnostics bool
+	columns     int
 }
 
 // Column is a column's identity. Name is for people and for headers only.

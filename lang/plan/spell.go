@@ -152,6 +152,9 @@ func checkedIf(checked bool, text string, binds precedence) (string, precedence)
 
 func (s speller) call(e *Call) (string, precedence) {
 	member, args := e.Member, e.Args
+	if member.Unit != "" {
+		return s.hosted(e), primary
+	}
 	switch member.Kind {
 	case types.Constructor:
 		return "new " + e.Of.Plain().String() + "(" + s.list(args, ", ", loosest) + ")", primary

@@ -38,6 +38,9 @@ type Member struct {
 	// the same arguments within one run. Such a call is never folded, moved,
 	// dropped from a lambda or repeated.
 	Impure bool
+	// Unit is set if the member is no part of the library, but a script's own C#
+	// that runs in .NET. It says where the compiled code is, and Signature is its text.
+	Unit string
 }
 
 // Param is a member's parameter.

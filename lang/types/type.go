@@ -60,6 +60,7 @@ type Type struct {
 
 	id       uint64 // identifies it in the key of a type that it is an argument of
 	open     bool   // it is or has a type parameter
+	user     bool   // one of its arguments is or has a user-defined type
 	short    string // how a script spells it
 	nullable *Type  // T?, when this is a value type T
 	plain    *Type  // T, when this is T?
@@ -101,7 +102,7 @@ func intern(t *Type) *Type {
 	key := append([]byte(t.Name), 0)
 	t.open = t.Kind == KindParameter
 	for _, arg := range t.Args {
-		t.open = t.open || arg.IsOpen()
+		t.open, t.user = t.open || arg.IsOpen(), t.user || arg.HasUserDefined()
 		key = binary.AppendUvarint(key, arg.id)
 	}
 	t.id = lastID.Add(2)

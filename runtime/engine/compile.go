@@ -139,19 +139,27 @@ func (j *Job) warnings() func(*diag.Diagnostic) {
 
 func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	draft := model.NewDraft(j.catalog)
-	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now), Functions: j.library.entry}
-	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
 	j.plan = &plan.Script{}
 	deployed := deploy.New(j.root, j.plan)
 	defer deployed.Close()
+	compiler, err := j.script.compiler(ctx, j.plan)
+	if err != nil {
+		return err
+	}
+	defer compiler.Close()
+	session := j.session(ctx, deployed)
+	defer session.Close()
+	options := withHosted(j.options, session)
+	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now), Functions: j.functions(session)}
+	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
 	_, err = j.bind(tree, &bind.Environment{
-		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode,
+		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode, Host: compiler,
 		Evaluate:   evaluate,
 		Library:    j.library,
 		ReadFile:   func(path string) ([]byte, error) { return deployed.Read(ctx, path) },
 		Files:      files{ctx, j.root},
-		Formats:    formats{&j.options},
-		Operators:  newOperators(ctx, &j.options, deployed),
+		Formats:    formats{options},
+		Operators:  newOperators(ctx, options, deployed),
 		Remotes:    remotes{ctx, &j.options},
 		Parameters: j.options.Parameters,
 		Warn:       j.warnings(),

@@ -36,6 +36,8 @@ type Options struct {
 	// RefuseUserCode makes it an error for a script to run C# in .NET, Python or R.
 	// Those are not sandboxed: they can do all that this process can.
 	RefuseUserCode bool
+	// UserOutput gets what user code prints, from many threads. It defaults to standard error.
+	UserOutput io.Writer
 	// Connections, if not nil, has the addresses that remote formats may reach.
 	Connections format.Connections
 	// UserOutput gets what user code prints, from many threads. It defaults to standard error.

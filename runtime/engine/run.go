@@ -94,11 +94,9 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction, rem
 	if err := j.holdCatalog(ctx, transaction); err != nil {
 		return nil, err
 	}
-	config := j.config()
+	config, release := j.config(ctx)
+	defer release()
 	config.Stream = j.increment.Start(ctx, transaction)
-	deployed := deploy.New(j.root, j.plan)
-	defer deployed.Close()
-	config.Operator = newOperators(ctx, &j.options, deployed).start
 	config.Transaction, config.Destination = transaction, j.destinations(remote)
 	defer j.watch(config.Progress)()
 	done, err := supervise(ctx, func() (*exec.Result, error) { return exec.Run(ctx, j.graph(), config) })
@@ -111,11 +109,16 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction, rem
 	return j.result(done, transaction), nil
 }
 
-func (j *Job) config() exec.Config {
-	options, formats := &j.options, formats{withTableFormat(j.options)}
-	config := exec.Config{
-		Root: j.root, Catalog: j.update, Extractor: formats.extractor, Outputter: formats.outputter,
-		Warn: options.Warn, Now: value.DateTimeFromTime(j.now), Functions: j.library.entry,
+// config is that of a run, after which release ends its user code.
+func (j *Job) config(ctx context.Context) (config exec.Config, release func()) {
+	deployed := deploy.New(j.root, j.plan)
+	session := j.session(ctx, deployed)
+	options := withHosted(j.options, session)
+	formats := formats{withTableFormat(*options)}
+	config = exec.Config{
+		Operator: newOperators(ctx, options, deployed).start,
+		Root:     j.root, Catalog: j.update, Extractor: formats.extractor, Outputter: formats.outputter,
+		Warn: options.Warn, Now: value.DateTimeFromTime(j.now), Functions: j.functions(session),
 		Threads: options.Threads, MemoryLimit: options.MemoryLimit,
 		BatchRows: min(max(0, options.Stress.BatchRows), vector.MaxRows),
 		Profile:   options.Profile, Progress: &exec.Progress{},
@@ -131,7 +134,10 @@ func (j *Job) config() exec.Config {
 	if options.Stress.ForceSpill {
 		config.MemoryLimit = 1
 	}
-	return config
+	return config, func() {
+		session.Close()
+		deployed.Close()
+	}
 }
 
 // result hands the files of tables to the catalog, and describes the run.

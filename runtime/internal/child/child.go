@@ -171,6 +171,9 @@ func (p *Process) await(patience time.Duration) {
 	timer.Stop()
 }
 
+// Kill ends the child at once. Any goroutine may call it, and Close must still follow.
+func (p *Process) Kill() { p.kill() }
+
 // Close ends the child's input, and kills it unless it ends within a second.
 // It returns when the child is gone, and may be called again.
 func (p *Process) Close() {

@@ -199,13 +199,16 @@ func (f *failure) diagnostic(origin vector.Origin) *diag.Diagnostic {
 	return d
 }
 
-// blame puts an exception at a place in the script. Any other error has its own.
+// blame puts an exception, or a diagnostic that has no place, at a place in the script.
 func blame(at diag.Span, err error) error {
 	if err == nil {
 		return nil
 	}
 	if e, ok := errors.AsType[*builtin.Exception](err); ok {
 		return &failure{at, e}
+	}
+	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Span.Source == nil && d.Place.File == "" {
+		return diag.Errorf(at, "%s", d.Message).WithFix("%s", d.Fix) // as when .NET has crashed
 	}
 	return err
 }

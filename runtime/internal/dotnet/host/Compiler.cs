@@ -1,0 +1,152 @@
+// Compiles code-behind and scripts' expressions with the SDK's Roslyn. One process
+// answers all the questions of a script, since Roslyn takes a second to start.
+
+using System;
+using System.Collections.Generic;
+using System.Collections.Immutable;
+using System.Globalization;
+using System.IO;
+using System.Linq;
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+using System.Reflection.PortableExecutable;
+using System.Text;
+using System.Text.Json;
+using Microsoft.Analytics.Interfaces;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
+using Microsoft.CodeAnalysis.Emit;
+
+namespace Usql;
+
+sealed class Compiler(string sdk, string frameworkFolder)
+{
+    // These are the request and the answer of compiler.go. Offsets count bytes of UTF-8.
+    sealed record Request(string Assembly, string File, string Source, string[] References, int Expression);
+    sealed record Answer(Problem Problem = null, TypeName Type = null, string Spelling = null, string Base = null, string Code = null, byte[] Image = null);
+    sealed record Problem(string Code, string Message, int Start, int End, string Reference = null);
+    sealed record TypeName(string Name, TypeName[] Args, bool UserDefined = false, bool Struct = false);
+
+    // Later versions change what old code means, as in array.Reverse().
+    static readonly CSharpParseOptions language = new(LanguageVersion.CSharp12);
+    static readonly CSharpCompilationOptions options = new(
+        OutputKind.DynamicallyLinkedLibrary, optimizationLevel: OptimizationLevel.Release, allowUnsafe: true, deterministic: true,
+        assemblyIdentityComparer: DesktopAssemblyIdentityComparer.Default);
+
+    readonly Dictionary<string, MetadataReference> framework = Directory.GetFiles(frameworkFolder, "*.dll").Append(Assemblies.Host.Location)
+        .ToDictionary(Path.GetFileNameWithoutExtension, path => (MetadataReference)MetadataReference.CreateFromFile(path));
+    readonly Dictionary<string, (string Name, MetadataReference Reference)> opened = new();
+
+    public void Serve()
+    {
+        while (true)
+        {
+            Reader from = Channel.Receive(out _);
+            Answer answer = Compile(JsonSerializer.Deserialize<Request>(from.Take(from.Left)));
+            Channel.Begin(Frame.Done).Bytes(JsonSerializer.SerializeToUtf8Bytes(answer));
+            Channel.Send();
+        }
+    }
+
+    Answer Compile(Request request)
+    {
+        var references = new Dictionary<string, MetadataReference>();
+        foreach (string path in (request.References ?? []).Append(Path.Combine(sdk, "Newtonsoft.Json.dll")).Where(File.Exists))
+        {
+            try
+            {
+                var (name, reference) = opened[path] = opened.TryGetValue(path, out var known) ? known : Open(path);
+                if (!framework.ContainsKey(name)) references.TryAdd(name, reference);
+            }
+            catch (Exception e) when (e is BadImageFormatException or InvalidOperationException)
+            {
+                return new(new Problem("", e.Message, 0, 0, Reference: path));
+            }
+        }
+        SyntaxTree tree = Parse(request.Source, request.File);
+        var compilation = CSharpCompilation.Create(request.Assembly, [tree], framework.Values.Concat(references.Values), options);
+        compilation = compilation.ReplaceSyntaxTree(tree, tree = WithoutMissingUsings(compilation, tree));
+
+        var image = new MemoryStream();
+        EmitResult result = compilation.Emit(image, options: new EmitOptions(debugInformationFormat: DebugInformationFormat.Embedded));
+        if (!result.Success)
+        {
+            Diagnostic first = result.Diagnostics.Where(d => d.Severity == DiagnosticSeverity.Error).MinBy(d => d.Location.SourceSpan.Start);
+            var span = first.Location.SourceSpan;
+            return new(new Problem(first.Id, first.GetMessage(CultureInfo.InvariantCulture), Offset(span.Start), Offset(span.End)));
+        }
+        return (request.Expression == 0 ? new Answer() : Describe(compilation, tree, request)) with { Image = image.ToArray() };
+
+        int Offset(int chars) => Encoding.UTF8.GetByteCount(request.Source.AsSpan(0, chars));
+    }
+
+    static SyntaxTree Parse(string source, string file) => CSharpSyntaxTree.ParseText(source, language, file, Encoding.UTF8);
+
+    // Old files import namespaces that only the .NET Framework or Azure had, and mostly use nothing from them.
+    static SyntaxTree WithoutMissingUsings(Compilation compilation, SyntaxTree tree)
+    {
+        SemanticModel model = compilation.GetSemanticModel(tree);
+        char[] text = tree.ToString().ToCharArray();
+        foreach (UsingDirectiveSyntax directive in tree.GetRoot().DescendantNodes().OfType<UsingDirectiveSyntax>())
+        {
+            if (directive.ContainsDiagnostics || model.GetSymbolInfo(directive.NamespaceOrType).Symbol is { } symbol && (directive.Alias != null || directive.StaticKeyword != default || symbol is INamespaceSymbol)) continue;
+            for (int i = directive.Span.Start; i < directive.Span.End; i++) text[i] = char.IsWhiteSpace(text[i]) ? text[i] : ' ';
+        }
+        return Parse(new string(text), tree.FilePath);
+    }
+
+    // Describe tells of the expression in the parentheses that open at request.Expression.
+    static Answer Describe(Compilation compilation, SyntaxTree tree, Request request)
+    {
+        int start = Encoding.UTF8.GetCharCount(Encoding.UTF8.GetBytes(request.Source), 0, request.Expression);
+        var expression = (ParenthesizedExpressionSyntax)tree.GetRoot().FindToken(start).Parent;
+        ITypeSymbol type = compilation.GetSemanticModel(tree).GetTypeInfo(expression).ConvertedType, root = type;
+        while (root != null && root.BaseType?.Name != nameof(IUserDefinedOperator)) root = root.BaseType;
+        return new(Type: Name(type), Spelling: type.ToDisplayString(), Base: root?.Name, Code: expression.Expression.NormalizeWhitespace(eol: " ", indentation: "").ToString());
+    }
+
+    static TypeName Name(ITypeSymbol type) => type switch
+    {
+        IArrayTypeSymbol { Rank: 1 } array => new("System.Array", [Name(array.ElementType)]),
+        INamedTypeSymbol named => new(FullName(named), [.. named.TypeArguments.Select(Name)], IsUserDefined(named), named.IsValueType),
+        _ => new("", []),
+    };
+
+    static string FullName(INamedTypeSymbol type) =>
+        (type.ContainingType is { } outer ? FullName(outer) + "+" : type.ContainingNamespace is { IsGlobalNamespace: false } space ? space + "." : "") + type.Name;
+
+    static bool IsUserDefined(INamedTypeSymbol type) =>
+        !type.IsGenericType && type.GetAttributes().Any(a => a.AttributeClass?.Name == nameof(SqlUserDefinedTypeAttribute));
+
+    // Open reads an assembly. One that was built against Azure's own names them by
+    // version and key, which the compiler insists on, so those are erased in its copy.
+    (string, MetadataReference) Open(string path)
+    {
+        byte[] image = File.ReadAllBytes(path);
+        using var file = new PEReader(ImmutableArray.Create(image));
+        MetadataReader metadata = file.GetMetadataReader();
+        int table = file.PEHeaders.MetadataStartOffset + metadata.GetTableMetadataOffset(TableIndex.AssemblyRef);
+        foreach (AssemblyReferenceHandle handle in metadata.AssemblyReferences)
+        {
+            string name = metadata.GetString(metadata.GetAssemblyReference(handle).Name);
+            if (Assemblies.Aliases.Contains(name)) framework[name] = framework.GetValueOrDefault(name) ?? Forwarder(name);
+            else if (name != Assemblies.Host.GetName().Name) continue;
+            const int versionAndFlags = 12;
+            int keyIndex = metadata.GetHeapSize(HeapIndex.Blob) < 1 << 16 ? 2 : 4;
+            Array.Clear(image, table + (MetadataTokens.GetRowNumber(handle) - 1) * metadata.GetTableRowSize(TableIndex.AssemblyRef), versionAndFlags + keyIndex);
+        }
+        return (metadata.GetString(metadata.GetAssemblyDefinition().Name), MetadataReference.CreateFromImage(image));
+    }
+
+    // Forwarder makes an assembly that says that its types are in ours.
+    MetadataReference Forwarder(string name)
+    {
+        var lines = Assemblies.Host.GetExportedTypes().Select(type =>
+            type.IsGenericType ? $"{type.FullName.Split('`')[0]}<{new string(',', type.GetGenericArguments().Length - 1)}>" : type.FullName);
+        string source = string.Concat(lines.Select(type => $"[assembly: System.Runtime.CompilerServices.TypeForwardedTo(typeof({type}))]"));
+        var image = new MemoryStream();
+        CSharpCompilation.Create(name, [Parse(source, "")], framework.Values, options).Emit(image);
+        return MetadataReference.CreateFromImage(image.ToArray());
+    }
+}

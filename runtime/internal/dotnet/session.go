@@ -1,0 +1,110 @@
+package dotnet
+
+import (
+	"context"
+	"io"
+	"strconv"
+	"sync"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/child"
+	"github.com/usql/usql/runtime/operator"
+)
+
+// Session runs a script's user code for one compilation or one run. It is safe
+// for many threads, and starts a host whenever one finds none that is idle.
+type Session struct {
+	ctx    context.Context
+	script *plan.Script
+	files  operator.Files
+	stderr io.Writer
+	host   func() (*host, error)
+
+	mutex     sync.Mutex
+	all, idle []*worker
+}
+
+// NewSession does no work. What user code prints goes to stderr, from many threads.
+func NewSession(ctx context.Context, script *plan.Script, files operator.Files, stderr io.Writer) *Session {
+	return &Session{
+		ctx: ctx, script: script, files: files, stderr: stderr,
+		host: sync.OnceValues(func() (*host, error) { return openHost(ctx) }),
+	}
+}
+
+// Close ends the hosts, and returns when what they printed has been passed on.
+func (s *Session) Close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	var closing sync.WaitGroup
+	for _, w := range s.all {
+		closing.Go(w.process.Close)
+	}
+	closing.Wait()
+}
+
+// borrow returns a worker that has loaded a unit, and the unit's number there.
+func (s *Session) borrow(ctx context.Context, unit string) (w *worker, number int, err error) {
+	if w, err = s.anyWorker(ctx); err != nil {
+		return nil, 0, err
+	}
+	number, loaded := w.units[unit]
+	if loaded {
+		return w, number, nil
+	}
+	// While the script is compiled, it may have deployed more since the host started.
+	if _, err = s.files.Folder(ctx); err == nil {
+		_, err = w.request(ctx, frameDefine, appendString(nil, unit), nil)
+	}
+	if err != nil {
+		s.release(w)
+		return nil, 0, err
+	}
+	number = len(w.units)
+	w.units[unit] = number
+	return w, number, nil
+}
+
+func (s *Session) anyWorker(ctx context.Context) (*worker, error) {
+	s.mutex.Lock()
+	if last := len(s.idle) - 1; last >= 0 {
+		defer s.mutex.Unlock()
+		w := s.idle[last]
+		s.idle = s.idle[:last]
+		return w, nil
+	}
+	s.mutex.Unlock()
+	return s.start(ctx)
+}
+
+func (s *Session) start(ctx context.Context) (*worker, error) {
+	host, err := s.host()
+	if err != nil {
+		return nil, err
+	}
+	command := host.command("run")
+	command.Env, command.Stderr = append(command.Env, "USQL_DIAGNOSTICS="+strconv.FormatBool(s.script.Diagnostics)), s.stderr
+	if command.Dir, err = s.files.Folder(ctx); err != nil {
+		return nil, err
+	}
+	process, err := child.Start(s.ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{process: process, units: map[string]int{}}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.all = append(s.all, w)
+	return w, nil
+}
+
+// release takes a worker back. One that is in the middle of a request is of no more use.
+func (s *Session) release(w *worker) {
+	if w.busy {
+		w.process.Kill()
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.idle = append(s.idle, w)
+}
