@@ -90,7 +90,7 @@ func (b *binder) noteDefinitions(statement syntax.Statement) {
 	case *syntax.CreateTable:
 		b.noteObject(s.Name)
 	case *syntax.ReferenceAssembly:
-		if in := b.env.inspector; in.Draft && !s.System && !b.isBuiltInAssembly(s.Name.Name) {
+		if in := b.env.inspector; in.Draft && !s.System && !isBuiltInAssembly(s.Name.Name) {
 			in.code = true
 		}
 	}

@@ -24,6 +24,10 @@ func builtInAssembly(name string) string {
 	return ""
 }
 
+func isBuiltInAssembly(name *syntax.ObjectName) bool {
+	return name != nil && builtInAssembly(name.Parts[len(name.Parts)-1]) != ""
+}
+
 // extensible reports whether users' C# may need more of a built-in library than
 // the engine has, so that a real DLL is kept if there is one.
 func extensible(builtIn string) bool {
@@ -32,7 +36,7 @@ func extensible(builtIn string) bool {
 
 // registersBuiltIn returns the built-in library that a statement registers, known by its name or its file's, or "".
 func (b *binder) registersBuiltIn(s *syntax.CreateAssembly) (string, error) {
-	if name := s.Name.Name; name != nil && builtInAssembly(name.Parts[len(name.Parts)-1]) != "" {
+	if name := s.Name.Name; isBuiltInAssembly(name) {
 		return builtInAssembly(name.Parts[len(name.Parts)-1]), nil
 	}
 	if s.From.Path == nil {
