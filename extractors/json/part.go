@@ -60,6 +60,7 @@ type progress struct {
 	// that a long record takes linear time.
 	retryAt int
 	started bool // there has been a record
+	adrift  bool // nothing is known of what came before
 }
 
 // part reads the records that end in one stretch of a file.
@@ -113,6 +114,11 @@ func (p *part) parse(ctx context.Context) error {
 	progress.line += lines
 	p.lastLine, p.opensData = progress.line, !progress.started
 	if start, ready := p.join(progress, own); ready {
+		if progress.adrift {
+			if start, err = p.anchor(progress); err != nil {
+				return err
+			}
+		}
 		cut, err := p.findRecords(&progress.frame, start)
 		if err != nil {
 			return err

@@ -54,6 +54,7 @@ type file struct {
 	unpacked *format.SpillFile // the copy of a file that was compressed whole
 	shapes   []*shape          // one for each column; nil if unused
 	groups   []rowGroup        // those that are wanted and not yet dealt
+	passed   int64             // the parts that were skipped
 }
 
 type rowGroup struct {
@@ -147,17 +148,23 @@ func (s spilled) ReadAt(p []byte, offset int64) (int, error) {
 
 // Next gives a reader enough row groups to be worth a thread's turn.
 func (f *file) Next(context.Context) (format.Reader, error) {
-	const enough = 16 << 10
 	if len(f.groups) == 0 {
 		return nil, io.EOF
 	}
-	n := 1
-	for n < len(f.groups) && f.groups[n].firstRow-f.groups[0].firstRow < enough {
-		n++
-	}
+	n := partLength(f.groups)
 	r := &reader{file: f, groups: f.groups[:n]}
 	f.groups = f.groups[n:]
 	return r, nil
+}
+
+// partLength returns how many of some row groups make the next part.
+func partLength(groups []rowGroup) int {
+	const enough = 16 << 10
+	n := 1
+	for n < len(groups) && groups[n].firstRow-groups[0].firstRow < enough {
+		n++
+	}
+	return n
 }
 
 func (f *file) Close() error {

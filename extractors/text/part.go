@@ -58,6 +58,7 @@ type part struct {
 	*workspace
 	stretch.Stretch[progress]
 	started bool
+	skimmed bool // only its progress is wanted
 
 	line        int64 // on which the text starts
 	opensData   bool  // rows[0] is the file's first data row
@@ -113,7 +114,9 @@ func (p *part) index(ctx context.Context) error {
 	}
 	if progress.hasData {
 		own := *progress
-		p.Pass(progress)
+		if p.Pass(progress); p.skimmed {
+			return nil
+		}
 		return p.findRows(&own, cut)
 	}
 	// The next part must know whether the rows to skip and the first data row are here.

@@ -23,7 +23,8 @@ type Cutter[P any] struct {
 
 	in     *format.Input
 	stream io.Reader // in UTF-8; nil if the stretches read in.At themselves
-	offset int64     // of the next stretch
+	start  int64     // of the first stretch
+	offset int64     // of the next
 	done   bool
 	relay  chan *P // from the latest stretch to the next; nil before the first
 }
@@ -40,7 +41,8 @@ func Open[P any](in *format.Input, declared *value.Encoding, raw ...*value.Encod
 		return nil, err
 	}
 	encoding, mark := transcode.ByteOrderMark(head[:n], declared)
-	c := &Cutter[P]{Encoding: encoding, in: in, offset: max(int64(mark), in.Start)}
+	c := &Cutter[P]{Encoding: encoding, in: in, start: max(int64(mark), in.Start)}
+	c.offset = c.start
 	decoded := !slices.Contains(raw, encoding)
 	if in.At == nil || decoded {
 		c.stream = io.MultiReader(bytes.NewReader(head[mark:n]), source)
