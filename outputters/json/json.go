@@ -60,6 +60,9 @@ func newOutputter(columns []format.Column, l layout) (format.Outputter, error) {
 		}
 		o.columns = append(o.columns, column{"," + string(jsondoc.AppendString(nil, c.Name)) + ":", write})
 	}
+	if l.end == "" { // lines need no Encloser, so they can be written in parts
+		return struct{ format.RowOutputter }{o}, nil
+	}
 	return o, nil
 }
 
@@ -103,7 +106,7 @@ type enclosure struct {
 }
 
 func (e *enclosure) Write(rows []byte) (int, error) {
-	if e.hasRows || e.end == "" || len(rows) == 0 {
+	if e.hasRows || len(rows) == 0 {
 		return e.to.Write(rows)
 	}
 	e.hasRows = true

@@ -5,6 +5,7 @@ package builtin
 
 import (
 	"context"
+	"math/rand/v2"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
@@ -59,6 +60,8 @@ type Run struct {
 	Now value.DateTime
 	// Functions, if not nil, finds the members that the engine was given.
 	Functions func(*types.Member) *Entry
+	// Random, if not nil, gives Guid.NewGuid() and new Random() values that a second run repeats. It serves one thread.
+	Random *rand.ChaCha8
 }
 
 // Kernel sets the given rows of out, which has been Reset, from the same rows

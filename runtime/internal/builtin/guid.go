@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/usql/usql/lang/value"
@@ -32,7 +33,7 @@ func guidEntries() []Entry {
 	}
 	return slices.Concat(ordering("Guid", "Guid", "g", value.Guid.Cmp, "Guid.Empty", x), []Entry{
 		total("static Guid Guid.Empty", constant(value.Guid{}), "Guid.Empty.ToString()", `"00000000-0000-0000-0000-000000000000"`),
-		{Signature: "static Guid Guid.NewGuid()", Impure: true, Kernel: map0(NewGuid), Example: Example{"Guid.NewGuid() == Guid.NewGuid()", "false"}},
+		{Signature: "static Guid Guid.NewGuid()", Impure: true, Kernel: drawn(newGuid), Example: Example{"Guid.NewGuid() == Guid.NewGuid()", "false"}},
 		partial("new Guid(string g)", free.kernel(throwAlways), "new Guid("+bare+")", x),
 		partial("new Guid(byte[] b)", try1(guidFromBytes), "new Guid("+x+".ToByteArray())", x),
 		partial("new Guid(int a, short b, short c, byte[] d)", try4(guidFromGroups), "new Guid(0x0f8fad5b, -9781, 0x469f, new byte[] { "+last8+" })", x),
@@ -50,8 +51,10 @@ func guidEntries() []Entry {
 }
 
 // NewGuid returns a random Guid of version 4.
-func NewGuid() (g value.Guid) {
-	_, _ = rand.Read(g[:]) // it never returns an error
+func NewGuid() value.Guid { return newGuid(rand.Reader) }
+
+func newGuid(random io.Reader) (g value.Guid) {
+	_, _ = random.Read(g[:]) // it never returns an error
 	g[6], g[8] = g[6]&0x0f|0x40, g[8]&0x3f|0x80
 	return g
 }

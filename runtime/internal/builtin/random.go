@@ -1,8 +1,10 @@
 package builtin
 
 import (
+	"crypto/rand"
+	"encoding/binary"
+	"io"
 	"math"
-	"math/rand/v2"
 )
 
 // random is Knuth's subtractive generator with .NET's constants, so that a seed gives the same numbers.
@@ -25,6 +27,23 @@ func newRandom(seed int32) *random {
 		}
 	}
 	return r
+}
+
+func unseeded(source io.Reader) *random {
+	var seed [4]byte
+	_, _ = source.Read(seed[:]) // it never returns an error
+	return newRandom(int32(binary.LittleEndian.Uint32(seed[:]) >> 1))
+}
+
+// drawn is map0 for a function of random bytes.
+func drawn[R any](f func(random io.Reader) R) Prepare {
+	return func(site *Site) Kernel {
+		source := rand.Reader
+		if site.Run.Random != nil {
+			source = site.Run.Random
+		}
+		return map0(func() R { return f(source) })(site)
+	}
 }
 
 func subtractModulo(a, b int32) int32 {
@@ -62,7 +81,7 @@ func (r *random) between(low, high int32) (int32, error) {
 
 func randomEntries() []Entry {
 	return []Entry{
-		impure(total("new Random()", map0(func() *random { return newRandom(rand.Int32()) }), "new Random().Next(5) < 5", "true")),
+		impure(total("new Random()", drawn(unseeded), "new Random().Next(5) < 5", "true")),
 		impure(total("new Random(int Seed)", map1(newRandom), "new Random(1).Next() == new Random(1).Next()", "true")),
 		impure(total("int Random.Next()", map1((*random).next), "new Random(42).Next()", "1434747710")),
 		impure(partial("int Random.Next(int maxValue)", try2(func(r *random, high int32) (int32, error) { return r.between(0, high) }), "new Random(42).Next(100)", "66")),

@@ -58,11 +58,16 @@ func (w *Write) Create(ctx context.Context, transaction *storage.Transaction, pa
 	if err != nil {
 		return nil, err
 	}
+	return w.Track(path, to), nil
+}
+
+// Track is Create for a file that the caller has started.
+func (w *Write) Track(path string, to io.WriteCloser) io.WriteCloser {
 	file := &newFile{dataFile: dataFile{Path: strings.TrimPrefix(path, folder)}, to: to}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.files[path] = file
-	return file, nil
+	return file
 }
 
 // newFile is a data file that a run writes.

@@ -31,9 +31,11 @@ type Write struct {
 	Table *model.Object
 	// Watcher, if not nil, must see all the rows.
 	Watcher *Watcher
-	prefix  string
-	mutex   sync.Mutex
-	files   map[string]*newFile // by path
+
+	prefix      string
+	partitioned bool
+	mutex       sync.Mutex
+	files       map[string]*newFile // by path
 }
 
 // Update takes on the effects of a script that was bound to the snapshot, and
@@ -49,6 +51,7 @@ func (s *Snapshot) Update(effects model.Effects) *Update {
 		w.prefix = folder + data + change.After.ID.String() + "/" + rand.Text()
 		output.Path.Parts = []plan.PathPart{{Literal: w.prefix + dataSuffix}}
 		if column := change.Write.Partition; column != nil {
+			w.partitioned = true
 			output.Path.Parts = []plan.PathPart{{Literal: w.prefix + "-"}, {Column: column}, {Literal: dataSuffix}}
 		}
 		u.writes[output] = w
@@ -87,12 +90,20 @@ func (w *Write) Finish(transaction *storage.Transaction, path string, rows int64
 		transaction.Discard(path)
 		return
 	}
-	file, number := w.files[path], 0
-	if digits, partitioned := strings.CutPrefix(path, w.prefix+"-"); partitioned {
-		number, _ = strconv.Atoi(strings.TrimSuffix(digits, dataSuffix)) // Update has spelled it so
+	file, number := w.files[path], w.partitionOf(path)
+	if file.Rows > 0 { // Adopt was told all
+		return
+	}
+	if w.partitioned {
 		file.partition = id(w.Table.Table.Partitions[number].ID)
 	}
 	file.Rows, file.Bounds = rows, w.Watcher.bounds(number)
+}
+
+// partitionOf returns the index of the partition that Update has spelled in a path, or 0.
+func (w *Write) partitionOf(path string) int {
+	number, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(path, w.prefix+"-"), dataSuffix))
+	return number
 }
 
 // Totals sums up the finished files.

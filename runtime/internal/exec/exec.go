@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -51,6 +52,10 @@ type Config struct {
 	SpillFolder string // "" is the system's temporary folder
 	BatchRows   int    // 0 is vector.MaxRows
 	Profile     bool
+	// Create, if not nil, starts the output files in place of Transaction.
+	Create func(ctx context.Context, output *plan.Output, path string) (io.WriteCloser, error)
+	// Random, if not nil, makes Guid.NewGuid() and new Random() repeat. It serves one thread.
+	Random *rand.ChaCha8
 	// Progress, if not nil, is kept current during the run.
 	Progress *Progress
 	// Stream is set if the run is one batch of a stream.
@@ -151,5 +156,5 @@ func (j *job) warn(warning *diag.Diagnostic) {
 }
 
 func (j *job) expressions(ctx context.Context) *builtin.Run {
-	return &builtin.Run{Context: ctx, Now: j.Now, Functions: j.Functions}
+	return &builtin.Run{Context: ctx, Now: j.Now, Functions: j.Functions, Random: j.Random}
 }

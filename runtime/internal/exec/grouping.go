@@ -69,6 +69,12 @@ func (g *grouping) take(_ context.Context, t *thread, b *vector.Batch) error {
 	if w.columns = append(w.columns[:0], w.input.of(b.Columns)...); g.layout.positions {
 		w.columns = append(w.columns, w.numbering.number(t, b))
 	}
+	return g.add(t, b)
+}
+
+// add takes the Rows of a batch, whose columns the thread has in the layout's form.
+func (g *grouping) add(t *thread, b *vector.Batch) error {
+	w := g.threads.of(t)
 	if w.own == nil {
 		return g.buffer(t, b.Rows)
 	}
@@ -92,7 +98,7 @@ func (w *groupingThread) scatter(keys []*vector.Vector, rows []int32) {
 	}
 	w.hashes = key.Hash(w.hashes, keys, rows)
 	for i, row := range rows {
-		p := &w.scattered[w.hashes[i]>>(64-partitionBits)]
+		p := &w.scattered[w.hashes[i]<<w.shared>>(64-partitionBits)]
 		*p = append(*p, row)
 	}
 }

@@ -48,7 +48,7 @@ func (p *partition) emit(w *groupingThread, emit emit) error {
 	if err := p.fold(w, all); err != nil {
 		return err
 	}
-	return w.emit(all, all.table.InHashOrder(partitionBits), emit)
+	return w.emit(all, all.table.InHashOrder(w.shared+partitionBits), emit)
 }
 
 // emitSpilled groups what a partition put on disk. If even its groups are too
@@ -77,7 +77,7 @@ func (g *grouping) emitSpilled(ctx context.Context, t *thread, p *partition, emi
 		}
 	}
 	if !overflowed {
-		return w.emit(all, all.table.InHashOrder(partitionBits), emit)
+		return w.emit(all, all.table.InHashOrder(w.shared+partitionBits), emit)
 	}
 	if err := w.sortStates(ctx, t, overflow, all); err != nil {
 		return err

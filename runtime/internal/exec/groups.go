@@ -25,6 +25,8 @@ type groupLayout struct {
 	// In a stream, carrier takes the groups that the key at window leaves open.
 	carrier Carrier
 	window  int
+	// shared is the top bits that all hashes have in common, as a cluster has divided the rows by them.
+	shared int
 }
 
 func newGroupLayout(node *plan.Aggregate) *groupLayout {

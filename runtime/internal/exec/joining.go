@@ -58,7 +58,7 @@ func (j *joining) take(ctx context.Context, t *thread, b *vector.Batch) error {
 	w.hashes = key.Hash(w.hashes, w.keys.of(b.Columns), b.Rows)
 	held := block{w.numbering.take(t, b.Len()), copyRows(b, &w.encoded), appendTags(nil, w.hashes)}
 	w.blocks = append(w.blocks, held)
-	w.memory.Resize(w.memory.Size() + held.rows.Memory() + tableBytesPerRow*int64(b.Len()))
+	w.memory.Resize(w.memory.Size() + held.rows.Memory() + TableBytesPerRow*int64(b.Len()))
 	// Half the limit leaves room to decode the blocks, and then for the stage that probes it.
 	const largestTable = 4 << 30 // spans have 32 bits
 	if j.stage.account.Crowded() || j.stage.account.Own.Used() >= largestTable {
@@ -184,7 +184,7 @@ func (j *joining) rows(ctx context.Context) (source, error) {
 	if j.spilled.Load() {
 		return j.spilledRows(ctx)
 	}
-	if !marksRight(j.node.Kind) {
+	if !MarksRight(j.node.Kind) {
 		return nil, nil
 	}
 	return &splits{count: 1, body: func(ctx context.Context, _ *thread, _ int, emit emit) error {

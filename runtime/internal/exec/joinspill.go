@@ -56,7 +56,7 @@ func (r *rangeJoin) join(ctx context.Context, t *thread, keys sorter.Range, emit
 			return err
 		}
 		last = !right.Valid()
-		held.Resize(r.rows.Memory() + tableBytesPerRow*int64(table.count))
+		held.Resize(r.rows.Memory() + TableBytesPerRow*int64(table.count))
 		if err := r.pass(ctx, t, keys, table, last, emit); err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (r *rangeJoin) load(right *sortedReader) *joinTable {
 		r.rows.Append(batch.Columns, batch.Rows)
 		r.hashes = key.Hash(r.hashes, r.prober.rightKeys.of(batch.Columns), batch.Rows)
 		r.tags = appendTags(r.tags, r.hashes)
-		size += int64(len(right.payloads.Bytes) + tableBytesPerRow*batch.Len())
+		size += int64(len(right.payloads.Bytes) + TableBytesPerRow*batch.Len())
 	}
 	table := newJoinTable(r.node.Kind, r.inColumns(r.rows), r.rows.Size, 1)
 	table.link(0, r.tags)

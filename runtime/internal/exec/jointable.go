@@ -25,12 +25,13 @@ type joinTable struct {
 	matched    []atomic.Bool // if the join asks which right rows had a match
 }
 
-// tableBytesPerRow is the most that a joinTable adds to a row.
-const tableBytesPerRow = 3*8 + 12 + 4 + 4 + 4
+// TableBytesPerRow is the most that a joinTable adds to a row.
+const TableBytesPerRow = 3*8 + 12 + 4 + 4 + 4
 
 func padsRight(kind plan.JoinKind) bool { return kind == plan.LeftJoin || kind == plan.FullJoin }
 
-func marksRight(kind plan.JoinKind) bool {
+// MarksRight reports whether a join gives some right rows only after all probing.
+func MarksRight(kind plan.JoinKind) bool {
 	return kind == plan.RightJoin || kind == plan.FullJoin || kind == plan.RightSemiJoin || kind == plan.RightAntiJoin
 }
 
@@ -41,7 +42,7 @@ func newJoinTable(kind plan.JoinKind, rows joinRows, count, threads int) *joinTa
 	t.slots = pages.Make[uint64](size, size)
 	const smallestRegion = 1 << 16 // so large that hashes fill regions evenly
 	t.regionMask = uint32(min(len(t.slots), max(smallestRegion, len(t.slots)>>bits.Len(uint(min(threads, 16)-1)))) - 1)
-	if marksRight(kind) {
+	if MarksRight(kind) {
 		t.matched = make([]atomic.Bool, count)
 	}
 	return t

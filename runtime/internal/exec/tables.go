@@ -36,6 +36,9 @@ func (j *job) createStored(ctx context.Context, output *plan.Output, outputter f
 	if output.Outputter.Remote {
 		return j.Destination(ctx, output, outputter)
 	}
+	if j.Create != nil {
+		return j.Create(ctx, output, path)
+	}
 	if write := j.Catalog.Write(output); write != nil {
 		return write.Create(ctx, j.Transaction, path)
 	}
