@@ -40,8 +40,6 @@ type Options struct {
 	UserOutput io.Writer
 	// Connections, if not nil, has the addresses that remote formats may reach.
 	Connections format.Connections
-	// UserOutput gets what user code prints, from many threads. It defaults to standard error.
-	UserOutput io.Writer
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
 	Parameters map[string]string
 	Identity   Identity
