@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,6 +47,7 @@ type batch struct {
 
 	listed   map[int]bool // the file sets
 	visits   map[fileKey]*visit
+	visited  []*visit // the same, in the order of the listings
 	removed  []seenFile
 	warnings []*diag.Diagnostic // they are given once the batch counts
 
@@ -66,7 +66,7 @@ func (b *batch) Part() string { return fmt.Sprintf("%s-%010d", b.Checkpoint, b.n
 // Rewrite implements engine.Increment.
 func (b *batch) Rewrite(bound engine.Bound) (err error) {
 	b.started, b.listed, b.visits, b.latePaths = time.Now(), map[int]bool{}, map[fileKey]*visit{}, map[string]bool{}
-	b.next, b.removed, b.warnings = manifest{Version: formatVersion}, nil, nil
+	b.next, b.visited, b.removed, b.warnings = manifest{Version: formatVersion}, nil, nil, nil
 	if b.shape, err = newShape(b, bound); err != nil {
 		return err
 	}
@@ -96,12 +96,8 @@ func (b *batch) Extend(script *plan.Script) {
 	b.next.Pins = b.pins()
 }
 
-func (b *batch) sortedVisits() []*visit {
-	return slices.SortedFunc(maps.Values(b.visits), func(v, w *visit) int { return v.before.compare(w.before.fileKey) })
-}
-
 func (b *batch) reading() []*visit {
-	return slices.DeleteFunc(b.sortedVisits(), func(v *visit) bool { return !v.reads() })
+	return slices.DeleteFunc(slices.Clone(b.visited), func(v *visit) bool { return !v.reads() })
 }
 
 func (b *batch) stalled(v *visit) bool { return time.Since(v.quiet) > patience+b.Settle }
@@ -112,7 +108,7 @@ func (b *batch) pins() (pins []pin) {
 	for _, p := range b.last.Pins {
 		earlier[p.fileKey] = p.Latest
 	}
-	for _, v := range b.sortedVisits() {
+	for _, v := range b.visited {
 		if !v.waits() || b.stalled(v) {
 			continue
 		}
@@ -296,7 +292,7 @@ func (b *batch) accept(ctx context.Context, committed bool) {
 		b.warnOfTimes()
 	}
 	clear(b.files.waiting)
-	for _, v := range b.sortedVisits() {
+	for _, v := range b.visited {
 		b.acceptVisit(v)
 	}
 	for _, warning := range b.warnings {

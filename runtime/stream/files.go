@@ -80,6 +80,7 @@ func (b *batch) survey(ctx context.Context, scan int, resumer format.Resumer, fi
 		}
 		listed[file.Path] = true
 	}
+	b.visited = append(b.visited, visits...)
 	b.noteRemoved(ctx, scan, listed, visits)
 	if err := inParallel(ctx, visits, (*visit).look); err != nil {
 		return err
@@ -184,8 +185,7 @@ func (b *batch) followRenames(ctx context.Context, removed []seenFile, visits []
 // verify fails if a file is no longer what the batch set out to read.
 func (b *batch) verify(ctx context.Context) error {
 	return inParallel(ctx, b.reading(), func(v *visit, ctx context.Context) error {
-		info, err := b.root.Stat(ctx, v.after.Path)
-		if err == nil && info.Size == v.after.Size && info.Modified.UnixNano() == v.after.Modified || b.stillHolds(ctx, v.after.Path, v.after) {
+		if b.stillHolds(ctx, v.after.Path, v.after) {
 			return nil
 		}
 		return errChanged
@@ -212,11 +212,11 @@ func (b *batch) mayDoBetter(ctx context.Context, err error) bool {
 }
 
 func (b *batch) isAtFault(ctx context.Context, v *visit, text string) bool {
-	file, err := b.root.Open(ctx, v.after.Path)
+	file, err := openPieces(ctx, b.root, v.after.Path)
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer file.close()
 	failed := b.files.failures[v.after.fileKey]
 	if failed.text != text {
 		failed = failure{text: text, since: time.Now()}
@@ -229,9 +229,13 @@ func (b *batch) isAtFault(ctx context.Context, v *visit, text string) bool {
 func inParallel(ctx context.Context, visits []*visit, do func(*visit, context.Context) error) error {
 	const atOnce = 16 // an object store answers slowly
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for _, v := range visits {
-		group.Go(func() error { return do(v, ctx) })
+	for share := range slices.Chunk(visits, 1+len(visits)/atOnce) {
+		group.Go(func() (err error) {
+			for i := 0; i < len(share) && err == nil; i++ {
+				err = do(share[i], ctx)
+			}
+			return err
+		})
 	}
 	return group.Wait()
 }

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"hash/crc32"
 	"io"
 	"io/fs"
-	"sync"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
@@ -16,14 +14,8 @@ import (
 	"github.com/usql/usql/runtime/storage"
 )
 
-const (
-	// wholeSettle is the default for a file that is read as a whole. Such formats mostly fail if they are cut short.
-	wholeSettle = 500 * time.Millisecond
-	// sampleBytes at each end of what was read tell an appended file from a replaced one.
-	sampleBytes = 16 << 10
-)
-
-var buffers = sync.Pool{New: func() any { return new([sampleBytes]byte) }}
+// wholeSettle is the default for a file that is read as a whole. Such formats mostly fail if they are cut short.
+const wholeSettle = 500 * time.Millisecond
 
 // visit is one look at a file that is new or has changed. Many are made at once.
 type visit struct {
@@ -45,9 +37,9 @@ func (v *visit) waits() bool { return v.after.Offset < v.after.Size && !v.after.
 // look decides what of the file the batch reads.
 func (v *visit) look(ctx context.Context) error {
 	v.after, v.start, v.ready, v.warning = v.before, v.before.Offset, time.Time{}, nil
-	file, err := v.root.Open(ctx, v.before.Path)
+	file, err := openPieces(ctx, v.root, v.before.Path)
 	if err == nil {
-		defer file.Close()
+		defer file.close()
 		err = v.inspect(file)
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, io.EOF) { // it is changing now, so the next look will tell
@@ -57,7 +49,7 @@ func (v *visit) look(ctx context.Context) error {
 	return err
 }
 
-func (v *visit) inspect(file storage.File) error {
+func (v *visit) inspect(file *pieces) error {
 	info := file.Info()
 	v.after.Size, v.after.Modified, v.after.Created, v.after.Gone = info.Size, info.Modified.UnixNano(), info.Created.UnixNano(), false
 	v.noteQuiet(info.Modified)
@@ -76,7 +68,7 @@ func (v *visit) inspect(file storage.File) error {
 		err = v.countLines(file)
 	}
 	if err == nil {
-		v.after.Sample, err = sample(file, end)
+		v.after.Sample, err = file.sample(end)
 	}
 	return err
 }
@@ -92,17 +84,17 @@ func (v *visit) noteQuiet(modified time.Time) {
 	}
 }
 
-func (v *visit) rowEnd(file storage.File) (end []byte, err error) {
+func (v *visit) rowEnd(file *pieces) (end []byte, err error) {
 	if v.resumer == nil || storage.Compressed(v.before.Path) {
 		return nil, nil
 	}
-	err = eachPiece(file, 0, min(sampleBytes, v.after.Size), func(head []byte) { end = []byte(v.resumer.RowEnd(head)) })
+	err = file.each(0, min(sampleBytes, v.after.Size), func(head []byte) { end = []byte(v.resumer.RowEnd(head)) })
 	return end, err
 }
 
 // resume checks that the rows which were read are still the file's first, and sets start to the next.
-func (v *visit) resume(file storage.File, rowEnd []byte) error {
-	same, err := holds(file, v.before)
+func (v *visit) resume(file *pieces, rowEnd []byte) error {
+	same, err := file.holds(v.before)
 	switch {
 	case err != nil:
 		return err
@@ -124,7 +116,7 @@ func (v *visit) resume(file storage.File, rowEnd []byte) error {
 }
 
 // skipRowEnd deals with a last row that was read before it had its row end.
-func (v *visit) skipRowEnd(file storage.File, rowEnd []byte) error {
+func (v *visit) skipRowEnd(file *pieces, rowEnd []byte) error {
 	from := max(0, v.start-int64(len(rowEnd)))
 	around := make([]byte, min(v.after.Size, v.start+int64(len(rowEnd))+1)-from)
 	if _, err := io.ReadFull(io.NewSectionReader(file, from, int64(len(around))), around); err != nil {
@@ -156,7 +148,7 @@ func (v *visit) changed(how string) error {
 }
 
 // readable returns how far the file can be read now.
-func (v *visit) readable(file storage.File, rowEnd []byte) (end int64, err error) {
+func (v *visit) readable(file *pieces, rowEnd []byte) (end int64, err error) {
 	size, settle := v.after.Size, cmp.Or(v.Settle, DefaultSettle)
 	failed, hasFailed := v.files.failures[v.before.fileKey]
 	switch end = v.start; {
@@ -173,16 +165,16 @@ func (v *visit) readable(file storage.File, rowEnd []byte) (end int64, err error
 	return end, nil
 }
 
-func (v *visit) finished(file storage.File, settle time.Duration) bool {
-	return time.Since(v.quiet) >= settle && !hasWriter(file)
+func (v *visit) finished(file *pieces, settle time.Duration) bool {
+	return time.Since(v.quiet) >= settle && !hasWriter(file.File)
 }
 
 // lastRowEnd returns the offset after the last row end between from and to, or from.
-func lastRowEnd(file io.ReaderAt, from, to int64, rowEnd []byte) (end int64, err error) {
+func lastRowEnd(file *pieces, from, to int64, rowEnd []byte) (end int64, err error) {
 	const overlap = sampleBytes / 2
 	for end = from; err == nil && end == from && to > from; to -= sampleBytes - min(int64(len(rowEnd)), overlap) {
 		first := max(from, to-sampleBytes)
-		err = eachPiece(file, first, to, func(piece []byte) {
+		err = file.each(first, to, func(piece []byte) {
 			if i := bytes.LastIndex(piece, rowEnd); i >= 0 {
 				end = first + int64(i+len(rowEnd))
 			}
@@ -191,50 +183,10 @@ func lastRowEnd(file io.ReaderAt, from, to int64, rowEnd []byte) (end int64, err
 	return end, err
 }
 
-func (v *visit) countLines(file io.ReaderAt) error {
+func (v *visit) countLines(file *pieces) error {
 	from := v.after.Counted
 	v.after.Counted = v.start
-	return eachPiece(file, from, v.start, func(piece []byte) { v.after.Lines += int64(bytes.Count(piece, []byte("\n"))) })
-}
-
-// holds reports whether a file starts with what an entry says was read.
-func holds(file storage.File, seen seenFile) (bool, error) {
-	if file.Info().Size < seen.Offset {
-		return false, nil
-	}
-	sum, err := sample(file, seen.Offset)
-	return sum == seen.Sample, err
-}
-
-func sample(file io.ReaderAt, end int64) (sum uint32, err error) {
-	add := func(piece []byte) { sum = crc32.Update(sum, crc32.IEEETable, piece) }
-	err = cmp.Or(eachPiece(file, 0, min(end, sampleBytes), add), eachPiece(file, max(sampleBytes, end-sampleBytes), end, add))
-	return sum, err
-}
-
-// eachPiece hands over the bytes between two offsets, sampleBytes at a time.
-func eachPiece(file io.ReaderAt, from, to int64, use func([]byte)) error {
-	buffer := buffers.Get().(*[sampleBytes]byte)
-	defer buffers.Put(buffer)
-	for ; from < to; from += sampleBytes {
-		piece := buffer[:min(sampleBytes, to-from)]
-		if n, err := file.ReadAt(piece, from); n < len(piece) {
-			return err
-		}
-		use(piece)
-	}
-	return nil
-}
-
-// stillHolds reports whether the file at a path starts with what an entry says was read.
-func (s *stream) stillHolds(ctx context.Context, path string, seen seenFile) bool {
-	file, err := s.root.Open(ctx, path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	same, err := holds(file, seen)
-	return same && err == nil
+	return file.each(from, v.start, func(piece []byte) { v.after.Lines += int64(bytes.Count(piece, []byte("\n"))) })
 }
 
 func fileWarning(path, format string, args ...any) *diag.Diagnostic {

@@ -1,0 +1,103 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/usql/usql/runtime/storage"
+)
+
+// sampleBytes at each end of what was read tell an appended file from a replaced one.
+const sampleBytes = 16 << 10
+
+// pieces reads a file a little at a time. It keeps the two latest pieces,
+// since a look at a file asks for each of its ends more than once.
+type pieces struct {
+	storage.File
+	kept    [2]piece
+	replace int
+}
+
+type piece struct {
+	from, to int64
+	bytes    [sampleBytes]byte
+}
+
+var idlePieces = sync.Pool{New: func() any { return new(pieces) }}
+
+func openPieces(ctx context.Context, root *storage.Root, path string) (*pieces, error) {
+	file, err := root.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	p := idlePieces.Get().(*pieces)
+	p.File, p.kept[0].to, p.kept[1].to = file, 0, 0
+	return p, nil
+}
+
+func (p *pieces) close() {
+	_ = p.File.Close() // it was only read
+	p.File = nil
+	idlePieces.Put(p)
+}
+
+// read returns at most sampleBytes, which are valid until the next call.
+func (p *pieces) read(from, to int64) ([]byte, error) {
+	for i := range p.kept {
+		if kept := &p.kept[i]; kept.from <= from && to <= kept.to {
+			return kept.bytes[from-kept.from : to-kept.from], nil
+		}
+	}
+	next := &p.kept[p.replace]
+	next.from, next.to, p.replace = from, 0, 1-p.replace
+	if n, err := p.ReadAt(next.bytes[:to-from], from); int64(n) < to-from {
+		return nil, cmp.Or(err, io.EOF)
+	}
+	next.to = to
+	return next.bytes[:to-from], nil
+}
+
+// each hands over the bytes between two offsets.
+func (p *pieces) each(from, to int64, use func([]byte)) error {
+	for ; from < to; from += sampleBytes {
+		bytes, err := p.read(from, min(from+sampleBytes, to))
+		if err != nil {
+			return err
+		}
+		use(bytes)
+	}
+	return nil
+}
+
+// sample returns the checksum of the first and the last bytes before end.
+func (p *pieces) sample(end int64) (sum uint32, err error) {
+	add := func(bytes []byte) { sum = crc32.Update(sum, crc32.IEEETable, bytes) }
+	err = cmp.Or(p.each(0, min(end, sampleBytes), add), p.each(max(sampleBytes, end-sampleBytes), end, add))
+	return sum, err
+}
+
+// holds reports whether the file starts with what an entry says was read.
+func (p *pieces) holds(seen seenFile) (bool, error) {
+	if p.Info().Size < seen.Offset {
+		return false, nil
+	}
+	sum, err := p.sample(seen.Offset)
+	return sum == seen.Sample, err
+}
+
+// stillHolds is holds for the file at a path, which it takes on trust if that looks unchanged.
+func (s *stream) stillHolds(ctx context.Context, path string, seen seenFile) bool {
+	file, err := openPieces(ctx, s.root, path)
+	if err != nil {
+		return false
+	}
+	defer file.close()
+	if info := file.Info(); path == seen.Path && info.Size == seen.Size && info.Modified.UnixNano() == seen.Modified {
+		return true
+	}
+	same, err := file.holds(seen)
+	return same && err == nil
+}
