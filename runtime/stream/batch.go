@@ -56,6 +56,7 @@ type batch struct {
 	rows        atomic.Int64
 	mutex       sync.Mutex
 	carriers    []*carrier
+	changed     []*visit // between the look and the reading
 }
 
 func (b *batch) number() int64 { return b.last.Batch.Number + 1 }
@@ -162,6 +163,17 @@ func (b *batch) Start(ctx context.Context, transaction *storage.Transaction) exe
 	return b
 }
 
+// Opened implements exec.Stream. Whatever happens to the file later, the next look will see.
+func (b *batch) Opened(path string, info storage.Info) {
+	for scan := range len(b.shape.scans) {
+		if v := b.visits[fileKey{scan, path}]; v != nil && v.reads() && !v.after.describes(info) {
+			b.mutex.Lock()
+			b.changed = append(b.changed, v)
+			b.mutex.Unlock()
+		}
+	}
+}
+
 // CountRows implements exec.Stream.
 func (b *batch) CountRows(rows int) { b.rows.Add(int64(rows)) }
 
@@ -180,7 +192,7 @@ func (b *batch) Carrier(carry plan.Carry, states []*types.Type) exec.Carrier {
 
 // Finish implements engine.Increment.
 func (b *batch) Finish(ctx context.Context, result *engine.Result) (storage.Conclusion, error) {
-	if err := cmp.Or(b.closeStates(), b.verify(ctx), b.checkOutputs(ctx, result)); err != nil {
+	if err := cmp.Or(b.closeStates(), b.verify(ctx, b.changed), b.checkOutputs(ctx, result)); err != nil {
 		return nil, err
 	}
 	if b.next.Base = b.last.Base; b.next.Base == 0 || b.number()-b.next.Base > longestChain {
@@ -228,8 +240,8 @@ func (b *batch) checkOutputs(ctx context.Context, result *engine.Result) error {
 
 // changes returns the entries of the files that the batch has looked at or missed.
 func (b *batch) changes() []seenFile {
-	changes := slices.Clone(b.removed)
-	for _, v := range b.visits {
+	changes := append(make([]seenFile, 0, len(b.removed)+len(b.visited)), b.removed...)
+	for _, v := range b.visited {
 		if v.after != b.files.seen[v.after.fileKey] {
 			changes = append(changes, v.after)
 		}

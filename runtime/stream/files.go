@@ -183,8 +183,8 @@ func (b *batch) followRenames(ctx context.Context, removed []seenFile, visits []
 }
 
 // verify fails if a file is no longer what the batch set out to read.
-func (b *batch) verify(ctx context.Context) error {
-	return inParallel(ctx, b.reading(), func(v *visit, ctx context.Context) error {
+func (b *batch) verify(ctx context.Context, visits []*visit) error {
+	return inParallel(ctx, visits, func(v *visit, ctx context.Context) error {
 		if b.stillHolds(ctx, v.after.Path, v.after) {
 			return nil
 		}
@@ -195,7 +195,7 @@ func (b *batch) verify(ctx context.Context) error {
 // mayDoBetter reports whether a batch has failed because of a file that changed
 // or is still being written. The next try leaves that file until it changes or is finished.
 func (b *batch) mayDoBetter(ctx context.Context, err error) bool {
-	if errors.Is(err, errChanged) || b.verify(ctx) != nil {
+	if errors.Is(err, errChanged) || b.verify(ctx, b.reading()) != nil {
 		return true
 	}
 	blame, ok := errors.AsType[*diag.Diagnostic](err)

@@ -8,9 +8,11 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/stream"
 )
 
@@ -182,6 +184,33 @@ func TestRotatedLogs(t *testing.T) {
 	l.write("in/log", "~10:00,3\n")
 	l.once()
 	l.want("out", "10:00,1", "10:00,2", "10:00,3")
+}
+
+// swapper replaces an input while the rows of another are read, after the stream has looked at both.
+type swapper struct {
+	format.Extractor
+	swap func()
+}
+
+func (s swapper) Open(ctx context.Context, in *format.Input) (format.Reader, error) {
+	s.swap()
+	return s.Extractor.Open(ctx, in)
+}
+
+func TestFileReplacedDuringItsBatch(t *testing.T) {
+	l := newLake(t, copies)
+	swap := sync.OnceFunc(func() { l.write("in/b", "~10:00,2345\n") })
+	for i, factory := range l.compiler.Extractors {
+		l.compiler.Extractors[i].New = func(columns []format.Column, options format.Options) (format.Extractor, error) {
+			extractor, err := factory.New(columns, options)
+			return swapper{extractor, swap}, err
+		}
+	}
+	l.compiler.Threads = 1
+	l.write("in/a", "~10:00,1\n")
+	l.write("in/b", "~10:00,9\n")
+	l.once()
+	l.want("out", "10:00,1", "10:00,2345")
 }
 
 func TestRejectsGetAFileForEachBatch(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/usql/usql/runtime/storage"
 )
 
 // fileKey is a file as one file set sees it.
@@ -31,6 +33,10 @@ type seenFile struct {
 	Lines   int64 `json:"lines,omitempty"`
 	Counted int64 `json:"counted,omitempty"`
 	Gone    bool  `json:"gone,omitempty"`
+}
+
+func (f seenFile) describes(info storage.Info) bool {
+	return f.Size == info.Size && f.Modified == info.Modified.UnixNano()
 }
 
 // pin holds the watermarks back for a file that is still being written: they

@@ -88,16 +88,13 @@ func (p *pieces) holds(seen seenFile) (bool, error) {
 	return sum == seen.Sample, err
 }
 
-// stillHolds is holds for the file at a path, which it takes on trust if that looks unchanged.
+// stillHolds is holds for the file at a path.
 func (s *stream) stillHolds(ctx context.Context, path string, seen seenFile) bool {
 	file, err := openPieces(ctx, s.root, path)
 	if err != nil {
 		return false
 	}
 	defer file.close()
-	if info := file.Info(); path == seen.Path && info.Size == seen.Size && info.Modified.UnixNano() == seen.Modified {
-		return true
-	}
 	same, err := file.holds(seen)
 	return same && err == nil
 }

@@ -89,6 +89,9 @@ func (s *shape) output(o *plan.Output) error {
 	switch rejects := scan != nil && scan.RejectsOf != nil; {
 	case err != nil:
 		return err
+	case o.Outputter.Remote:
+		return refuse(o.Outputter.At, "write with "+o.Outputter.Name, "that commits apart from the checkpoint, so a crash between the two would lose or repeat rows").
+			WithFix("write to files or to a table, and load those with usql run")
 	case rejects && f == static: // the same file each time
 	case rejects:
 		o.Path.Parts = []plan.PathPart{{Literal: beforeExtension(o.Path.Parts[0].Literal, "-"+s.Part())}}
@@ -175,7 +178,7 @@ func (s *shape) flowOf(node plan.Node, inputs []flow, at diag.Span) (flow, error
 }
 
 func isFileSet(scan *plan.Extract) bool {
-	return scan.Stored == nil && slices.ContainsFunc(scan.Paths, func(path plan.Path) bool {
+	return scan.Stored == nil && !scan.Extractor.Remote && slices.ContainsFunc(scan.Paths, func(path plan.Path) bool {
 		return slices.ContainsFunc(path.Parts, func(part plan.PathPart) bool { return part.Any || part.Column != nil })
 	})
 }

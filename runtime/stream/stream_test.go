@@ -129,6 +129,14 @@ func TestRefusals(t *testing.T) {
 	l.wantError("--watermark t=10m")
 }
 
+func TestRemoteOutputIsRefused(t *testing.T) {
+	l := newLake(t, events+`OUTPUT @e TO "events" USING Outputters.Remote();`)
+	remote := l.compiler.Outputters[0]
+	remote.Name, remote.Remote = "Outputters.Remote", true
+	l.compiler.Outputters = append(l.compiler.Outputters, remote)
+	l.wantError("commits apart from the checkpoint")
+}
+
 func TestProceduresCannotRemoveRows(t *testing.T) {
 	l := newLake(t, "Wipe();\n"+events+"INSERT INTO T SELECT n FROM @e;")
 	l.batch(`CREATE TABLE T(n int, INDEX i CLUSTERED(n) DISTRIBUTED BY HASH(n)); INSERT INTO T VALUES (1);

@@ -7,11 +7,14 @@ import (
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/internal/aggregate"
+	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
 )
 
 // Stream is what a run needs if it is one batch of a stream. Many threads use it at once.
 type Stream interface {
+	// Opened is told of a file that is read as a slice, as it is at that moment.
+	Opened(path string, info storage.Info)
 	// CountRows is told of the rows that are read from slices of files.
 	CountRows(rows int)
 	// Pass returns those of rows that a Gate lets through: rows itself, or some of them appended to scratch.
