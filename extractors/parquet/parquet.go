@@ -105,7 +105,27 @@ func (f *file) prepare(ctx context.Context, in *format.Input) error {
 		}
 		row += group.NumRows
 	}
+	if in.Expect != nil {
+		for _, group := range f.groups {
+			in.Expect(f.appendChunks(nil, group, f.shapes))
+		}
+	}
 	return nil
+}
+
+// appendChunks adds the offset and length of each chunk that some columns need.
+func (f *file) appendChunks(ranges [][2]int64, group rowGroup, shapes []*shape) [][2]int64 {
+	for _, s := range shapes {
+		switch {
+		case s == nil:
+		case s.leaf == nil:
+			ranges = f.appendChunks(ranges, group, s.parts)
+		case s.leaf.Leaf < len(group.Columns):
+			chunk := &group.Columns[s.leaf.Leaf]
+			ranges = append(ranges, [2]int64{parquetfile.ChunkStart(chunk, f.size), chunk.MetaData.TotalCompressedSize})
+		}
+	}
+	return ranges
 }
 
 // checkRows keeps a damaged count of rows from being believed when no column is read.

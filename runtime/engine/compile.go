@@ -221,7 +221,7 @@ type files struct {
 	root *storage.Root
 }
 
-func (files) Clean(path string) (string, error) { return storage.Clean(path) }
+func (f files) Clean(path string) (string, error) { return f.root.Clean(path) }
 
 func (f files) Stat(path string) (*bind.FileInfo, error) {
 	info, err := f.root.Stat(f.ctx, path)

@@ -25,6 +25,9 @@ type Input struct {
 	// At has the same Size bytes, for many threads at once. It is nil for a compressed file.
 	At   io.ReaderAt
 	Size int64
+	// Expect is nil unless At is far away. It then takes ranges of At, each an offset and a length,
+	// that will be read side by side, after those of earlier calls. Only those are fetched early.
+	Expect func(ranges [][2]int64)
 	// Start is the offset of the first row to read, and Lines counts the lines
 	// before it. They are 0 unless the extractor is a Resumer.
 	Start, Lines int64

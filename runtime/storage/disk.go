@@ -9,6 +9,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -31,17 +33,6 @@ type changer interface {
 	RemoveAll(name string) error
 }
 
-func openDisk(ctx context.Context, location string) (*disk, error) {
-	d, err := newDisk(location)
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the data root %s: %w", location, cause(err))
-	}
-	if err := d.tidy(ctx); err != nil {
-		return nil, errors.Join(err, d.close())
-	}
-	return d, nil
-}
-
 func newDisk(location string) (d *disk, err error) {
 	if location, err = filepath.Abs(location); err != nil {
 		return nil, err
@@ -59,6 +50,8 @@ func newDisk(location string) (d *disk, err error) {
 	d.change = d.root
 	return d, nil
 }
+
+func (d *disk) where() string { return d.location }
 
 func (d *disk) close() error { return errors.Join(d.top.Close(), d.root.Close()) }
 
@@ -127,7 +120,7 @@ func (d *disk) stat(_ context.Context, name string) (Info, error) {
 	return found.Info, readError(name, err)
 }
 
-func (d *disk) list(ctx context.Context, name string) ([]Info, error) {
+func (d *disk) list(ctx context.Context, name, prefix string) ([]Info, error) {
 	folder, err := d.openAny(name)
 	if err != nil {
 		return nil, err
@@ -137,6 +130,7 @@ func (d *disk) list(ctx context.Context, name string) ([]Info, error) {
 	if err != nil {
 		return nil, readError(name, err)
 	}
+	names = slices.DeleteFunc(names, func(child string) bool { return !strings.HasPrefix(child, prefix) })
 	entries := make([]Info, 0, len(names))
 	for _, child := range names {
 		if err := ctx.Err(); err != nil {
@@ -184,7 +178,7 @@ func (d *disk) open(_ context.Context, name string) (File, error) {
 	case err != nil:
 		err = readError(name, err)
 	case found.Folder:
-		err = refuse(name, "is a folder").WithFix("name a file, or use a pattern such as %s", path.Join("/", name, "{*}.csv"))
+		err = isFolder(name)
 	case !found.mode.IsRegular():
 		err = notAFile(name)
 	default:

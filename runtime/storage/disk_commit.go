@@ -33,8 +33,6 @@ type move struct {
 // backup names the link that keeps the replaced file until the commit is over.
 func (m move) backup() string { return m.From + ".old" }
 
-var errUnfinished = errors.New("the commit could not be undone, so the next run will finish it")
-
 func (s *diskStaging) commit(ctx context.Context, conclude Conclusion) error {
 	if len(s.files) == 0 && conclude == nil {
 		return ctx.Err()
@@ -126,7 +124,7 @@ func (s *diskStaging) publish(record *intent) error {
 		return nil
 	}
 	if s.undo(record, s.files[:moved]) != nil {
-		return fmt.Errorf("%w; %w", err, errUnfinished)
+		return fmt.Errorf("%w; %w", err, ErrUnfinished)
 	}
 	return err
 }
@@ -138,18 +136,14 @@ func (s *diskStaging) promise(record *intent) error {
 	if lone && len(record.Folders) == 0 {
 		return nil
 	}
-	name := s.run.intent()
+	if !lone {
+		return s.writeRecord(s.run.intent(), record)
+	}
 	text, err := json.Marshal(record)
 	if err == nil {
-		err = s.appendTo(name, text)
+		err = s.appendTo(s.run.intent(), text)
 	}
-	if err != nil || lone {
-		return writeError(name, err)
-	}
-	if err := s.syncFile(name, nil); err != nil {
-		return writeError(name, err)
-	}
-	return s.syncFolders([]string{StateFolder})
+	return writeError(s.run.intent(), err)
 }
 
 func (s *diskStaging) replace(file *stagedFile) error {
@@ -275,8 +269,8 @@ func (d *disk) syncFolders(folders []string) error {
 	})
 }
 
-// each runs many syncs at once, which lets the system share the disk's flushes between them.
-func each[T any](ctx context.Context, items []T, sync func(T) error) error {
+// each makes many calls at once. Syncs then share the disk's flushes, and requests their waits.
+func each[T any](ctx context.Context, items []T, call func(T) error) error {
 	const atOnce = 32
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
@@ -284,7 +278,7 @@ func each[T any](ctx context.Context, items []T, sync func(T) error) error {
 		if failed.Err() != nil {
 			break
 		}
-		group.Go(func() error { return sync(item) })
+		group.Go(func() error { return call(item) })
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }

@@ -20,6 +20,7 @@ import (
 //	run-ID/        its staged files, and links to the files that they replace
 //	run-ID.mounts  the other mounts on which it has such a folder
 //	run-ID.holds   the oldest version of the state that it needs
+//	run-ID.pledge  an intent that waits for a data root's decision
 //	run-ID.intent  once whole, the promise that every staged file will be moved
 type run string
 
@@ -37,6 +38,7 @@ func (r run) stage(mount string) string { return path.Join(mount, StateFolder, s
 func (r run) lock() string              { return r.stage(".") + lockSuffix }
 func (r run) mounts() string            { return r.stage(".") + ".mounts" }
 func (r run) holds() string             { return r.stage(".") + holdsSuffix }
+func (r run) pledge() string            { return r.stage(".") + ".pledge" }
 func (r run) intent() string            { return r.stage(".") + ".intent" }
 
 func (d *disk) newLock(name string) *flock.Flock {
@@ -154,7 +156,7 @@ func (d *disk) recoverRuns() error {
 	return nil
 }
 
-// discard removes a run's files, unless its intent still needs them, and releases its lock.
+// discard removes a run's files, unless its intent or pledge still needs them, and releases its lock.
 func (d *disk) discard(r run, lock *flock.Flock) error {
 	if err := errors.Join(d.removeStages(r), lock.Close()); err != nil {
 		return err
@@ -164,7 +166,10 @@ func (d *disk) discard(r run, lock *flock.Flock) error {
 
 func (d *disk) removeStages(r run) error {
 	if _, err := d.root.Lstat(r.intent()); !missing(err) {
-		return errors.Join(errUnfinished, err)
+		return errors.Join(ErrUnfinished, err)
+	}
+	if _, pledged := d.readPledge(r); pledged {
+		return ErrUnfinished
 	}
 	mounts, err := d.root.ReadFile(r.mounts())
 	if err != nil && !missing(err) {
@@ -176,7 +181,7 @@ func (d *disk) removeStages(r run) error {
 		}
 		_ = d.change.Remove(path.Join(mount, StateFolder)) // fails if other runs use it
 	}
-	return errors.Join(d.remove(r.mounts()), d.remove(r.holds()), d.change.RemoveAll(r.stage(".")))
+	return errors.Join(d.remove(r.mounts()), d.remove(r.holds()), d.remove(r.pledge()), d.change.RemoveAll(r.stage(".")))
 }
 
 // appendTo adds bytes to a small file.

@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -42,7 +41,7 @@ type home struct {
 	mount uint64
 }
 
-func (d *disk) begin(ctx context.Context) (staging, error) {
+func (d *disk) begin(ctx context.Context, _ bool) (staging, error) {
 	s := &diskStaging{
 		disk: d, run: newRun(),
 		stages: map[uint64]string{}, aliases: map[string]string{}, homes: map[string]home{},
@@ -81,11 +80,11 @@ func (s *diskStaging) resolve(name string) (string, error) {
 	return resolved, validate(resolved, name)
 }
 
-func (s *diskStaging) create(_ context.Context, target string) (io.WriteCloser, error) {
+func (s *diskStaging) create(_ context.Context, target string) (staged, error) {
 	return s.add(&stagedFile{staging: s, move: move{To: target}})
 }
 
-func (s *diskStaging) add(file *stagedFile) (io.WriteCloser, error) {
+func (s *diskStaging) add(file *stagedFile) (staged, error) {
 	home, err := s.inspect(file)
 	if err != nil {
 		return nil, err
@@ -113,7 +112,7 @@ func (s *diskStaging) inspect(file *stagedFile) (home, error) {
 	case file.fresh:
 		return found, writeError(file.To, fs.ErrExist)
 	case old.Folder:
-		return found, refuse(file.To, "is a folder").WithFix("name a file, such as %s", path.Join("/", file.To, "result.csv"))
+		return found, targetIsFolder(file.To)
 	case !old.mode.IsRegular():
 		return found, notAFile(file.To)
 	default:
@@ -136,8 +135,7 @@ func (s *diskStaging) homeOf(folder, target string) (home, error) {
 	case err != nil:
 		return found, writeError(target, err)
 	case !stat.Folder:
-		return found, refuse(target, "is under "+folder+", which is not a folder").
-			WithFix("remove %s, or name another folder", folder)
+		return found, underAFile(target, folder)
 	}
 	s.homes[folder] = found
 	return found, nil

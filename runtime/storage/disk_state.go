@@ -120,7 +120,7 @@ func (s *diskStaging) hold(_ context.Context, version int64) error {
 	return writeError(s.run.holds(), s.appendTo(s.run.holds(), strconv.AppendInt(nil, version, 10)))
 }
 
-func (s *diskStaging) createState(_ context.Context, target string) (io.WriteCloser, error) {
+func (s *diskStaging) createState(_ context.Context, target string) (staged, error) {
 	return s.add(&stagedFile{staging: s, move: move{To: target}, fresh: true})
 }
 
@@ -136,15 +136,7 @@ func (s *diskStaging) conclude(ctx context.Context, conclude Conclusion) error {
 	}
 	first := len(s.files)
 	for _, file := range files {
-		if err := admitState(ctx, file.Path); err != nil {
-			return err
-		}
-		to, err := s.createState(ctx, file.Path)
-		if err != nil {
-			return err
-		}
-		_, _ = to.Write(file.Data) // Close repeats the error
-		if err := to.Close(); err != nil {
+		if err := stageState(ctx, s, file); err != nil {
 			return err
 		}
 	}

@@ -19,16 +19,12 @@ const (
 // Clean turns a path as a script has it into the form that a Root takes:
 // relative, unescaped, and with single slashes. It leaves {patterns} alone.
 func Clean(scriptPath string) (string, error) {
-	const useRoot = "put the file under the data root and name it from there, as in /In/data.csv"
-	slashed := strings.ReplaceAll(unescape(scriptPath), `\`, "/")
-	first, rest, _ := strings.Cut(slashed, "/")
+	slashed := slash(scriptPath)
 	switch {
 	case scriptPath == "":
 		return "", refuse(scriptPath, "is empty").WithFix("name a file, as in /In/data.csv")
-	case len(first) == 2 && first[1] == ':':
-		return "", refuse(scriptPath, "names a drive, which is outside the data root").WithFix(useRoot)
-	case strings.HasSuffix(first, ":") && strings.HasPrefix(rest, "/"):
-		return "", refuse(scriptPath, "is a URL, which is outside the data root").WithFix(useRoot)
+	case foreign(slashed):
+		return "", unmapped(scriptPath)
 	}
 	clean := path.Clean(strings.TrimLeft(slashed, "/"))
 	if err := validate(clean, scriptPath); err != nil {
@@ -36,6 +32,16 @@ func Clean(scriptPath string) (string, error) {
 	}
 	return clean, nil
 }
+
+func slash(scriptPath string) string { return strings.ReplaceAll(unescape(scriptPath), `\`, "/") }
+
+// foreign reports whether a path with forward slashes is a URL or starts with a drive.
+func foreign(slashed string) bool {
+	first, rest, _ := strings.Cut(slashed, "/")
+	return isDrive(first) || strings.HasSuffix(first, ":") && strings.HasPrefix(rest, "/")
+}
+
+func isDrive(name string) bool { return len(name) == 2 && name[1] == ':' }
 
 // unescape decodes each %XX. Unlike url.PathUnescape, it keeps any other %.
 func unescape(text string) string {

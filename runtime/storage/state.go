@@ -70,35 +70,49 @@ func (s State) Held(ctx context.Context) ([]int64, error) { return s.store.held(
 // Hold says, until the transaction or its process ends, that it needs the State
 // from some version on. What a version is, is up to the caller. Call it at most once.
 func (t *Transaction) Hold(ctx context.Context, version int64) error {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.staging == nil {
-		return errEnded
-	}
-	return t.staging.hold(ctx, version)
+	return t.with(ctx, t.root.store, func(own *branch) error { return own.hold(ctx, version) })
 }
 
 // CreateState is Create for a file of the State. If the path is taken, the
 // error of this call or of the commit is fs.ErrExist.
 func (t *Transaction) CreateState(ctx context.Context, path string) (io.WriteCloser, error) {
-	if err := admitState(ctx, path); err != nil {
-		return nil, err
-	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.staging == nil {
-		return nil, errEnded
-	}
-	return t.staging.createState(ctx, path)
+	file, _, err := t.createState(ctx, path)
+	return file, err
 }
 
-// Discard leaves a closed file that CreateState has made out of the commit.
-func (t *Transaction) Discard(path string) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.staging != nil {
-		t.staging.leaveOut(path)
+func (t *Transaction) createState(ctx context.Context, path string) (file staged, in *branch, err error) {
+	if err := admitState(ctx, path); err != nil {
+		return nil, nil, err
 	}
+	err = t.with(ctx, t.root.store, func(own *branch) (err error) {
+		in, own.hasState = own, true
+		file, err = own.createState(ctx, path)
+		return err
+	})
+	return file, in, err
+}
+
+// Discard leaves a closed file that Create or CreateState has made out of the commit.
+func (t *Transaction) Discard(path string) {
+	ctx := context.Background() // the file's store is open already
+	if at, err := t.root.locateAny(ctx, path); err == nil {
+		_ = t.with(ctx, at.store, func(b *branch) error { // if it has ended, there is nothing to leave out
+			if resolved, err := b.resolve(at.path); err == nil {
+				at.path = resolved
+			}
+			b.leaveOut(at.path)
+			delete(b.files, at.path)
+			return nil
+		})
+	}
+}
+
+// locateAny is locate for a path that may be of the State.
+func (r *Root) locateAny(ctx context.Context, path string) (place, error) {
+	if admitState(ctx, path) == nil {
+		return place{r.store, path, path}, nil
+	}
+	return r.locate(ctx, path)
 }
 
 // StateFile is a small file of the State.
@@ -109,8 +123,8 @@ type StateFile struct {
 
 // Conclusion looks at the State as earlier commits left it, and gives the last
 // files of a commit: one or more. The very last appears after all the others of
-// its transaction, and is never taken back. A store that cannot make commits
-// take turns calls it again if another has taken that file's path.
+// its transaction, and is never taken back. An object store calls it again
+// whenever another commit has come first.
 type Conclusion func() ([]StateFile, error)
 
 // lost says that a file of the State is missing, for which no script is to blame.

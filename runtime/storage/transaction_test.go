@@ -147,7 +147,7 @@ func TestDeathAtEveryCall(t *testing.T) {
 func dieWhileRecovering(t *testing.T, dir string) {
 	for n, reached := int32(1), true; reached; n++ {
 		disk := must(newDisk(dir))
-		fault := broken(&Root{disk}, n, forever)
+		fault := broken(&Root{store: disk}, n, forever)
 		_ = disk.tidy(t.Context())
 		check(disk.close())
 		reached = fault.calls.Load() >= n
@@ -158,7 +158,7 @@ func dieWhileRecovering(t *testing.T, dir string) {
 func abandon(t *testing.T, dir string) run {
 	tx := must(open(t, dir).Begin(t.Context()))
 	check(stage(t, tx, tree{"a": "dead", "z/b": "dead"}))
-	s := tx.staging.(*diskStaging)
+	s := tx.branches[0].staging.(*diskStaging)
 	check(s.promise(must(s.plan())))
 	check(s.replace(s.files[0]))
 	check(s.alive.Close())
@@ -186,7 +186,7 @@ func TestIntentOfAnotherVersionIsLeftAlone(t *testing.T) {
 
 func TestReadOnlyRootWithLeftovers(t *testing.T) {
 	disk := must(newDisk(plant(t, tree{"a": "old", ".usql/run-X.lock": "", ".usql/run-X/0": "half"})))
-	root := &Root{disk}
+	root := &Root{store: disk}
 	defer root.Close()
 	broken(root, 1, forever)
 	check(disk.tidy(t.Context()))
@@ -271,7 +271,7 @@ func TestManyWritersAtOnce(t *testing.T) {
 			want[strconv.Itoa(i)] += text
 		}
 	}
-	if open := tx.staging.(*diskStaging).open.Load(); open > mostOpen {
+	if open := tx.branches[0].staging.(*diskStaging).open.Load(); open > mostOpen {
 		t.Errorf("%d files are open", open)
 	}
 	for _, w := range writers {

@@ -85,7 +85,7 @@ func (b *batch) Rewrite(bound engine.Bound) (err error) {
 	if !slices.ContainsFunc(b.compiler.Outputters, func(f format.Factory[format.Outputter]) bool { return f.Name == lateFormat }) {
 		return errors.New("keeping late rows needs " + lateFormat + " among the engine's formats")
 	}
-	b.latePath, err = storage.Clean(b.Late)
+	b.latePath, err = b.root.Clean(b.Late)
 	return err
 }
 

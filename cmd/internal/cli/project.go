@@ -55,5 +55,14 @@ func (p *project) openRoot(ctx context.Context) (*storage.Root, error) {
 			return nil, usagef("the data root %s is not a folder on this machine", folder)
 		}
 	}
-	return settings.Storage().Open(ctx)
+	return openStorage(ctx, settings.Storage())
+}
+
+// openStorage blames the user for a location that is written wrongly.
+func openStorage(ctx context.Context, where storage.Config) (*storage.Root, error) {
+	root, err := where.Open(ctx)
+	if _, wrong := errors.AsType[*storage.LocationError](err); wrong {
+		return nil, usageError{err}
+	}
+	return root, err
 }

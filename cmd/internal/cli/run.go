@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/storage"
 )
 
 func runCommand() *cobra.Command {
@@ -67,7 +68,7 @@ func summarize(to io.Writer, result *engine.Result, elapsed time.Duration) {
 			fmt.Fprintf(to, "  and %s more\n", humanize.Comma(int64(len(result.Outputs)-i)))
 			break
 		}
-		fmt.Fprintf(to, "  /%s (%s)\n", printable(output.Path), count(output.Rows, "row"))
+		fmt.Fprintf(to, "  %s (%s)\n", printable(storage.Spell(output.Path)), count(output.Rows, "row"))
 	}
 	for _, table := range result.Tables {
 		fmt.Fprintf(to, "  table %s (%s)\n", printable(table.Name.String()), count(table.Rows, "row"))

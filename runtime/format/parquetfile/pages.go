@@ -31,15 +31,21 @@ func (p *pages) start(file io.ReaderAt, size int64, chunk *Chunk) error {
 	case chunk.FilePath != "":
 		return &Problem{"the file only describes rows that are in other files", "read those files instead"}
 	}
-	p.file, p.size, p.codec, p.window, p.next = file, size, meta.Codec, nil, meta.DataPageOffset
-	if offset := meta.DictionaryPageOffset; offset > 0 && offset < cmp.Or(p.next, size) {
-		p.next = offset
-	}
+	p.file, p.size, p.codec, p.window, p.next = file, size, meta.Codec, nil, ChunkStart(chunk, size)
 	if p.next < 0 || p.next > size || meta.TotalCompressedSize < 0 || meta.TotalCompressedSize > size-p.next {
 		return Corrupt("a column claims %d bytes at byte %d", meta.TotalCompressedSize, p.next)
 	}
 	p.end = p.next + meta.TotalCompressedSize
 	return nil
+}
+
+// ChunkStart returns the offset of a chunk's first page, in a file of some size.
+func ChunkStart(chunk *Chunk, size int64) int64 {
+	meta := &chunk.MetaData
+	if offset := meta.DictionaryPageOffset; offset > 0 && offset < cmp.Or(meta.DataPageOffset, size) {
+		return offset
+	}
+	return meta.DataPageOffset
 }
 
 // need makes the window n bytes long, or as long as the file allows. It may

@@ -32,7 +32,7 @@ func New(root *storage.Root, script *plan.Script) *Files {
 
 // Open reads a file of the data root, by a path as a script would write it.
 func (f *Files) Open(ctx context.Context, path string) (io.ReadCloser, error) {
-	path, err := storage.Clean(path)
+	path, err := f.root.Clean(path)
 	if err != nil {
 		return nil, err
 	}

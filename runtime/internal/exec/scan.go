@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/usql/usql/lang/plan"
@@ -21,6 +22,7 @@ type scan struct {
 	node      *plan.Extract
 	extractor format.Extractor
 	used      []bool
+	opener    *storage.Opener
 	files     []plan.File // those not yet dealt
 	current   *openFile   // the file that is being cut into parts
 	shapers   perThread[shaper]
@@ -36,6 +38,11 @@ func newScan(j *job, node *plan.Extract, figures *StageProgress) (source, error)
 		sorted := slices.ContainsFunc(node.SortedBy, func(key plan.SortKey) bool { return key.Column == field })
 		s.used = append(s.used, sorted || slices.Contains(node.Columns, field))
 	}
+	paths := make([]string, len(s.files))
+	for i, file := range s.files {
+		paths[i] = file.Path
+	}
+	s.opener = j.Root.NewOpener(paths, s.openStored)
 	s.shapers = newPerThread(j.Threads, func() *shaper { return newShaper(node) })
 	return s, nil
 }
@@ -51,7 +58,7 @@ func (s *scan) next(ctx context.Context, t *thread) (Operator, error) {
 			if !ended(err) {
 				return nil, s.located(err)
 			}
-			if err := s.close(); err != nil {
+			if err := s.endFile(); err != nil {
 				return nil, err
 			}
 		}
@@ -94,6 +101,11 @@ func (s *scan) located(err error) error {
 }
 
 func (s *scan) close() error {
+	s.opener.Close()
+	return s.endFile()
+}
+
+func (s *scan) endFile() error {
 	current := s.current
 	s.current = nil
 	return current.release()
@@ -113,7 +125,7 @@ func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
 	if f.users.Store(1); s.node.Extractor.Remote {
 		return f, nil
 	}
-	stored, err := s.openStored(ctx, file)
+	stored, err := s.opener.Open(ctx, file.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -125,9 +137,12 @@ func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
 	}
 	at := countedReader{stored, &s.job.Progress.BytesRead, &s.figures.BytesRead, size, new(atomic.Int64)}
 	f.input.Stream, f.input.At, f.input.Size, f.closers = io.NewSectionReader(at, 0, size), at, size, []io.Closer{stored}
+	f.input.Path = strings.TrimPrefix(storage.Spell(file.Path), "/")
 	f.input.Start, f.input.Lines = slice.Start, slice.Lines
 	if unpacked, ok := storage.Decompress(file.Path, f.input.Stream); ok {
 		f.input.Stream, f.input.At, f.closers = unpacked, nil, []io.Closer{unpacked, stored}
+	} else if remote, ok := stored.(storage.Expecter); ok {
+		f.input.Expect = remote.Expect
 	}
 	return f, nil
 }

@@ -24,11 +24,11 @@ func (j *job) filesOf(node *plan.Extract) []plan.File {
 }
 
 // openStored opens a file of the script's or of a table's.
-func (s *scan) openStored(ctx context.Context, file *plan.File) (storage.File, error) {
+func (s *scan) openStored(ctx context.Context, path string) (storage.File, error) {
 	if s.node.Stored == nil {
-		return s.job.Root.Open(ctx, file.Path)
+		return s.job.Root.Open(ctx, path)
 	}
-	return s.job.Catalog.Base.OpenFile(ctx, file.Path)
+	return s.job.Catalog.Base.OpenFile(ctx, path)
 }
 
 // createStored starts a file of the script's or of a table's, or a remote output.

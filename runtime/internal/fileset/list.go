@@ -4,6 +4,7 @@
 package fileset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
@@ -86,35 +88,68 @@ func (l *lister) list(ctx context.Context, pattern plan.Path) error {
 		return err
 	}
 	first := len(l.files)
-	err := l.walk(ctx, "", segmentsOf(pattern), known)
+	err := l.walk(ctx, []branch{{known: known}}, segmentsOf(pattern))
 	slices.SortFunc(l.files[first:], func(a, b plan.File) int { return strings.Compare(a.Path, b.Path) })
 	return err
 }
 
-// walk adds the files under a folder that match the segments.
-func (l *lister) walk(ctx context.Context, folder string, segments []segment, known bindings) error {
+// branch is a folder that has matched the start of a path.
+type branch struct {
+	folder string
+	known  bindings
+}
+
+// walk adds the files under some folders that match the segments. It lists many
+// folders at once, since an object store makes each listing wait.
+func (l *lister) walk(ctx context.Context, branches []branch, segments []segment) error {
+	const atOnce = 32
 	current, last := segments[0], len(segments) == 1
-	name, isLiteral := current.literal()
-	if isLiteral && !last {
-		return l.walk(ctx, path.Join(folder, name), segments[1:], known)
+	if name, isLiteral := current.literal(); isLiteral && !last {
+		for i := range branches {
+			branches[i].folder = path.Join(branches[i].folder, name)
+		}
+		return l.walk(ctx, branches, segments[1:])
 	}
-	entries, err := l.candidates(ctx, folder, current)
+	var below []branch
+	for some := range slices.Chunk(branches, atOnce) {
+		entries, errs := make([][]storage.Info, len(some)), make([]error, len(some))
+		var listing sync.WaitGroup
+		for i, b := range some {
+			listing.Go(func() { entries[i], errs[i] = l.candidates(ctx, b.folder, current) })
+		}
+		listing.Wait()
+		for i, b := range some {
+			matched, err := l.matchAll(b, entries[i], current, last)
+			if err = cmp.Or(errs[i], err); err != nil {
+				return err
+			}
+			below = append(below, matched...)
+		}
+	}
+	if len(below) == 0 {
+		return nil
+	}
+	return l.walk(ctx, below, segments[1:])
+}
+
+// matchAll adds the files that match a path's last segment, or returns the folders that match an earlier one.
+func (l *lister) matchAll(b branch, entries []storage.Info, s segment, last bool) (folders []branch, err error) {
 	if len(entries) == 0 {
-		return err
+		return nil, nil
 	}
-	compiled, err := l.compile(current, known)
+	compiled, err := l.compile(s, b.known)
 	for _, entry := range entries {
 		if err != nil || entry.Folder == last {
 			continue
 		}
-		switch known, ok := l.match(current, compiled, entry.Name, known); {
+		switch known, ok := l.match(s, compiled, entry.Name, b.known); {
 		case ok && last:
-			l.add(path.Join(folder, entry.Name), entry, known)
-		case ok && l.mayHoldFiles(current, known):
-			err = l.walk(ctx, path.Join(folder, entry.Name), segments[1:], known)
+			l.add(path.Join(b.folder, entry.Name), entry, known)
+		case ok && l.mayHoldFiles(s, known):
+			folders = append(folders, branch{path.Join(b.folder, entry.Name), known})
 		}
 	}
-	return err
+	return folders, err
 }
 
 // candidates returns what a folder has that may match a segment. A missing folder has nothing.
@@ -123,7 +158,7 @@ func (l *lister) candidates(ctx context.Context, folder string, s segment) (entr
 		entries = make([]storage.Info, 1)
 		entries[0], err = l.root.Stat(ctx, path.Join(folder, name))
 	} else {
-		entries, err = l.root.List(ctx, folder)
+		entries, err = l.root.ListPrefix(ctx, folder, s.prefix())
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -39,6 +39,16 @@ func (s segment) literal() (name string, ok bool) {
 	return name, !slices.ContainsFunc(s, isPattern)
 }
 
+// prefix returns what every name that a segment matches starts with.
+func (s segment) prefix() string {
+	if i := slices.IndexFunc(s, isPattern); i >= 0 {
+		s = s[:i]
+	}
+	text, _ := s.literal()
+	text, _, _ = strings.Cut(validText(text), "\uFFFD") // it matches any byte that is not UTF-8
+	return text
+}
+
 // binding is what a path has told of one virtual column so far.
 type binding struct {
 	value any // nil until it is known

@@ -24,7 +24,7 @@ type File struct {
 // have *, ? and [a-z]. As in a shell, those do not match a dot at the start of
 // a name, which is how many tools hide a file until it is whole.
 func Match(ctx context.Context, root *storage.Root, pattern string) ([]File, error) {
-	clean, err := storage.Clean(pattern)
+	clean, err := root.Clean(pattern)
 	if err != nil {
 		return nil, err
 	}

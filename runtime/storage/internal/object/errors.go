@@ -1,0 +1,119 @@
+package object
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// ErrChanged says that a Condition, or the version of a read, did not hold.
+var ErrChanged = errors.New("another program has changed it")
+
+// Error is a refusal. It is fs.ErrNotExist, fs.ErrPermission or ErrChanged where it fits.
+// It keeps nothing of the request or of the answer's text, which may repeat a signature.
+type Error struct {
+	Status int
+	Code   string // the store's name for it
+	Reason string // in place of those, if no request was refused
+	Fix    string
+}
+
+func (e *Error) Error() string {
+	text := e.Reason
+	if text == "" {
+		text = strings.TrimSpace(fmt.Sprintf("the store answered %d %s", e.Status, e.Code))
+	}
+	if e.Fix != "" {
+		text += "\n  fix: " + e.Fix
+	}
+	return text
+}
+
+// Is implements errors.Is.
+func (e *Error) Is(target error) bool {
+	switch target {
+	case fs.ErrNotExist:
+		return e.Status == http.StatusNotFound
+	case fs.ErrPermission:
+		return e.Status == http.StatusForbidden || e.Status == http.StatusUnauthorized
+	case ErrChanged:
+		return e.Status == http.StatusPreconditionFailed
+	}
+	return false
+}
+
+// Broken strips an SDK's error that is no refusal of the address, whose query may hold a signature.
+func Broken(err error) error {
+	if own, ok := errors.AsType[*Error](err); ok {
+		return own
+	}
+	for {
+		failed, ok := errors.AsType[*url.Error](err)
+		if !ok {
+			return err
+		}
+		err = failed.Err
+	}
+}
+
+// Transient reports whether a request that failed may succeed later. Such a request may also have been carried out.
+func Transient(err error) bool {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Status >= 500 && refusal.Status != http.StatusNotImplemented ||
+			refusal.Status == http.StatusTooManyRequests || refusal.Status == http.StatusRequestTimeout
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return err != nil && !untrusted && !errors.Is(err, context.Canceled)
+}
+
+// unreachable tells a wrong address, which deserves less patience, from a busy store.
+func unreachable(err error) bool {
+	name, ok := errors.AsType[*net.DNSError](err)
+	return ok && name.IsNotFound || errors.Is(err, syscall.ECONNREFUSED)
+}
+
+// Tune sets a transport up for many large transfers at once.
+func Tune(t *http.Transport) {
+	t.MaxIdleConns, t.MaxIdleConnsPerHost, t.IdleConnTimeout = 128, 128, 15*time.Second
+	t.DisableCompression = true // ranges are of the bytes as stored
+	// HTTP/2 would put all the ranges on one connection.
+	t.ForceAttemptHTTP2, t.Protocols = false, new(http.Protocols)
+	t.Protocols.SetHTTP1(true)
+	dialer := net.Dialer{Timeout: 10 * time.Second}
+	t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dialer.DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return watchedConn{conn}, nil
+	}
+}
+
+// watchedConn fails once no byte has moved for a while, so that a silent store cannot hang a job.
+type watchedConn struct{ net.Conn }
+
+const longestSilence = time.Minute
+
+func (c watchedConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(longestSilence)) // if this fails, so does the read
+	return c.Conn.Read(p)
+}
+
+func (c watchedConn) Write(p []byte) (n int, err error) {
+	const atOnce = 256 << 10
+	for n < len(p) && err == nil {
+		var written int
+		_ = c.SetDeadline(time.Now().Add(longestSilence))
+		written, err = c.Conn.Write(p[n:min(len(p), n+atOnce)])
+		n += written
+	}
+	return n, err
+}
