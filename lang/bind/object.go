@@ -84,6 +84,9 @@ func (b *binder) need(name catalog.Name, at diag.Span, kinds ...catalog.Kind) (*
 }
 
 func wrongKind(name string, at diag.Span, is, wanted catalog.Kind) *diag.Diagnostic {
+	if is == catalog.KindExternalTable {
+		return diag.Errorf(at, "%s is an external table, which can only be read by its bare name", name).WithFix("to change its rows, use OUTPUT with Outputters.Sql")
+	}
 	return diag.Errorf(at, "%s is a %s, not a %s", name, is, wanted).WithFix("%s", map[catalog.Kind]string{
 		catalog.KindTable:     "read it by its bare name, as in SELECT * FROM name",
 		catalog.KindView:      "read it by its bare name; to change its rows, change the tables that it reads",
@@ -156,7 +159,7 @@ func (b *binder) newObject(created *syntax.Created, kind catalog.Kind) (*catalog
 		return nil, diag.Errorf(written.At, "%s already exists, and is a %s", name, taken.Kind).WithFix("choose another name")
 	case !created.IfNotExists:
 		return nil, diag.Errorf(written.At, "the %s %s already exists", kind, name).
-			WithFix("write IF NOT EXISTS to keep it, or first DROP %s IF EXISTS %s;", strings.ToUpper(string(kind)), written.At.Text())
+			WithFix("write IF NOT EXISTS to keep it, or first DROP %s IF EXISTS %s;", dropWord(kind), written.At.Text())
 	}
 	return nil, nil
 }
@@ -197,10 +200,10 @@ func (b *binder) drop(s *syntax.Drop) error {
 		return diag.Errorf(s.Table.At, "only DROP STATISTICS takes ON").WithFix("remove it")
 	case s.Kind == "ASSEMBLY":
 		return b.dropAssembly(s)
-	case s.IfExists && slices.Contains([]string{"DATA", "CREDENTIAL"}, s.Kind):
-		return nil // the catalog holds none
-	case s.Kind == "DATA" || s.Kind == "CREDENTIAL":
-		return needsDataSource(s.At)
+	case s.Kind == "DATA":
+		return b.dropInDatabase(s, catalog.KindDataSource)
+	case s.Kind == "CREDENTIAL":
+		return b.dropInDatabase(s, catalog.KindCredential)
 	}
 	kind := catalog.Kind(strings.ToLower(s.Kind))
 	name, err := b.fullName(&s.Name, kind)
@@ -212,12 +215,18 @@ func (b *binder) drop(s *syntax.Drop) error {
 		return err
 	case object == nil:
 		return b.missing(name, s.Name.At, kind)
+	case object.Kind == catalog.KindExternalTable && kind == catalog.KindTable:
 	case object.Kind != kind:
-		return wrongKind(name.String(), s.Name.At, object.Kind, kind).WithFix("to remove it, write DROP %s", strings.ToUpper(string(object.Kind)))
+		return wrongKind(name.String(), s.Name.At, object.Kind, kind).WithFix("to remove it, write DROP %s", dropWord(object.Kind))
 	case name.Implied():
 		return diag.Errorf(s.Name.At, "the %s %s cannot be dropped", object.Kind, object.Name).WithFix("drop the objects in it")
 	}
 	return b.remove(name)
+}
+
+// dropWord is what follows DROP for a kind of object.
+func dropWord(kind catalog.Kind) string {
+	return strings.TrimPrefix(strings.ToUpper(string(kind)), "EXTERNAL ")
 }
 
 // remove drops an object and all that it holds.
@@ -242,9 +251,4 @@ func (b *binder) remove(name catalog.Name) error {
 		b.catalog.Remove(name)
 	}
 	return nil
-}
-
-func needsDataSource(at diag.Span) error {
-	return diag.Errorf(at, "usql does not reach external data sources").
-		WithFix("export the remote table to a file, and read that with EXTRACT")
 }

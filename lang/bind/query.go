@@ -50,7 +50,7 @@ func (b *binder) source(source syntax.Source) (*relation, error) {
 	case *syntax.Unpivot:
 		return b.unpivot(s)
 	}
-	return nil, needsDataSource(source.Span())
+	return b.externalRows(source.(*syntax.External))
 }
 
 // originOf gives the names of a query that is only a variable, an object or a call.
@@ -79,15 +79,20 @@ func (b *binder) aliased(s *syntax.Aliased) (*relation, error) {
 		return nil, diag.Errorf(s.At, "this subquery has no alias").WithFix("write AS name after its closing parenthesis")
 	case s.Alias == nil:
 		return newRelation(node, "", b.originOf(s.Query)), nil
-	case s.Alias.Columns != nil:
-		exprs := refs(node.Schema(), s.At)
-		columns, err := b.aliasColumns(s.Alias, typesOfAll(exprs), false)
+	}
+	return b.withAlias(node, s.Alias, b.originOf(s.Query))
+}
+
+func (b *binder) withAlias(node plan.Node, alias *syntax.Alias, from origin) (*relation, error) {
+	if alias.Columns != nil {
+		exprs := refs(node.Schema(), alias.At)
+		columns, err := b.aliasColumns(alias, typesOfAll(exprs), false)
 		if err != nil {
 			return nil, err
 		}
 		node = &plan.Project{Input: node, Columns: columns, Exprs: exprs}
 	}
-	return newRelation(node, s.Alias.Name.Name, b.originOf(s.Query)), nil
+	return newRelation(node, alias.Name.Name, from), nil
 }
 
 func (b *binder) values(values *syntax.Values, alias *syntax.Alias) (*relation, error) {

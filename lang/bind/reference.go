@@ -29,10 +29,12 @@ func (b *binder) reference(r *syntax.Reference) (plan.Node, error) {
 	case name.Schema == catalog.SystemSchema:
 		return b.systemView(name, r.At)
 	}
-	object, err := b.need(name, r.At, catalog.KindTable, catalog.KindView)
+	object, err := b.need(name, r.At, catalog.KindTable, catalog.KindView, catalog.KindExternalTable)
 	switch {
 	case err != nil:
 		return nil, err
+	case object.Kind == catalog.KindExternalTable:
+		return b.scanExternalTable(object, r.At)
 	case object.Kind == catalog.KindView:
 		return b.view(definition{Object: object}, r.At)
 	}

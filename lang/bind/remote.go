@@ -2,6 +2,7 @@ package bind
 
 import (
 	"github.com/usql/usql/lang/catalog"
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/lang/types"
@@ -25,9 +26,9 @@ func (b *binder) isRemote(using syntax.Expr, factories map[string][]types.Param)
 // remoteName binds what follows FROM or TO for a remote format: plain text, with no patterns.
 func (b *binder) remoteName(x syntax.Expr, _ []*plan.Column) (plan.Path, error) {
 	text, err := constantOf[string](b, x, types.String, "the name")
-	return remotePath(text, x), err
+	return remotePath(text, x.Span()), err
 }
 
-func remotePath(text string, x syntax.Expr) plan.Path {
-	return plan.Path{At: x.Span(), Text: text, Parts: []plan.PathPart{{Literal: text}}}
+func remotePath(text string, at diag.Span) plan.Path {
+	return plan.Path{At: at, Text: text, Parts: []plan.PathPart{{Literal: text}}}
 }

@@ -170,7 +170,7 @@ func (b *binder) catalogStatement(statement syntax.Statement) error {
 	case *syntax.Merge:
 		return b.merge(s)
 	}
-	return needsDataSource(statement.Span())
+	return b.dataSource(statement.(*syntax.DataSource))
 }
 
 func needsUserCode(at diag.Span, what string) *diag.Diagnostic {

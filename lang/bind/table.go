@@ -14,7 +14,7 @@ import (
 
 func (b *binder) createTable(s *syntax.CreateTable) error {
 	if s.External || s.DataSource != nil {
-		return needsDataSource(s.At)
+		return b.createExternalTable(s)
 	}
 	table, err := b.newObject(&s.Created, catalog.KindTable)
 	if table == nil {

@@ -18,7 +18,7 @@ type AssemblyFile struct {
 // Spelled returns an object's name as a script writes it.
 func (o *Object) Spelled() string {
 	if o.Name.Schema == SystemSchema {
-		return Name{Database: o.Name.Database, Object: o.Name.Object}.String()
+		return Name{Database: o.Name.Database, Object: o.OwnName()}.String()
 	}
 	return o.Name.String()
 }

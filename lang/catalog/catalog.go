@@ -98,6 +98,8 @@ type Object struct {
 	Columns []Column
 	// Table is the rest of a table.
 	Table *Table
+	// External is the rest of a data source or an external table.
+	External *External
 	// Definition is the CREATE statement of a view, function, procedure or package.
 	Definition string
 	// Files are an assembly's DLL and then its additional files. One that only

@@ -89,7 +89,7 @@ func SystemViews() map[string]SystemView {
 		"assemblies":     view(2, "assembly_id_guid Guid, name string, database_id_guid Guid, create_date DateTime?", describeAssembly),
 		"assembly_files": view(2, "assembly_id_guid Guid, file_id int, name string, size long, sha256 string", describeAssemblyFiles),
 
-		"tables":    ofKind(KindTable, "is_external bool, data_source_id_guid Guid?", func(*Object) []any { return []any{false, nil} }),
+		"tables":    view(3, object+", is_external bool, data_source_id_guid Guid?", describeTables),
 		"views":     ofKind(KindView, "is_schema_inferred bool, definition string", func(o *Object) []any { return []any{true, o.Definition} }),
 		"functions": ofKind(KindFunction, "is_user_defined bool, definition string", func(o *Object) []any { return []any{true, o.Definition} }),
 
@@ -141,7 +141,8 @@ func describeSchema(o described, emit func(...any)) {
 
 func describeObject(o described, emit func(...any)) {
 	if names, ok := map[Kind][2]string{
-		KindTable: {"U", "USER_TABLE"}, KindView: {"V", "VIEW"}, KindFunction: {"TF", "TABLE_VALUED_FUNCTION"}, KindType: {"TT", "TABLE_TYPE"},
+		KindTable: {"U", "USER_TABLE"}, KindExternalTable: {"U", "USER_TABLE"},
+		KindView: {"V", "VIEW"}, KindFunction: {"TF", "TABLE_VALUED_FUNCTION"}, KindType: {"TT", "TABLE_TYPE"},
 	}[o.Kind]; ok {
 		emit(o.ID, o.Name.Object, o.parent, names[0], names[1], date(o.Created), date(o.Modified))
 	}

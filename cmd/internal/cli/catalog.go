@@ -95,11 +95,12 @@ func meanings(text string) []catalog.Name {
 	const master, dbo = catalog.Master, catalog.DefaultSchema
 	switch a, b, c := parts[1], parts[2], parts[3]; {
 	case b == "" && c == "":
-		return []catalog.Name{{Database: a}, {Database: master, Schema: dbo, Object: a}, {Database: master, Schema: a}, catalog.AssemblyName(master, a)}
+		return []catalog.Name{{Database: a}, {Database: master, Schema: dbo, Object: a}, {Database: master, Schema: a}, catalog.AssemblyName(master, a),
+			catalog.NameOfKind(catalog.KindDataSource, master, a)}
 	case b == "":
 		return []catalog.Name{{Database: a, Schema: dbo, Object: c}}
 	case c == "":
-		return []catalog.Name{{Database: a, Schema: b}, {Database: master, Schema: a, Object: b}, catalog.AssemblyName(a, b)}
+		return []catalog.Name{{Database: a, Schema: b}, {Database: master, Schema: a, Object: b}, catalog.AssemblyName(a, b), catalog.NameOfKind(catalog.KindDataSource, a, b)}
 	default:
 		return []catalog.Name{{Database: a, Schema: b, Object: c}}
 	}

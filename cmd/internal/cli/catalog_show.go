@@ -48,6 +48,7 @@ type description struct {
 	Partitions   []partitionShown    `json:"partitions,omitempty"`
 	Files        []fileShown         `json:"files,omitzero"`
 	Assembly     []assemblyFileShown `json:"assemblyFiles,omitempty"`
+	External     *externalShown      `json:"external,omitempty"`
 	Definition   string              `json:"definition,omitempty"`
 }
 
@@ -56,6 +57,20 @@ type assemblyFileShown struct {
 	Path   string `json:"path"`
 	Bytes  int64  `json:"bytes"`
 	SHA256 string `json:"sha256"`
+}
+
+type externalShown struct {
+	Credential string `json:"credential,omitempty"`
+	Database   string `json:"database,omitempty"`
+	Source     string `json:"source,omitempty"`
+	Location   string `json:"location,omitempty"`
+}
+
+func (e *externalShown) line() string {
+	if e.Source != "" {
+		return "  from\t" + e.Source + " LOCATION " + strconv.Quote(e.Location)
+	}
+	return "  credential\t" + catalog.Quote(e.Credential)
 }
 
 type columnShown struct {
@@ -92,7 +107,7 @@ func (s *stored) add(file catalog.File) { s.Rows, s.Bytes = s.Rows+file.Rows, s.
 func (s *stored) String() string { return count(s.Rows, "row") + ", " + size(s.Bytes) }
 
 func summarizeObject(o *catalog.Object) summary {
-	s := summary{o.Kind, o.Spelled(), o.Name.Database, o.Name.Schema, o.Name.Object, o.ID.String(), o.Created, o.Modified, nil}
+	s := summary{o.Kind, o.Spelled(), o.Name.Database, o.Name.Schema, o.OwnName(), o.ID.String(), o.Created, o.Modified, nil}
 	if s.Schema == catalog.SystemSchema {
 		s.Schema = ""
 	}
@@ -112,6 +127,9 @@ func describe(c engine.Catalog, o *catalog.Object) (*description, error) {
 	}
 	for _, file := range o.Files {
 		d.Assembly = append(d.Assembly, assemblyFileShown{file.Name, file.Path, file.Size, file.SHA256})
+	}
+	if e := o.External; e != nil {
+		d.External = &externalShown{e.Credential, e.Database, (&catalog.Object{Kind: catalog.KindDataSource, Name: e.Source}).Spelled(), e.Location}
 	}
 	if o.Table == nil {
 		return d, nil
@@ -226,6 +244,9 @@ func (d *description) text() string {
 	}
 	if d.Files != nil {
 		lines = append(lines, "  stored in\t"+count(int64(len(d.Files)), "Parquet file")+", which --format json lists")
+	}
+	if d.External != nil {
+		lines = append(lines, d.External.line())
 	}
 	if d.Definition == "" {
 		return aligned(lines)

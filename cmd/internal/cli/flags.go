@@ -19,12 +19,14 @@ import (
 	excelextractors "github.com/usql/usql/extractors/excel"
 	jsonextractors "github.com/usql/usql/extractors/json"
 	parquetextractors "github.com/usql/usql/extractors/parquet"
+	sqlextractors "github.com/usql/usql/extractors/sql"
 	textextractors "github.com/usql/usql/extractors/text"
 	xmlextractors "github.com/usql/usql/extractors/xml"
 	avrooutputters "github.com/usql/usql/outputters/avro"
 	exceloutputters "github.com/usql/usql/outputters/excel"
 	jsonoutputters "github.com/usql/usql/outputters/json"
 	parquetoutputters "github.com/usql/usql/outputters/parquet"
+	sqloutputters "github.com/usql/usql/outputters/sql"
 	textoutputters "github.com/usql/usql/outputters/text"
 	xmloutputters "github.com/usql/usql/outputters/xml"
 	"github.com/usql/usql/runtime/engine"
@@ -38,14 +40,16 @@ type job struct {
 }
 
 func newJob() *job {
-	return &job{options: engine.Options{
+	j := &job{options: engine.Options{
 		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), parquetextractors.Factories(), excelextractors.Factories(),
-			jsonextractors.Factories(), xmlextractors.Factories()),
+			jsonextractors.Factories(), xmlextractors.Factories(), sqlextractors.Factories()),
 		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), parquetoutputters.Factories(), exceloutputters.Factories(),
-			jsonoutputters.Factories(), xmloutputters.Factories(), ml.Outputters()),
+			jsonoutputters.Factories(), xmloutputters.Factories(), sqloutputters.Factories(), ml.Outputters()),
 		Processors: ml.Processors(),
 		Parameters: map[string]string{},
 	}}
+	j.options.Connections = j.connection
+	return j
 }
 
 // compileFlags adds the flags that decide what a script means.

@@ -189,6 +189,7 @@ func (j *job) runner(update bool) golden.Runner {
 	run := func(ctx context.Context, script, root string, args []string, warn func(*diag.Diagnostic)) (*engine.Result, error) {
 		own := job{project: project{loaded: &config.File{DataRoot: root}}, options: j.options}
 		own.options.Parameters, own.options.Warn = maps.Clone(j.options.Parameters), warn
+		own.options.Connections = scratchConnections(root)
 		flags := pflag.NewFlagSet("args", pflag.ContinueOnError)
 		flags.SetOutput(io.Discard)
 		own.paramFlag(flags)

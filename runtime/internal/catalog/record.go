@@ -24,6 +24,7 @@ type record struct {
 	Definition string         `json:"definition,omitempty"`
 	Table      *table         `json:"table,omitempty"`
 	Files      []assemblyFile `json:"files,omitempty"`
+	External   *external      `json:"external,omitempty"`
 	// Extents are all that an INSERT changes.
 	Extents []extent `json:"extents,omitempty"`
 }
@@ -133,6 +134,7 @@ func recordOf(o *model.Object) *record {
 		Kind: o.Kind, ID: id(o.ID), Created: o.Created, Modified: o.Modified, Definition: o.Definition,
 		Columns: mapped(o.Columns, func(c model.Column) column { return column{c.ID, c.Name, model.SpellType(c.Type)} }),
 	}
+	r.External = externalOf(o.External)
 	t := o.Table
 	if t == nil {
 		return r
@@ -166,6 +168,9 @@ func (r *record) object(name model.Name) (o *model.Object, err error) {
 	}
 	if (r.Table != nil) != (r.Kind == model.KindTable) {
 		return nil, expect(false, string(r.Kind), "its kind")
+	}
+	if o.External, err = r.external(); err != nil {
+		return nil, err
 	}
 	if r.Table != nil {
 		o.Table, err = r.table(o.Columns)
