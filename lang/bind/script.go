@@ -173,11 +173,6 @@ func (b *binder) catalogStatement(statement syntax.Statement) error {
 	return b.dataSource(statement.(*syntax.DataSource))
 }
 
-func needsUserCode(at diag.Span, what string) *diag.Diagnostic {
-	return diag.Errorf(at, "%s needs user code, and usql does not run .NET assemblies or code-behind", what).
-		WithFix("write the logic as C# expressions in the script; a Func<> variable can hold a whole function")
-}
-
 // branch binds the part of an IF that its conditions choose.
 func (b *binder) branch(s *syntax.If) error {
 	for _, branch := range s.Branches {

@@ -5,6 +5,7 @@
 // before every script. A case is a script and then sections:
 //
 //	-- file NAME   a file of the data root
+//	-- code        its code-behind
 //	-- before      a script that runs first
 //	-- rows        the rowset @r, as CSV with no quotes and NULL for null, in any order
 //	-- error       lines that the error must hold
@@ -25,7 +26,10 @@ import (
 const output = `OUTPUT @r TO "/r.csv" USING Outputters.Csv(quoting: false, nullEscape: "NULL");`
 
 // Run runs each case of a file in a data root of its own.
-func Run(t *testing.T, path string, options engine.Options) {
+func Run(t *testing.T, path string, options engine.Options) { RunWithCode(t, path, "", options) }
+
+// RunWithCode is Run, with a code-behind for the cases that have none of their own.
+func RunWithCode(t *testing.T, path, codeBehind string, options engine.Options) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -36,7 +40,7 @@ func Run(t *testing.T, path string, options engine.Options) {
 		name, body, _ := strings.Cut(c, "\n")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			run(catalogtest.Lake{TB: t, Root: t.TempDir(), Options: options}, prelude+body)
+			run(catalogtest.Lake{TB: t, Root: t.TempDir(), Options: options, CodeBehind: codeBehind}, prelude+body)
 		})
 	}
 }
@@ -52,6 +56,8 @@ func run(lake catalogtest.Lake, body string) {
 		if name, isFile := strings.CutPrefix(head, "file "); isFile {
 			lake.Check(os.MkdirAll(filepath.Dir(filepath.Join(lake.Root, name)), 0o700))
 			lake.Check(os.WriteFile(filepath.Join(lake.Root, name), []byte(content+"\n"), 0o600))
+		} else if head == "code" {
+			lake.CodeBehind = content
 		} else if head == "before" {
 			lake.Run(content)
 		} else {

@@ -22,18 +22,20 @@ type Lake struct {
 	testing.TB
 	Root    string
 	Options engine.Options
+	// CodeBehind is that of every script.
+	CodeBehind string
 }
 
 // New returns a data root in which a script has run.
 func New(t testing.TB, options engine.Options, script string) Lake {
-	l := Lake{t, t.TempDir(), options}
+	l := Lake{TB: t, Root: t.TempDir(), Options: options}
 	l.Run(script)
 	return l
 }
 
 // Copy returns a copy of the data root, for another test.
 func (l Lake) Copy(t testing.TB) Lake {
-	c := Lake{t, t.TempDir(), l.Options}
+	c := Lake{t, t.TempDir(), l.Options, l.CodeBehind}
 	c.Check(os.CopyFS(c.Root, os.DirFS(l.Root)))
 	return c
 }
@@ -55,7 +57,7 @@ func (l Lake) Open() *storage.Root {
 
 // Compile compiles a script.
 func (l Lake) Compile(root *storage.Root, script string) (*engine.Job, error) {
-	return engine.Compile(l.Context(), root, engine.Script{Name: "job.usql", Text: []byte(script)}, l.Options)
+	return engine.Compile(l.Context(), root, engine.Script{Name: "job.usql", Text: []byte(script), CodeBehind: []byte(l.CodeBehind)}, l.Options)
 }
 
 // TryIn runs a script in a root that is open.

@@ -123,7 +123,15 @@ sealed class Cell<T> : Cell
 
     public T Value;
     public override object Boxed => Value;
-    public override void Load(Array values, int row) => Value = Unsafe.As<T[]>(values)[row];
+
+    // A READONLY column may be wider than its source.
+    public override void Load(Array values, int row) =>
+        Value = values.GetType() == typeof(T[]) ? Unsafe.As<T[]>(values)[row] : values.GetValue(row) switch
+        {
+            null => default,
+            T same => same,
+            var number => (T)Convert.ChangeType(number is char c ? (int)c : number, Nullable.GetUnderlyingType(typeof(T)) ?? typeof(T)),
+        };
 
     public override void Set(Column column, object value) =>
         Value = value is T typed ? typed : column.Cast<T>(value, value is null ? "set to null" : "set to a " + value.GetType());
