@@ -152,12 +152,17 @@ func (f *feeder) hash(b *vector.Batch, columns []*vector.Vector) *vector.Vector 
 	return f.bucket
 }
 
-func (f *feeder) add(ctx context.Context, b *vector.Batch, buckets, positions *vector.Vector) error {
+// keyParts returns the columns of the rows' keys.
+func (f *feeder) keyParts(b *vector.Batch, buckets, positions *vector.Vector) []*vector.Vector {
 	if f.parts = f.parts[:0]; buckets != nil {
 		f.parts = append(f.parts, buckets)
 	}
 	f.parts = append(append(f.parts, f.columns.of(b.Columns)...), positions)
-	if f.writer.Cutoff != nil {
+	return f.parts
+}
+
+func (f *feeder) add(ctx context.Context, b *vector.Batch, buckets, positions *vector.Vector) error {
+	if f.keyParts(b, buckets, positions); f.writer.Cutoff != nil {
 		if b = f.beforeCutoff(b); b.Len() == 0 {
 			return nil
 		}

@@ -3,10 +3,12 @@ package exec
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sort"
 
 	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/internal/sorter"
+	"github.com/usql/usql/runtime/internal/window"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -19,9 +21,9 @@ type tape struct {
 	shelf  shelf
 
 	// The pages and cursors are kept from one recording to the next; some are in use.
-	pages       []*page
-	cursors     []*tapeCursor
-	usedCursors int
+	pages                  []*page
+	cursors                []*tapeCursor
+	usedPages, usedCursors int
 }
 
 // page is encoded rows and their batch, which is a view of them.
@@ -31,9 +33,9 @@ type page struct {
 }
 
 type tapeBlock struct {
-	first   int64
-	page    *page // nil if it is shelved
-	shelved shelved
+	first, rows int64
+	page        *page // nil if it is shelved
+	shelved     shelved
 }
 
 func newTape(s *running) *tape {
@@ -44,33 +46,41 @@ func (t *tape) newPage() *page { return &page{batch: newBatch(t.stage.Sink.Colum
 
 func (t *tape) erase() {
 	t.shelf.clear()
-	t.blocks, t.rows, t.usedCursors = t.blocks[:0], 0, 0
+	t.blocks, t.rows, t.usedPages, t.usedCursors = t.blocks[:0], 0, 0, 0
 	t.memory.Resize(0)
 }
 
-// record replaces the tape by the rest of a reader's rows.
+// record adds the rest of a reader's rows.
 func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
 	const alwaysHeld = 16 << 20
-	t.erase()
-	for used := 0; r.Valid() && err == nil; err = cmp.Or(err, ctx.Err()) {
-		if used == len(t.pages) {
+	for ; r.Valid() && err == nil; err = cmp.Or(err, ctx.Err()) {
+		if t.usedPages == len(t.pages) {
 			t.pages = append(t.pages, t.newPage())
 		}
-		p := t.pages[used]
+		p := t.pages[t.usedPages]
 		r.Fill(&p.encoded, t.stage.job.BatchRows)
-		block := tapeBlock{first: t.rows}
+		block := tapeBlock{first: t.rows, rows: int64(p.encoded.Len())}
 		size := t.memory.Size() + 2*p.encoded.Memory()
 		if size <= t.stage.account.Working(alwaysHeld) || !t.stage.account.Crowded() {
 			t.memory.Resize(size)
 			p.encoded.Decode(p.batch)
 			block.page = p
-			used++
+			t.usedPages++
 		} else {
 			block.shelved, err = t.shelf.put(&p.encoded)
 		}
-		t.blocks, t.rows = append(t.blocks, block), t.rows+int64(p.encoded.Len())
+		t.blocks, t.rows = append(t.blocks, block), t.rows+block.rows
 	}
 	return cmp.Or(err, r.Err())
+}
+
+// splice joins parts of other tapes, which keep their memory and files.
+func splice(s *running, parts [][]tapeBlock) *tape {
+	t := &tape{stage: s, blocks: slices.Concat(parts...)}
+	for i := range t.blocks {
+		t.blocks[i].first, t.rows = t.rows, t.rows+t.blocks[i].rows
+	}
+	return t
 }
 
 // tapeCursor reads a tape.
@@ -81,7 +91,7 @@ type tapeCursor struct {
 	out    *vector.Batch
 }
 
-func (t *tape) cursor() *tapeCursor {
+func (t *tape) cursor() window.Rows {
 	if t.usedCursors == len(t.cursors) {
 		t.cursors = append(t.cursors, &tapeCursor{tape: t, page: t.newPage(), out: newBatch(t.stage.Sink.Columns)})
 	}

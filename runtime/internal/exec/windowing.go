@@ -13,15 +13,15 @@ import (
 // windowing is the sink of a Window. It sorts by the hash of the partition
 // first, so a range of hashes holds whole partitions and is a split.
 type windowing struct {
-	*sorting
+	*piling
 	node    *plan.Window
 	threads perThread[windowingThread]
 }
 
 type windowingThread struct {
-	partition picker
-	computer  *window.Computer
-	tape      *tape
+	computer *window.Computer
+	tape     *tape
+	cursors  []*permuted
 }
 
 func newWindowing(s *running, node *plan.Window) sink {
@@ -29,49 +29,126 @@ func newWindowing(s *running, node *plan.Window) sink {
 	for _, column := range node.Partition {
 		keys = append(keys, plan.SortKey{Column: column})
 	}
-	return &windowing{
-		node:    node,
-		sorting: newSorting(s, sortSpec{schema: s.Sink.Columns, bucket: types.UInt, keys: append(keys, node.Order...), keep: sorter.All}),
-		threads: newPerThread(s.job.Threads, func() *windowingThread {
-			return &windowingThread{pick(s.Sink.Columns, node.Partition), window.New(node, s.job.BatchRows), newTape(s)}
-		}),
-	}
+	spec := sortSpec{schema: s.Sink.Columns, bucket: types.UInt, keys: append(keys, node.Order...), keep: sorter.All}
+	w := &windowing{node: node, piling: newPiling(s, spec, node.Partition)}
+	w.threads = newPerThread(s.job.Threads, func() *windowingThread {
+		return &windowingThread{computer: window.New(node, s.job.BatchRows), tape: newTape(s)}
+	})
+	w.abandoned.Store(len(node.Partition) == 0) // all would be in one pile
+	return w
 }
 
-func (w *windowing) take(ctx context.Context, t *thread, b *vector.Batch) error {
-	return w.takeHashed(ctx, t, b, w.threads.of(t).partition.of(b.Columns))
-}
-
-func (w *windowing) rows(context.Context) (source, error) {
+func (w *windowing) rows(ctx context.Context) (source, error) {
 	const hashSize = 4
+	switch {
+	case !w.abandoned.Load():
+		ranges := w.cut()
+		return &splits{count: len(ranges), body: func(ctx context.Context, t *thread, split int, emit emit) error {
+			return w.readPiles(ctx, t, ranges[split], emit)
+		}}, nil
+	case len(w.node.Partition) == 0 && len(w.node.Calls) > 0 && w.node.Top == 0:
+		return w.wholeInput(ctx)
+	}
 	ranges := w.sorter.Cut(hashSize)
 	return &splits{count: len(ranges), body: func(ctx context.Context, t *thread, split int, emit emit) error {
 		if len(w.node.Calls) == 0 {
 			return w.read(t, ranges[split], emit)
 		}
 		own, r := w.threads.of(t), w.readers.of(t).Reader
+		own.tape.erase()
 		r.Seek(ranges[split])
 		if err := own.tape.record(ctx, r); err != nil {
 			return err
 		}
-		own.computer.Start(func() window.Rows { return own.tape.cursor() })
-		for {
-			batch, err := own.computer.Next(ctx)
-			if err == nil {
-				err = emit(batch)
-			}
-			if ended(err) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-		}
+		return own.compute(ctx, own.tape.cursor, emit)
 	}}, nil
 }
+
+func (w *windowing) readPiles(ctx context.Context, t *thread, piles pileRange, emit emit) error {
+	own, opened := w.threads.of(t), 0
+	rows, order := w.sorted(t, piles)
+	open := func() window.Rows {
+		if opened++; opened > len(own.cursors) {
+			own.cursors = append(own.cursors, &permuted{out: newBatch(w.stage.Sink.Columns)})
+		}
+		cursor := own.cursors[opened-1]
+		cursor.from, cursor.order = rows, order
+		return cursor
+	}
+	if len(w.node.Calls) > 0 {
+		return own.compute(ctx, open, emit)
+	}
+	for cursor, from := open(), int64(0); from < cursor.Len(); from += vector.MaxRows {
+		batch, err := cursor.Read(from, min(from+vector.MaxRows, cursor.Len()))
+		if err == nil {
+			err = emit(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (own *windowingThread) compute(ctx context.Context, open func() window.Rows, emit emit) error {
+	own.computer.Start(open)
+	for {
+		batch, err := own.computer.Next(ctx)
+		if err == nil {
+			err = emit(batch)
+		}
+		if ended(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// wholeInput is the source of a window with one partition. Only its functions
+// run on one thread at a time: all threads merge the rows, and take the results.
+func (w *windowing) wholeInput(ctx context.Context) (source, error) {
+	ranges := w.sorter.Cut(sorter.MaxPrefix)
+	parts := make([][]tapeBlock, len(ranges))
+	err := w.stage.parallel(ctx, len(ranges), func(ctx context.Context, t *thread, i int) error {
+		own, r := w.threads.of(t).tape, w.readers.of(t).Reader
+		r.Seek(ranges[i])
+		before := len(own.blocks)
+		err := own.record(ctx, r)
+		parts[i] = own.blocks[before:]
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	w.piling.release()
+	computer := window.New(w.node, w.stage.job.BatchRows)
+	computer.Start(splice(w.stage, parts).cursor)
+	return &relay{from: computer.Next, copies: newPerThread(w.stage.job.Threads, func() *vector.Batch { return newBatch(w.node.Schema()) })}, nil
+}
+
+// relay is a source of which each batch is a split.
+type relay struct {
+	from   func(context.Context) (*vector.Batch, error)
+	copies perThread[vector.Batch]
+}
+
+func (r *relay) next(ctx context.Context, t *thread) (Operator, error) {
+	batch, err := r.from(ctx)
+	if err != nil {
+		return nil, err
+	}
+	own := r.copies.of(t)
+	own.Reset(0)
+	own.Append(batch.Columns, batch.Rows)
+	return &single{own}, nil
+}
+
+func (*relay) close() error { return nil }
 
 func (w *windowing) release() {
 	for _, own := range w.threads.all() {
 		own.tape.erase()
 	}
-	w.sorting.release()
+	w.piling.release()
 }

@@ -120,3 +120,18 @@ func insertionSort(entries []entry) {
 		entries[j] = e
 	}
 }
+
+// Order sorts keys that are all at hand, on one thread. They are distinct, and none is a prefix of another.
+type Order struct {
+	Keys  vector.Encoded
+	radix radix
+}
+
+// Sort returns the indexes of the keys in order, reusing the memory of order.
+func (o *Order) Sort(order []int32) []int32 {
+	order = order[:0]
+	for _, e := range o.radix.sort(&o.Keys) {
+		order = append(order, int32(e.row))
+	}
+	return order
+}
