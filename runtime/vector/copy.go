@@ -117,8 +117,8 @@ func move[T any](dst []T, to []int32, src []T, from []int32) {
 		for i, row := range from {
 			dst[to[i]] = src[row]
 		}
-	case isAll(from):
-		copy(dst, src[:len(from)])
+	case isRange(from):
+		copy(dst, src[from[0]:][:len(from)])
 	default:
 		dst = dst[:len(from)]
 		for i, row := range from {
@@ -129,6 +129,12 @@ func move[T any](dst []T, to []int32, src []T, from []int32) {
 
 // isAll recognises most results of All by their address.
 func isAll(rows []int32) bool { return len(rows) == 0 || &rows[0] == &All(1)[0] }
+
+// isRange recognises most parts of results of All by their address.
+func isRange(rows []int32) bool {
+	known := identity.Load()
+	return known != nil && len(rows) > 0 && uint(rows[0]) < uint(len(*known)) && &rows[0] == &(*known)[rows[0]]
+}
 
 // shortText is the length up to which one wide move beats a call of copy.
 const shortText = 16

@@ -155,6 +155,28 @@ var largeJobs = []struct {
 		false, 2, func(i int) string { return []string{"200000", "100000"}[i] },
 	},
 	{
+		"window over many partitions",
+		`@r = SELECT i, ROW_NUMBER() OVER (PARTITION BY k) AS n, LAG("v" + i) OVER (PARTITION BY k ORDER BY i DESC) AS l
+		      FROM (SELECT i, "k" + i % 100000 AS k FROM @n) AS x;`,
+		false, size, func(i int) string {
+			if i >= 200_000 {
+				return fmt.Sprintf("%d,3,", i)
+			}
+			return fmt.Sprintf("%d,%d,v%d", i, 1+i/100_000, i+100_000)
+		},
+	},
+	{
+		"window with one huge partition among small ones",
+		`@all = SELECT i, i / 2 AS k FROM @n UNION ALL SELECT i + 300000 AS i, -1L AS k FROM @n UNION ALL SELECT i + 600000 AS i, -1L AS k FROM @n;
+		 @r = SELECT i, ROW_NUMBER() OVER (PARTITION BY k ORDER BY i DESC) AS n FROM @all;`,
+		false, 3 * size, func(i int) string {
+			if i < size {
+				return fmt.Sprintf("%d,%d", i, 2-i%2)
+			}
+			return fmt.Sprintf("%d,%d", i, 3*size-i)
+		},
+	},
+	{
 		"window over one huge partition",
 		`@r = SELECT i, SUM(i) OVER (ORDER BY i) AS s, COUNT(*) OVER () AS c, LAG(i, 70000, -1) OVER (ORDER BY i) AS l FROM @n;`,
 		false, size, func(i int) string { return fmt.Sprintf("%d,%d,%d,%d", i, i*(i+1)/2, size, max(i-70_000, -1)) },
