@@ -116,9 +116,6 @@ func (j Job) compiled(ctx context.Context) (*Job, error) {
 		if err != nil {
 			return nil, err
 		}
-		if j.library, err = newFunctions(j.options.Functions); err != nil {
-			return nil, err
-		}
 		return &j, readCatalog(ctx, j.root, func(snapshot *catalog.Snapshot) error {
 			j.catalog, j.ordered, j.stages = snapshot, map[*plan.Output]bool{}, nil
 			return j.compile(ctx, tree)
@@ -138,6 +135,9 @@ func (j *Job) warnings() func(*diag.Diagnostic) {
 }
 
 func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
+	if j.library, err = newFunctions(j.options.Functions); err != nil {
+		return err
+	}
 	draft := model.NewDraft(j.catalog)
 	j.plan = &plan.Script{}
 	deployed := deploy.New(j.root, j.plan)

@@ -81,11 +81,16 @@ func Inspect(ctx context.Context, where storage.Config, draft Draft, options Opt
 		computing, stop := context.WithTimeout(ctx, patience)
 		defer stop()
 		j := newJob(nil, Script{Name: draft.Source.Name}, options)
-		run := &builtin.Run{Context: computing, Now: value.DateTimeFromTime(j.now)}
+		library, err := newFunctions(options.Functions)
+		if err != nil {
+			return nil, err
+		}
+		run := &builtin.Run{Context: computing, Now: value.DateTimeFromTime(j.now), Functions: library.entry}
 		local := openLocal(ctx, where)
 		env := bind.Environment{
-			Library: builtin.Library(), Files: local, Formats: formats{&j.options}, Parameters: options.Parameters,
+			Library: library, Files: local, Formats: formats{&j.options}, Parameters: options.Parameters,
 			Job: j.identity(), Operators: uncheckedOperators{newOperators(ctx, &j.options, nil)},
+			ReadFile: func(string) ([]byte, error) { return nil, bind.ErrUnknown },
 			Evaluate: func(e plan.Expr) (any, error) {
 				v, err := eval.Constant(e, run)
 				if err != nil && computing.Err() != nil {
