@@ -66,7 +66,7 @@ type surveyed struct {
 	script  Script
 	granted map[model.Name]*model.Object // other scripts' objects that it may see
 	creates []*model.Object
-	writes  []string // paths as a Lack has them; a pattern counts as its folder
+	writes  []string // as spelledPath gives them
 }
 
 var errSurveyed = errors.New("the plan is not fit to optimize")
@@ -76,7 +76,7 @@ func (s *surveyed) attempt(ctx context.Context, root *storage.Root, options Opti
 	j := newJob(root, s.script, options)
 	j.bind = func(tree *syntax.Script, env *bind.Environment) (*plan.Script, error) {
 		s.Lacks = nil // of a catalog that has been replaced since
-		return s.bind(tree, env, j.catalog)
+		return s.bind(tree, env)
 	}
 	_, err := j.compiled(ctx)
 	if lack, ok := errors.AsType[*diag.Lack](err); ok {
@@ -88,9 +88,9 @@ func (s *surveyed) attempt(ctx context.Context, root *storage.Root, options Opti
 	}
 }
 
-func (s *surveyed) bind(tree *syntax.Script, env *bind.Environment, stored model.Reader) (*plan.Script, error) {
+func (s *surveyed) bind(tree *syntax.Script, env *bind.Environment) (*plan.Script, error) {
 	env.Tolerate, env.Files = s.note, unmountedFiles{env.Files, s.note}
-	env.Catalog = model.NewDraft(overlay{stored, s.granted})
+	env.Catalog = model.NewDraft(overlay{env.Catalog, s.granted})
 	env.Parameters = maps.Clone(env.Parameters) // each is meant for only some of the scripts
 	maps.DeleteFunc(env.Parameters, func(name, _ string) bool { return !strings.Contains(tree.Source.Text, "@"+name) })
 	_, err := bind.Bind(tree, env)
@@ -181,9 +181,9 @@ func (s *surveyed) borrowFiles(all []*surveyed) {
 	})
 }
 
-// overlay is a stored catalog with some more objects.
+// overlay is a catalog that no script has changed, with some more objects.
 type overlay struct {
-	model.Reader
+	*model.Draft
 	more map[model.Name]*model.Object
 }
 
@@ -191,11 +191,12 @@ func (o overlay) Get(name model.Name) (*model.Object, error) {
 	if object := o.more[name]; object != nil {
 		return object, nil
 	}
-	return o.Reader.Get(name)
+	return o.Draft.Get(name)
 }
 
 func (o overlay) List(parent model.Name) ([]model.Name, error) {
-	names, err := o.Reader.List(parent)
+	names, err := o.Draft.List(parent)
+	names = slices.DeleteFunc(names, model.Name.Implied)
 	for name := range o.more {
 		if name.Parent() == parent && !slices.Contains(names, name) {
 			names = append(names, name)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -43,7 +44,7 @@ func (f unmountedFiles) Stat(path string) (*bind.FileInfo, error) {
 func (s *surveyed) notePaths(script *plan.Script, files bind.Files) {
 	var pending []plan.Node
 	for _, output := range script.Outputs {
-		s.writes, pending = append(s.writes, fixedPart(output.Path)), append(pending, output.Input)
+		s.writes, pending = append(s.writes, spelledPath(output.Path)), append(pending, output.Input)
 	}
 	for _, rowset := range script.Rowsets() {
 		pending = append(pending, rowset.Input)
@@ -61,31 +62,36 @@ func (s *surveyed) notePaths(script *plan.Script, files bind.Files) {
 }
 
 func (s *surveyed) noteFileSet(path plan.Path, files bind.Files) {
-	folder := fixedPart(path)
-	if len(folder) <= 1 || !strings.HasSuffix(folder, "/") {
+	spelled := spelledPath(path)
+	fixed, _, isSet := strings.Cut(spelled, anyText)
+	folder := strings.Trim(fixed[:strings.LastIndexByte(fixed, '/')+1], "/")
+	if !isSet || folder == "" {
 		return
 	}
-	if info, err := files.Stat(strings.Trim(folder, "/")); info == nil && err == nil {
-		s.note(&diag.Lack{Need: diag.NeedFile, Name: folder, Err: diag.Errorf(path.At, "the folder of the file set %s does not exist", diag.Quote(path.Text))})
+	if info, err := files.Stat(folder); info == nil && err == nil {
+		s.note(&diag.Lack{Need: diag.NeedFile, Name: spelled, Err: diag.Errorf(path.At, "the folder of the file set %s does not exist", diag.Quote(path.Text))})
 	}
 }
 
-// fixedPart returns a file's path, or the folder before a pattern with a slash at its end.
-func fixedPart(path plan.Path) string {
-	if len(path.Parts) == 0 {
-		return ""
+const anyText = "{*}"
+
+// spelledPath returns a path as a Lack names it, with anyText for each pattern.
+func spelledPath(path plan.Path) string {
+	spelled := "/"
+	for _, part := range path.Parts {
+		spelled += cmp.Or(part.Literal, anyText)
 	}
-	fixed := "/" + path.Parts[0].Literal
-	if len(path.Parts) == 1 && fixed != "/" {
-		return fixed
-	}
-	return fixed[:strings.LastIndexByte(fixed, '/')+1]
+	return spelled
 }
 
-// overlap reports whether two results of fixedPart may name one file. The top folder says too little.
+// overlap reports whether one of two results of spelledPath covers the other.
 func overlap(a, b string) bool {
-	holds := func(folder, path string) bool {
-		return len(folder) > 1 && strings.HasSuffix(folder, "/") && strings.HasPrefix(path, folder)
+	covers := func(pattern, path string) bool {
+		if !strings.Contains(pattern, anyText) {
+			return pattern == path
+		}
+		matched, _ := regexp.MatchString("^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), regexp.QuoteMeta(anyText), "[^/]*")+"$", path)
+		return matched
 	}
-	return a == b || holds(a, b) || holds(b, a)
+	return covers(a, b) || covers(b, a)
 }

@@ -43,7 +43,7 @@ after    p/2 tables.usql
            needs catalog object Shop, from p/3 setup.usql
 ok       p/3 setup.usql
 after    p/Sub/staged.usql
-           needs input file /stage/, from p/3 setup.usql
+           needs input file /stage/{*}.csv, from p/3 setup.usql
 missing  p/code.usql
            lacks assembly master.Mine
            lacks input file /model.bin
@@ -52,7 +52,7 @@ missing  p/files.usql
            lacks input file /gone.csv
            lacks mount wasb://c@acct.example
            lacks mount D:
-           lacks input file /logs/
+           lacks input file /logs/{*}.csv
 missing  p/orphan.usql
            lacks catalog object master.dbo.Elsewhere
            (checked only as far as that allows)
