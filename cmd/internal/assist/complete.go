@@ -16,7 +16,8 @@ const Keyword bind.SymbolKind = "keyword"
 
 // Item is something that can be written.
 type Item struct {
-	Text   string // as a script spells it
+	Name   string
+	Text   string // the name as a script spells it here
 	Kind   bind.SymbolKind
 	Detail string // one line, such as a type or a signature
 }
@@ -44,7 +45,7 @@ func (s Script) Complete(ctx context.Context, offset int) (Completion, error) {
 		c.Items = itemsOf(fitting(findings.Visible, before), typed)
 	}
 	for _, keyword := range syntax.Keywords(before, typed) {
-		c.Items = append(c.Items, Item{Text: keyword, Kind: Keyword})
+		c.Items = append(c.Items, Item{Name: keyword, Text: keyword, Kind: Keyword})
 	}
 	return c, nil
 }
@@ -120,7 +121,7 @@ func itemsOf(symbols []bind.Symbol, typed string) (items []Item) {
 		}
 		if !seen[text] && matches(symbol.Name, typed) {
 			seen[text] = true
-			items = append(items, Item{text, symbol.Kind, summary(symbol)})
+			items = append(items, Item{symbol.Name, text, symbol.Kind, summary(symbol)})
 		}
 	}
 	return items

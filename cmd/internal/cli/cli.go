@@ -55,6 +55,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(runCommand(), checkCommand(), explainCommand(), previewCommand(), catalogCommand(), testCommand(), versionCommand())
 	root.AddCommand(serveCommand(), workerCommand(), submitCommand(), jobCommand(), scheduleCommand(), tokenCommand())
 	root.AddCommand(streamCommand())
+	root.AddCommand(initCommand(), fmtCommand(), lspCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
