@@ -13,9 +13,6 @@ import (
 // The errors of names: each suggests the name that was most likely meant.
 
 func (x *exprBinder) unknownName(e *syntax.Name) error {
-	if x.env.inspector.doubtsCode() && mayNameType(e) {
-		return ErrUnknown
-	}
 	failure := x.scope.unknown(e)
 	if spelling := csharpSpelling(e.Name); strings.HasPrefix(spelling, "DateTime.") && strings.Contains(e.Name, "_") {
 		return failure.WithFix("in U-SQL, write %s", spelling) // as CURRENT_DATE
@@ -45,9 +42,6 @@ func (x *exprBinder) fullTypeName(simple string) string {
 }
 
 func (x *exprBinder) unknownType(name string, args int, at diag.Span) error {
-	if x.env.inspector.doubtsCode() && csharpTypeSpelling(name) == "" {
-		return ErrUnknown
-	}
 	failure, simple := diag.Errorf(at, "there is no type %s", name), types.SimpleName(name)
 	if t := x.findType(name, nil, false); t != nil && args > 0 {
 		return diag.Errorf(at, "%s does not take %d type arguments", name, args).WithFix("it is written %s", t)

@@ -24,7 +24,7 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 	if format.Name == "" && namesCognition(written) {
 		return format, unsupportedCognition("the "+kind+" "+written, written, format.At)
 	}
-	if err := b.inspectFormat(using, format.Name, factories); err != nil {
+	if err := b.seeFormat(using, func() map[string][]types.Param { return factories }); err != nil {
 		return format, err
 	}
 	if format.Name == "" {

@@ -56,7 +56,10 @@ type inspector struct {
 func Inspect(script *syntax.Script, env Environment, inspection Inspection) (*Findings, error) {
 	in := &inspector{Inspection: inspection, source: script.Source, sights: newSights()}
 	in.doubts = doubts{names: map[string]bool{}, code: in.HiddenCode, catalog: in.HiddenCatalog}
-	env.inspector, env.Warn = in, in.report
+	env.inspector, env.Warn, env.Host = in, in.report, doubtingHost{env.Host, in}
+	if in.Draft {
+		env.Tolerate = func(lack *diag.Lack) bool { return lack.Need == diag.NeedFile && in.input(lack) == nil }
+	}
 	evaluate := env.Evaluate
 	env.Evaluate = func(e plan.Expr) (any, error) {
 		if plan.Contains(e, isUnknownValue) {

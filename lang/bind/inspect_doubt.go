@@ -26,24 +26,22 @@ func (d *doubts) has(name string) bool { return d != nil && (d.names[name] || d.
 // doubtsCatalog reports whether an object that is not found may exist all the same.
 func (in *inspector) doubtsCatalog() bool { return in != nil && in.catalog }
 
-// doubtsCode reports whether a C# type that is not found may exist all the same.
-func (in *inspector) doubtsCode() bool { return in != nil && in.code }
-
-// inspectFormat stops at a USING that has the cursor, or that may name C# which is hidden.
-func (b *binder) inspectFormat(using syntax.Expr, found string, factories map[string][]types.Param) error {
-	if err := b.seeFormat(using, func() map[string][]types.Param { return factories }); err != nil {
-		return err
-	}
-	written, _, _ := factoryCall(using)
-	if class, _, _ := strings.Cut(written, "."); found == "" && b.env.inspector.doubtsCode() && class != "Extractors" && class != "Outputters" {
-		return ErrUnknown
-	}
-	return nil
+// doubtingHost stands before the Host, which may be nil, and compiles nothing while C# is in doubt.
+type doubtingHost struct {
+	Host
+	in *inspector
 }
 
-// mayNameType reports whether a name is one that a dot or type arguments follow.
-func mayNameType(name *syntax.Name) bool {
-	return name.TypeArgs != nil || strings.HasPrefix(strings.TrimLeft(name.At.Source.Text[name.At.End:], " \t\r\n"), ".")
+func (h doubtingHost) HasCode() bool { return h.in.code || h.Host != nil && h.Host.HasCode() }
+
+func (h doubtingHost) Compile(code Code) (*Compiled, error) {
+	switch {
+	case h.in.code:
+		return nil, ErrUnknown
+	case h.Host == nil: // as a lack, it leaves a likely misspelling to be reported
+		return nil, &diag.Lack{Need: diag.NeedProgram, Err: ErrUnknown}
+	}
+	return h.Host.Compile(code)
 }
 
 // follows reports whether a statement's error may follow from an earlier one.

@@ -5,6 +5,7 @@
 package diag
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -26,6 +27,15 @@ type Diagnostic struct {
 // Errorf returns an error at a span of a script.
 func Errorf(at Span, format string, args ...any) *Diagnostic {
 	return &Diagnostic{Span: at, Message: fmt.Sprintf(format, args...)}
+}
+
+// Join returns the diagnostics as one error, which is nil if there are none.
+func Join(all []*Diagnostic) error {
+	errs := make([]error, len(all))
+	for i, d := range all {
+		errs[i] = d
+	}
+	return errors.Join(errs...)
 }
 
 // DataErrorf returns an error at a place in a data file.

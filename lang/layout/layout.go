@@ -7,7 +7,6 @@ package layout
 
 import (
 	"bytes"
-	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ const (
 func Format(source *diag.Source) (string, error) {
 	tree, mistakes := syntax.ParseAll(source)
 	if mistakes != nil {
-		return "", errors.Join(each(mistakes, func(d *diag.Diagnostic) error { return d })...)
+		return "", diag.Join(mistakes)
 	}
 	tokens := syntax.Tokens(source)
 	p := newPage(source, tokens)

@@ -68,9 +68,16 @@ func (s Script) parse() (*syntax.Script, error) {
 	return syntax.Parse(source)
 }
 
-// CheckSyntax returns the first mistake in a script's grammar.
+// CheckSyntax returns the mistakes in a script's grammar, joined: the first of each statement.
 func CheckSyntax(ctx context.Context, script Script) error {
-	_, err := supervise(ctx, script.parse)
+	_, err := supervise(ctx, func() (*syntax.Script, error) {
+		source, err := syntax.Decode(script.Name, script.Text)
+		if err != nil {
+			return nil, err
+		}
+		tree, mistakes := syntax.ParseAll(source)
+		return tree, diag.Join(mistakes)
+	})
 	return err
 }
 

@@ -32,6 +32,9 @@ func Mistakes(ctx context.Context, root *storage.Root, script Script, options Op
 	all, err := supervise(ctx, func() ([]*diag.Diagnostic, error) {
 		tree, all := syntax.ParseAll(source)
 		j, inspected := newJob(root, script, options), errors.New("inspected")
+		if j.library, err = newFunctions(options.Functions); err != nil {
+			return nil, err
+		}
 		j.catalog = catalog.Open(ctx, root.State())
 		j.bind = func(tree *syntax.Script, env *bind.Environment) (*plan.Script, error) {
 			if findings, err := bind.Inspect(tree, *env, bind.Inspection{}); err == nil {
@@ -48,11 +51,10 @@ func Mistakes(ctx context.Context, root *storage.Root, script Script, options Op
 	all = slices.DeleteFunc(all, func(d *diag.Diagnostic) bool {
 		return d.Warning || d.Span.Outermost().Start == first.Span.Outermost().Start
 	})
-	var joined []error
-	for _, d := range inOrder(append(all, first)) {
-		joined = append(joined, d)
+	if len(all) == 0 {
+		return failure
 	}
-	return errors.Join(joined...)
+	return diag.Join(inOrder(append(all, first)))
 }
 
 func inOrder(all []*diag.Diagnostic) []*diag.Diagnostic {
@@ -72,14 +74,14 @@ type Draft struct {
 
 // Inspect tells an editor about a draft. It is safe on a script that nobody
 // trusts: it starts no program, and reaches no database and no storage that
-// is not local. What depends on those is left unchecked. Of the options it
-// takes the formats, the operators and the parameters.
+// is not local. What depends on those is left unchecked.
 func Inspect(ctx context.Context, where storage.Config, draft Draft, options Options) (*bind.Findings, error) {
 	return supervise(ctx, func() (*bind.Findings, error) {
 		// A constant may be a loop that never ends.
 		const patience = 500 * time.Millisecond
 		computing, stop := context.WithTimeout(ctx, patience)
 		defer stop()
+		options.Connections = func(string) (string, error) { return "", bind.ErrUnknown }
 		j := newJob(nil, Script{Name: draft.Source.Name}, options)
 		library, err := newFunctions(options.Functions)
 		if err != nil {
@@ -90,6 +92,7 @@ func Inspect(ctx context.Context, where storage.Config, draft Draft, options Opt
 		env := bind.Environment{
 			Library: library, Files: local, Formats: formats{&j.options}, Parameters: options.Parameters,
 			Job: j.identity(), Operators: uncheckedOperators{newOperators(ctx, &j.options, nil)},
+			Remotes:  unreachedRemotes{remotes{ctx, &j.options}},
 			ReadFile: func(string) ([]byte, error) { return nil, bind.ErrUnknown },
 			Evaluate: func(e plan.Expr) (any, error) {
 				v, err := eval.Constant(e, run)
@@ -119,6 +122,12 @@ func Inspect(ctx context.Context, where storage.Config, draft Draft, options Opt
 type uncheckedOperators struct{ bind.Operators }
 
 func (uncheckedOperators) Check(*plan.Operator) error { return nil }
+
+type unreachedRemotes struct{ bind.Remotes }
+
+func (unreachedRemotes) Columns(plan.Format, string) ([]model.Column, error) {
+	return nil, bind.ErrUnknown
+}
 
 // localFiles shows the binder the part of a data root that is on this machine.
 type localFiles struct {

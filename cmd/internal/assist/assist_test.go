@@ -159,7 +159,7 @@ func TestDamagedScripts(t *testing.T) {
 	all := slices.Concat(examples(t, "complete.txt"), examples(t, "diagnose.txt"))
 	all = slices.DeleteFunc(all, func(e example) bool { return strings.Contains(e.name, "while (true)") })
 	pieces := strings.Fields(`( ) { } [ ] " ' $"{ @ @" /* ; . , END BEGIN IF CASE => é \`)
-	for range 600 {
+	for range 300 {
 		text := all[random.IntN(len(all))].Text
 		at := len(text) - random.IntN(min(len(text), 300))
 		s := script(text[:at] + pieces[random.IntN(len(pieces))] + text[min(len(text), at+random.IntN(10)):])

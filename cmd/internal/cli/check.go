@@ -35,7 +35,7 @@ func checkCommand() *cobra.Command {
 			if slices.ContainsFunc(args, survey.HoldsScripts) || format != "" {
 				return job.survey(command, args, syntaxOnly, cmp.Or(format, "text"))
 			}
-			job.options.Warn = newConsole(command.ErrOrStderr()).warn
+			job.options.Warn, job.everyMistake = newConsole(command.ErrOrStderr()).warn, true
 			worst := exitSuccess
 			for _, path := range args {
 				if err := check(command.Context(), path); err != nil {

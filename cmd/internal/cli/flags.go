@@ -37,6 +37,8 @@ import (
 type job struct {
 	project
 	options engine.Options
+
+	everyMistake bool // compile goes on after the first
 }
 
 func newJob() *job {
@@ -112,6 +114,9 @@ func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) er
 	}
 	defer root.Close()
 	compiled, err := engine.Compile(ctx, root, script, j.options)
+	if err != nil && j.everyMistake {
+		return engine.Mistakes(ctx, root, script, j.options, err)
+	}
 	if err != nil {
 		return err
 	}
