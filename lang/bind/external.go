@@ -20,9 +20,6 @@ func (b *binder) lookUpInDatabase(written *syntax.ObjectName, kind catalog.Kind)
 		return name, nil, diag.Errorf(written.At, "this is not the name of a %s", kind).WithFix("write name or database.name")
 	}
 	name = catalog.NameOfKind(kind, parts[len(parts)-2], parts[len(parts)-1])
-	if _, err := b.need(catalog.Name{Database: name.Database}, written.At, catalog.KindDatabase); err != nil {
-		return name, nil, err
-	}
 	object, err := b.catalog.Get(name)
 	return name, object, err
 }
@@ -57,6 +54,9 @@ func (b *binder) dataSource(s *syntax.DataSource) error {
 	case before == nil && s.Alter:
 		return noSuch(kind, name, s.Name.At)
 	case before == nil:
+		if _, err := b.need(catalog.Name{Database: name.Database}, s.Name.At, catalog.KindDatabase); err != nil {
+			return err
+		}
 		before = &catalog.Object{Kind: kind, Name: name, ID: b.newID(), Created: b.env.Job.Submitted}
 	case s.IfNotExists:
 		return nil

@@ -50,19 +50,20 @@ func accepts(to class, from types.Kind) bool {
 type misfit string
 
 const (
-	fits       misfit = ""
-	isNull     misfit = "leave out such rows, or give them a value with ??"
-	outOfRange misfit = "it is out of range: leave out such rows, or give the column a wider type"
-	tooPrecise misfit = "it would be rounded: round it in a SELECT, with Math.Round or a cast, or give the column a more exact type"
-	notFinite  misfit = "write null in its place, as in double.IsNaN(x) || double.IsInfinity(x) ? (double?) null : x"
-	tooLong    misfit = "it is too long: shorten it with Substring, or widen the column"
-	tooShort   misfit = "it would be padded with zeros: give the column a type of varying length"
-	hasSpaces  misfit = "its last spaces would be lost: use TrimEnd(), or make the column a VARCHAR"
-	hasNUL     misfit = `the database holds no NUL in text: use Replace("\0", ""), or write a byte[]`
-	hasHalf    misfit = "it has half of a surrogate pair, which is not Unicode: cut the string between characters"
-	notASCII   misfit = "only ASCII is safe in a column with a code page: make it an NVARCHAR"
-	hasTime    misfit = "its time of day would be lost: use its Date"
-	tooFine    misfit = "it would be rounded: cut it first, as d.AddTicks(-(d.Ticks % 10)) does to microseconds, or write it as a string"
+	fits        misfit = ""
+	isNull      misfit = "leave out such rows, or give them a value with ??"
+	outOfRange  misfit = "it is out of range: leave out such rows, or give the column a wider type"
+	tooPrecise  misfit = "it would be rounded: round it in a SELECT, with Math.Round or a cast, or give the column a more exact type"
+	notFinite   misfit = "write null in its place, as in double.IsNaN(x) || double.IsInfinity(x) ? (double?) null : x"
+	tooLong     misfit = "it is too long: shorten it with Substring, or widen the column"
+	tooShort    misfit = "it would be padded with zeros: give the column a type of varying length"
+	hasSpaces   misfit = "its last spaces would be lost: use TrimEnd(), or make the column a VARCHAR"
+	hasNUL      misfit = `the database holds no NUL in text: use Replace("\0", ""), or write a byte[]`
+	hasHalf     misfit = "it has half of a surrogate pair, which is not Unicode: cut the string between characters"
+	notASCII    misfit = "only ASCII is safe in a column with a code page: make it an NVARCHAR"
+	hasTime     misfit = "its time of day would be lost: use its Date"
+	inexactTime misfit = "it is out of range, or would be rounded: give the column a more exact type"
+	tooFine     misfit = "it would be rounded: cut it first, as d.AddTicks(-(d.Ticks % 10)) does to microseconds, or write it as a string"
 )
 
 // encoder checks that values fit their columns, and puts them on a wire.
@@ -299,7 +300,7 @@ func (f *form) fitTime(t value.DateTime) misfit {
 	case rounded:
 		return tooFine
 	case f.holds != nil && !f.holds(t):
-		return "it is out of range, or would be rounded: give the column a more exact type"
+		return inexactTime
 	}
 	return fits
 }

@@ -38,7 +38,7 @@ func (sqlite) traits() traits {
 func (sqlite) connector(c *Connection, writing bool) (driver.Connector, error) {
 	written := strings.TrimPrefix(strings.TrimPrefix(c.address, "sqlite:"), "//")
 	path, err := filepath.Abs(written)
-	if err != nil || written == "" {
+	if err != nil || written == "" || written[0] == ':' { // :memory: would last for one statement
 		return nil, c.badAddress("write sqlite: and the path of a file")
 	}
 	// Reading is not mode=ro, which could not roll back the journal of a killed run.
