@@ -56,12 +56,10 @@ func connectionOfSource(options format.Options) (*database.Connection, error) {
 	case err != nil:
 		return nil, err
 	case connection == nil:
-		return nil, database.Unconfigured(source)
+		return nil, database.Unconfigured(source, "")
 	case wanted != "" && connection.OnServer() && !strings.EqualFold(wanted, connection.Database()):
 		// One credential often served several databases, and a script may not choose among them.
-		unconfigured := database.Unconfigured(source)
-		unconfigured.Message += ", and " + connection.String() + " of its credential is not for the database " + diag.Quote(wanted)
-		return nil, unconfigured
+		return nil, database.Unconfigured(source, ", and "+connection.String()+" of its credential is not for the database "+diag.Quote(wanted))
 	}
 	return connection, nil
 }

@@ -5,12 +5,13 @@ type Need string
 
 // The kinds of need.
 const (
-	NeedFile     Need = "input file"
-	NeedMount    Need = "mount"
-	NeedAssembly Need = "assembly"
-	NeedObject   Need = "catalog object"
-	NeedProgram  Need = "program" // such as the .NET SDK
-	NeedService  Need = "unsupported extension"
+	NeedFile       Need = "input file"
+	NeedMount      Need = "mount"
+	NeedAssembly   Need = "assembly"
+	NeedObject     Need = "catalog object"
+	NeedConnection Need = "connection"
+	NeedProgram    Need = "program" // such as the .NET SDK
+	NeedService    Need = "unsupported extension"
 )
 
 // Lack is an error that says that something is not there, so that many scripts'

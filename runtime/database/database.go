@@ -67,15 +67,15 @@ func Need(options format.Options) (*Connection, error) {
 	}
 	c, err := Find(options.Connections, name)
 	if c == nil && err == nil {
-		return nil, Unconfigured(name)
+		return nil, Unconfigured(name, "")
 	}
 	return c, err
 }
 
-// Unconfigured is the error for a connection that Find does not find.
-func Unconfigured(name string) *diag.Diagnostic {
-	return blame("there is no connection %s", diag.Quote(name)).
-		WithFix(`add it to usql.toml under [connections], as in: %s = "postgres://user:${PASSWORD}@host/database"`, diag.Quote(name))
+// Unconfigured is the error for a connection that Find does not find. More goes at the end of its message.
+func Unconfigured(name, more string) error {
+	return &diag.Lack{Need: diag.NeedConnection, Name: name, Err: blame("there is no connection %s%s", diag.Quote(name), more).
+		WithFix(`add it to usql.toml under [connections], as in: %s = "postgres://user:${PASSWORD}@host/database"`, diag.Quote(name))}
 }
 
 // OnServer is false for a database that is a file.

@@ -103,7 +103,7 @@ func (postgres) formOf(base string, args []int) form {
 	case "uuid":
 		return form{class: classGuid, natural: types.Guid}
 	}
-	return form{noNUL: true}
+	return form{noNUL: true, readOnly: base == "name" || base == `"char"`} // those two cut text short
 }
 
 // pgConn gives the protocol's own connection, which stays the session's.
