@@ -42,6 +42,7 @@ type exprContext struct {
 	receiver operand // of the nearest ?.
 
 	whole        syntax.Expr // a statement's expression, or a lambda's
+	inlined      syntax.Expr // an operand whose text its parent takes to .NET
 	inBlock      bool        // within a lambda's statements, which go to .NET together or not at all
 	sawUserValue bool        // an operand of the current node has a user-defined type
 }

@@ -62,7 +62,7 @@ type foreign struct {
 	unknown diag.Span
 	// misspelt marks a member of one of our own types, which is most likely just that.
 	misspelt bool
-	// code is set once an expression has compiled to values that cannot leave .NET.
+	// code is set on an expression that is ready to be a part of its parent's.
 	code *fragment
 }
 
@@ -237,7 +237,9 @@ func (x *exprBinder) host(e syntax.Expr, lack *foreign) hostedResult {
 	}
 	r := x.newRenderer(e)
 	r.verbatim, r.declared = declares, declaredInline(e)
-	r.node(e)
+	if r.node(e); e == x.inlined && r.err == nil {
+		return hostedResult{err: &foreign{cause: lack.cause, code: r.fragment}}
+	}
 	return x.compileFor(lack, r, e.Span())
 }
 

@@ -250,7 +250,12 @@ func (r *renderer) computed(e syntax.Expr) bool {
 	if name, ok := e.(*syntax.Name); ok && r.x.findType(name.Name, nil, false) != nil {
 		return false
 	}
-	o, err := r.try(func() operand { return r.x.expr(e) })
+	o, err := r.try(func() operand {
+		if !r.verbatim {
+			r.x.inlined = e
+		}
+		return r.x.expr(e)
+	})
 	known := r.x.hosted[hostedKey{e, r.x.locals}]
 	if lack, ok := errors.AsType[*foreign](err); ok {
 		known.code = lack.code
@@ -402,6 +407,10 @@ func declaredInline(node syntax.Node) (names []string) {
 		switch part := part.(type) {
 		case *syntax.Lambda:
 			return false
+		case *syntax.Arg:
+			if part.Modifier != "" { // it may discard its value, or set a local
+				names = append(names, "_")
+			}
 		case *syntax.Declaration:
 			names = append(names, part.Name.Name)
 		case *syntax.Is:

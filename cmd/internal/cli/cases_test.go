@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -37,12 +38,23 @@ func runCases(t *testing.T, cases []golden.Case) {
 			for _, c := range cases {
 				t.Run(c.Name, func(t *testing.T) {
 					t.Parallel()
+					needDotNet(t, c)
 					for _, problem := range job.runner(false).Test(t.Context(), c).Problems {
 						t.Error(problem)
 					}
 				})
 			}
 		})
+	}
+}
+
+// needDotNet skips the cases that run C#, unless the .NET SDK is there or must be.
+func needDotNet(t *testing.T, c golden.Case) {
+	if !strings.HasPrefix(c.Name, "code-behind/") {
+		return
+	}
+	if _, err := exec.LookPath("dotnet"); testing.Short() || err != nil && os.Getenv("USQL_CI") != "1" {
+		t.Skip("it needs the .NET SDK")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
@@ -152,5 +153,6 @@ func environment() []string {
 // command starts the host in a mode, "compile" or "run".
 func (h *host) command(mode string) child.Command {
 	assembly := filepath.Join(h.cache.path("host"), hostName+".dll")
-	return child.Command{Name: ".NET", Path: h.program, Args: []string{assembly, mode, h.folder, h.references}, Env: environment()}
+	args := []string{assembly, mode, h.folder, h.references, strconv.Itoa(os.Getpid())}
+	return child.Command{Name: ".NET", Path: h.program, Args: args, Env: environment()}
 }

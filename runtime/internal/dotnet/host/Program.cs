@@ -1,4 +1,5 @@
-// The host's main loop. Its arguments are "run" or "compile", the SDK's folder, and that of the reference assemblies.
+// The host's main loop. Its arguments are "run" or "compile", the SDK's folder,
+// that of the reference assemblies, and the engine's process id.
 
 using System;
 using System.Collections.Generic;
@@ -20,6 +21,7 @@ static class Program
         Console.SetIn(TextReader.Null);
         Console.SetOut(new StandardError());
         Assemblies.Resolve([args[1], Path.Combine(args[1], "Roslyn", "bincore")]);
+        if (!OperatingSystem.IsLinux()) EndWith(int.Parse(args[3]));
         if (args[0] == "compile") Compile(args[1], args[2]);
         ActAsFramework();
         while (true)
@@ -37,6 +39,9 @@ static class Program
             }
         }
     }
+
+    // EndWith keeps a busy host from outliving the engine. Linux sees to that itself.
+    static void EndWith(int engine) => Process.GetProcessById(engine).WaitForExitAsync().ContinueWith(_ => Environment.Exit(1));
 
     // This is apart from Main so that only compiling loads the compiler.
     static void Compile(string sdk, string references) => new Compiler(sdk, references).Serve();
