@@ -101,16 +101,18 @@ func (x *exprBinder) hasUserCode() bool { return x.env.Host != nil && x.env.Host
 
 // mayBeHosted reports whether .NET may have a dotted name that the library lacks.
 func (x *exprBinder) mayBeHosted(name string) bool {
-	first, rest, _ := strings.Cut(name, ".")
+	first, _, _ := strings.Cut(name, ".")
 	switch alias, isAlias := x.aliases[first]; {
 	case x.env.Host == nil:
 		return false
 	case x.hasUserCode():
 		return true
+	case x.findType(name, nil, false) != nil: // with other type arguments
+		return false
 	case isAlias:
 		return isSystemName(alias.namespace + name[len(first):])
-	case rest != "" && isSystemName(name), first == "Newtonsoft":
-		return true
+	case first == "System", first == "Microsoft", first == "Newtonsoft":
+		return isSystemName(name)
 	}
 	return slices.ContainsFunc(defaultNamespaces(), func(namespace string) bool { return inFramework(namespace, first) }) ||
 		slices.ContainsFunc(x.imports, func(namespace string) bool { return isSystemName(namespace + "." + name) })
@@ -125,7 +127,7 @@ func isSystemName(name string) bool {
 		}
 	}
 	next, _, _ := strings.Cut(strings.TrimPrefix(name, known+"."), ".")
-	return inFramework(known, next) || strings.HasPrefix(name, "Newtonsoft.") || strings.HasPrefix(name, "Microsoft.VisualBasic")
+	return inFramework(known, next) || strings.HasPrefix(name, "Newtonsoft") || strings.HasPrefix(name, "Microsoft.VisualBasic")
 }
 
 // lacking wraps the error for a type or a namespace that the library lacks.
