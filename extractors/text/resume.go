@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 
 	"github.com/usql/usql/lang/value"
@@ -24,11 +23,7 @@ func (f *file) resume(ctx context.Context) error {
 	before.Size, before.Start, before.Lines = before.Start, 0, 0
 	head, err := f.newFile(&before)
 	for err == nil && (head.first.skip > 0 || head.first.header) {
-		var p *part
-		if p, err = head.nextPart(ctx); err == nil {
-			p.rows = p.rows[:0]
-			err = errors.Join(p.index(ctx), p.Close())
-		}
+		err = head.skim(ctx)
 	}
 	if err != nil && err != io.EOF {
 		return err

@@ -39,7 +39,7 @@ func openPieces(ctx context.Context, root *storage.Root, path string) (*pieces, 
 }
 
 func (p *pieces) close() {
-	_ = p.File.Close() // it was only read
+	_ = p.Close() // it was only read
 	p.File = nil
 	idlePieces.Put(p)
 }
