@@ -116,7 +116,7 @@ func (b *batch) lookAgain(ctx context.Context, visits []*visit) error {
 	var wait time.Duration
 	visits = slices.DeleteFunc(visits, func(v *visit) bool {
 		left := time.Until(v.ready)
-		soon := v.waits() && left > 0 && (left <= wholeSettle || b.Once)
+		soon := v.waits() && (left <= wholeSettle || b.Once)
 		if soon {
 			wait, b.files.waiting[v.before.fileKey] = max(wait, left), new(*v)
 		}
