@@ -55,7 +55,7 @@ type Cause struct {
 }
 
 // kinds are in the order in which a team would deal with them.
-var kinds = []diag.Need{diag.NeedMount, diag.NeedFile, diag.NeedProgram, diag.NeedAssembly, diag.NeedObject, diag.NeedService}
+var kinds = []diag.Need{diag.NeedMount, diag.NeedFile, diag.NeedConnection, diag.NeedProgram, diag.NeedAssembly, diag.NeedObject, diag.NeedService}
 
 // Summarize turns findings into a report.
 func Summarize(findings []engine.Finding) *Report {
@@ -147,12 +147,13 @@ func (r *Report) writeCauses(b *strings.Builder, kind diag.Need) {
 		return slices.ContainsFunc(s.Missing, func(item Item) bool { return item.Kind == kind })
 	})
 	fmt.Fprintf(b, "\n%s, in %s: %s\n", english.Plural(len(causes), string(kind), ""), english.Plural(scripts, "script", ""), map[diag.Need]string{
-		diag.NeedMount:    "map each to a folder or a store, under [mounts] in usql.toml",
-		diag.NeedFile:     "put them under the data root, or choose another with --data-root",
-		diag.NeedProgram:  "install them, and put them on PATH",
-		diag.NeedAssembly: "build each DLL, and register it with CREATE ASSEMBLY",
-		diag.NeedObject:   "run the scripts that create them, or check those along with these",
-		diag.NeedService:  "rewrite these steps with a model of your own",
+		diag.NeedMount:      "map each to a folder or a store, under [mounts] in usql.toml",
+		diag.NeedFile:       "put them under the data root, or choose another with --data-root",
+		diag.NeedConnection: "add each under [connections] in usql.toml",
+		diag.NeedProgram:    "install them, and put them on PATH",
+		diag.NeedAssembly:   "build each DLL, and register it with CREATE ASSEMBLY",
+		diag.NeedObject:     "run the scripts that create them, or check those along with these",
+		diag.NeedService:    "rewrite these steps with a model of your own",
 	}[kind])
 	for _, cause := range causes[:min(len(causes), most)] {
 		fmt.Fprintf(b, "%6d  %s\n", cause.Scripts, cause.Name)
