@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/usql/usql/runtime/database/databasetest"
 )
 
 // TestMain lets the test binary be the program, so that no test has to build it.
@@ -22,7 +24,7 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "usql" {
 		main()
 	}
-	os.Exit(m.Run())
+	databasetest.Main(m)
 }
 
 func must[T any](value T, err error) T {

@@ -67,6 +67,9 @@ func (c *Cron) Next(t time.Time) time.Time {
 	byClock := c.spec.Hour&allHours != allHours
 	for at := t.In(c.zone); ; {
 		start, end := at.ZoneBounds()
+		if !end.IsZero() && !end.After(at) { // past a zone's table, Go ends a leap year's last span a day early
+			end = at.Add(24 * time.Hour)
+		}
 		offset, jump := offsetAt(at), time.Duration(0)
 		if byClock && !start.IsZero() {
 			jump = offset - offsetAt(start.Add(-time.Second))
