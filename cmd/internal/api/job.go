@@ -152,12 +152,13 @@ type Stage struct {
 
 // Output is a file or a table that a job wrote.
 type Output struct {
-	Path   string `json:"path,omitempty" doc:"A file's path, as a script would write it."`
-	Table  string `json:"table,omitempty"`
-	Stage  int    `json:"stage,omitempty" doc:"The stage that wrote it."`
-	Rows   int64  `json:"rows"`
-	Bytes  int64  `json:"bytes"`
-	Report string `json:"report,omitempty" doc:"What its outputter has to tell, such as how good a model is."`
+	Path     string `json:"path,omitempty" doc:"A file's path, as a script would write it."`
+	Table    string `json:"table,omitempty"`
+	Database string `json:"database,omitempty" doc:"A table of a SQL database."`
+	Stage    int    `json:"stage,omitempty" doc:"The stage that wrote it."`
+	Rows     int64  `json:"rows"`
+	Bytes    int64  `json:"bytes"`
+	Report   string `json:"report,omitempty" doc:"What its outputter has to tell, such as how good a model is."`
 }
 
 // Diagnostic is an error or a warning about a script or its data.

@@ -104,7 +104,11 @@ func describeParameters(to io.Writer, parameters map[string]string) {
 }
 
 func describeOutput(output api.Output) string {
-	return fmt.Sprintf("%s (%s)", cmp.Or(output.Path, "table "+output.Table), count(output.Rows, "row"))
+	name := cmp.Or(output.Path, "table "+output.Table)
+	if output.Database != "" {
+		name = "database table " + output.Database
+	}
+	return fmt.Sprintf("%s (%s)", name, count(output.Rows, "row"))
 }
 
 func describeReport(to io.Writer, report *api.Report) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -26,6 +27,8 @@ type outcome struct {
 	log []api.LogLine
 	// halted says that its server was stopping, so an interruption is not held against the job.
 	halted bool
+	// inDoubt says that it may have committed to a database, so the job must not run again.
+	inDoubt bool
 }
 
 // conclude ends a job or queues it again, unless it has moved on since it was read.
@@ -45,6 +48,8 @@ func (s *Service) conclude(ctx context.Context, then api.Job, o outcome) error {
 		switch stopped := o.Ending.Stopped; {
 		case job.Fault == "":
 			job.State = api.Succeeded
+		case o.inDoubt:
+			job.State, job.Error = api.Failed, strings.TrimSuffix(job.Error+"; ", worker.ErrInDoubt.Error()+"; ")+worker.ErrInDoubt.Error()
 		case job.Cancelling:
 			job.State, job.Fault, job.Error = api.Cancelled, "", ""
 		case stopped && o.halted:
@@ -75,7 +80,9 @@ func (s *Service) settle(ctx context.Context, id string, o outcome) outcome {
 		defer root.Close()
 		report, err = s.mark(id).Find(ctx, root)
 	}
-	if err != nil {
+	if errors.Is(err, worker.ErrInDoubt) {
+		o.inDoubt = true
+	} else if err != nil {
 		o.log = append(slices.Clip(o.log), note("The data root could not say whether the job had committed: %v", err))
 	} else if report != nil {
 		o.log = append(slices.Clip(o.log), note("The data root shows that the job has committed."))

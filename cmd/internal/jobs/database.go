@@ -34,6 +34,7 @@ type database struct {
 	driver         riverdriver.Driver[*sql.Tx]
 	// shared says that other servers may use it too.
 	shared bool
+	file   string // of SQLite
 	// turn is a statement that makes a transaction wait until no other is writing.
 	turn string
 	// now is an expression for the database's clock, and position names the function that finds text in text.
@@ -62,9 +63,9 @@ func openSQLite(ctx context.Context, stateDir string, log *slog.Logger) (*databa
 	} else if err != nil {
 		return nil, err
 	}
-	d := &database{now: "CAST(unixepoch('subsec') * 1000000 AS INTEGER)", position: "instr", closers: []func() error{lock.Unlock}}
+	d := &database{now: "CAST(unixepoch('subsec') * 1000000 AS INTEGER)", position: "instr", file: filepath.Join(folder, "server.db"), closers: []func() error{lock.Unlock}}
 	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(folder, "server.db")), "/"),
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(d.file), "/"),
 		RawQuery: "_pragma=busy_timeout(60000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)&_txlock=immediate",
 	}
 	// One connection writes, so writers wait in line and not in SQLite's loop of retries.

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/usql/usql/cmd/internal/api"
+	"github.com/usql/usql/cmd/internal/config"
 	"github.com/usql/usql/cmd/internal/jobs/worker"
 )
 
@@ -189,6 +191,21 @@ func TestOfTwoAttemptsAtOnceOneCommits(t *testing.T) {
 	})
 }
 
+func TestALostAttemptThatBeganADatabasesCommitIsNotRunAgain(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		id := b.submit(staged(""))
+		b.write(string(b.mark(id))+worker.ClaimSuffix, "{}")
+		<-b.abandon(id).Done()
+		check(b.recover(b.ctx, true))
+		if job := b.ends(id, api.Failed, api.EnvironmentFault, 1); !strings.HasSuffix(job.Error, "answering; "+worker.ErrInDoubt.Error()) {
+			t.Errorf("got %q", job.Error)
+		}
+		if _, err := os.Stat(b.path("out.txt")); err == nil {
+			t.Error("the job ran")
+		}
+	})
+}
+
 func TestATicketThatADeadServerFetchedComesBack(t *testing.T) {
 	onBoth(t, func(t *testing.T, b *bench) {
 		id := b.submit(staged(""))
@@ -288,6 +305,19 @@ func TestOpening(t *testing.T) {
 		} else if err == nil || !strings.Contains(err.Error(), "another server") {
 			t.Errorf("a second server on SQLite got %v", err)
 		}
+		check(b.Close())
+		exposing := []config.File{{Connections: map[string]string{"own": strings.Replace(b.Database, "127.0.0.1", "localhost", 1)}}}
+		if !b.db.shared {
+			exposing = []config.File{{Connections: map[string]string{"own": "sqlite:" + b.db.file}}, {Mounts: map[string]string{"D:/": filepath.Dir(b.db.file)}}}
+		}
+		for _, settings := range exposing {
+			exposed := b.Config
+			exposed.Settings = settings
+			if _, err := Open(b.ctx, exposed); err == nil || !strings.Contains(err.Error(), "reach") {
+				t.Errorf("with %+v got %v", settings, err)
+			}
+		}
+		b = open(t, b.Config)
 		check(b.db.write(b.ctx, func(q *queries) error { q.exec("INSERT INTO usql_migrations VALUES (999)"); return nil }))
 		check(b.Close())
 		if _, err := Open(b.ctx, b.Config); err == nil || !strings.Contains(err.Error(), "newer usql") {

@@ -123,7 +123,10 @@ func Open(ctx context.Context, config Config) (s *Service, err error) {
 	}
 	s.halted, s.halt = context.WithCancel(context.Background())
 	s.metrics = newMetrics(s)
-	if s.queue, err = s.newQueue(); err == nil {
+	if err = s.outOfReach(); err == nil {
+		s.queue, err = s.newQueue()
+	}
+	if err == nil {
 		err = s.db.write(ctx, func(q *queries) error {
 			s.marks, s.linkKey = storage.StateFolder+"/jobs/"+setting(q, "installation", newID()), setting(q, "link key", rand.Text()+rand.Text())
 			return nil

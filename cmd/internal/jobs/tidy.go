@@ -2,24 +2,26 @@ package jobs
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/usql/usql/cmd/internal/api"
+	"github.com/usql/usql/cmd/internal/jobs/worker"
 )
 
 // removeMarks removes the marks that no attempt can need any more. While a job
 // has had one attempt, its end says so. After several, one that was given up
 // for lost may yet wake, so the mark stays for as long as the job is stored.
 func (s *Service) removeMarks(ctx context.Context) error {
-	ids, err := s.Root.State().List(ctx, s.marks)
+	names, err := s.Root.State().List(ctx, s.marks)
 	if err != nil {
 		return err
 	}
 	var spent []string
 	err = s.db.read(ctx, func(q *queries) error {
-		for _, id := range ids {
-			if job, err := findJob(q, id); err != nil || job.State == api.Succeeded && job.Attempts == 1 {
-				spent = append(spent, string(s.mark(id)))
+		for _, name := range names {
+			if job, err := findJob(q, strings.TrimSuffix(name, worker.ClaimSuffix)); err != nil || job.State == api.Succeeded && job.Attempts == 1 {
+				spent = append(spent, string(s.mark(name)))
 			}
 		}
 		return nil

@@ -79,9 +79,6 @@ func decode[T any](r *http.Request) (value T, err error) {
 	if err = decoder.Decode(&value); err == nil && decoder.More() {
 		err = errors.New("more follows the first value")
 	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return value, err
-	}
 	if err != nil && err != io.EOF {
 		return value, api.Invalidf("the body is not the JSON that this endpoint takes: %v", err)
 	}

@@ -1,7 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -124,6 +127,11 @@ func (rt *router) call(route *route, w *answer, r *http.Request) error {
 		return &http.MaxBytesError{Limit: limit}
 	}
 	r.Body = http.MaxBytesReader(w.ResponseWriter, r.Body, limit)
+	if _, streamed := route.request.(media); route.request != nil && !streamed {
+		if err := buffer(w, r); err != nil {
+			return err
+		}
+	}
 	body, err := route.handle(w, r)
 	switch {
 	case err != nil || w.status != 0:
@@ -133,6 +141,22 @@ func (rt *router) call(route *route, w *answer, r *http.Request) error {
 		writeJSON(w, route.success(), body)
 	}
 	return err
+}
+
+// buffer reads a request's body, which must not take for ever.
+func buffer(w http.ResponseWriter, r *http.Request) error {
+	// Setting a deadline fails only on a connection that has closed.
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(2 * time.Minute))
+	body, err := io.ReadAll(r.Body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return err
+	} else if err != nil {
+		return api.Invalidf("the body did not arrive whole")
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return nil
 }
 
 // answer is a response, and what the log says of it.

@@ -95,7 +95,7 @@ func (w *work) do(ctx context.Context, options engine.Options) error {
 			return err
 		}
 	}
-	job, err := engine.Compile(ctx, root, script, w.configure(options))
+	job, err := engine.Compile(ctx, root, script, w.configure(options, root))
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (w *work) alreadyDone(ctx context.Context, root *storage.Root) (bool, error
 	return true, nil
 }
 
-func (w *work) configure(options engine.Options) engine.Options {
+func (w *work) configure(options engine.Options, root *storage.Root) engine.Options {
 	options.Parameters, options.Threads = w.Submission.Parameters, w.Submission.Limits.Threads
 	options.Identity, options.RefuseUserCode = w.Identity, !w.UserCode
 	options.Warn, options.Progress = w.warn, w.progress
@@ -128,7 +128,10 @@ func (w *work) configure(options engine.Options) engine.Options {
 		w.mutex.Lock()
 		report := completed(w.state.Report, result)
 		w.mutex.Unlock()
-		return w.Mark.add(ctx, transaction, report)
+		if err := write(ctx, transaction, string(w.Mark), report); err != nil || len(result.Remote) == 0 {
+			return err
+		}
+		return w.Mark.claim(ctx, root)
 	}
 	return options
 }
@@ -203,6 +206,9 @@ func completed(report api.Report, result *engine.Result) api.Report {
 	}
 	for _, table := range result.Tables {
 		report.Outputs = append(report.Outputs, api.Output{Table: table.Name.String(), Stage: table.Stage, Rows: table.Rows, Bytes: table.Bytes})
+	}
+	for _, remote := range result.Remote {
+		report.Outputs = append(report.Outputs, api.Output{Database: remote.Name, Stage: remote.Stage, Rows: remote.Rows})
 	}
 	return report
 }
