@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -102,6 +103,26 @@ func TestScriptsCannotReachTheServersState(t *testing.T) {
 		s.run(1, ".usql", "submit", "--wait", writeFile(s.home, "write.job", strings.Replace(sums, `"/" + @out + ".csv"`, `"`+path+`"`, 1)))
 	}
 	s.run(0, "", "submit", "--wait", writeFile(s.home, "sums.usql", sums))
+}
+
+func TestUserCode(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	script := writeFile(site.home, "code.usql", strings.Replace(sums, `EXTERNAL @out = "sums"`, "@out = Mine.Code.Name()", 1))
+	calls := filepath.Join(site.home, "calls")
+	writeFile(site.home, "code.usql.cs", `namespace Mine { public static class Code { public static string Name() {
+		System.IO.File.AppendAllText("`+calls+`", "x"); System.Console.WriteLine("from C#"); return "mine"; } } }`)
+	refusing := site.startServer()
+	site.run(1, "code.usql:1:", "submit", script)
+	refusing.stop(syscall.SIGTERM)
+	if _, err := exec.LookPath("dotnet"); err != nil && os.Getenv("USQL_CI") == "" || testing.Short() {
+		t.Skip("running user code needs dotnet, and is slow")
+	}
+	site.startServer("--allow-user-code")
+	site.run(0, "from C#", "job", "logs", site.run(0, "/mine.csv", "submit", script, "--wait"))
+	if got := string(must(os.ReadFile(calls))); got != "x" {
+		t.Errorf("the code ran %d times, so checking the submission ran it too", len(got))
+	}
 }
 
 func TestOtherAddressesNeedTLS(t *testing.T) {

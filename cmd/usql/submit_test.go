@@ -49,7 +49,7 @@ func TestJobCommands(t *testing.T) {
 	writeFile(s.home, "divide.usql", strings.Replace(sums, "SUM(n)", "SUM(1 / (n - 1))", 1))
 	failed := s.run(1, "divide.usql:3:", "submit", "divide.usql", "--wait")
 	s.run(1, "divide.usql:3:", "job", "wait", failed)
-	writeFile(s.home, "who.usql", `@r = SELECT @@JobInfo.Id AS id, @@JobInfo.Name AS name, @@JobInfo.Submitter AS who FROM (VALUES (1)) AS t(n);
+	writeFile(s.home, "who.usql", `@r = SELECT @@JobInfo.Id AS id, @@JobInfo.Name AS name, @@JobInfo.Submit.Alias AS who FROM (VALUES (1)) AS t(n);
 		OUTPUT @r TO "/who.csv" USING Outputters.Csv(quoting: false);`)
 	id = s.run(0, "", "submit", "who.usql", "--wait")
 	if got := string(must(os.ReadFile(filepath.Join(s.root, "who.csv")))); got != id+",who,admin@local\r\n" {

@@ -156,6 +156,14 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	defer compiler.Close()
 	session := j.session(ctx, deployed)
 	defer session.Close()
+	if j.options.CheckOnly {
+		wanted := session.Forbid()
+		defer func() {
+			if wanted() {
+				err = ErrNeedsUserCode
+			}
+		}()
+	}
 	options := withHosted(j.options, session)
 	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now), Functions: j.functions(session)}
 	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }

@@ -36,6 +36,9 @@ type Options struct {
 	// RefuseUserCode makes it an error for a script to run C# in .NET, Python or R.
 	// Those are not sandboxed: they can do all that this process can.
 	RefuseUserCode bool
+	// CheckOnly keeps Compile from running the script's own C#, as it otherwise
+	// does for a DECLARE that calls it. It then ends with ErrNeedsUserCode.
+	CheckOnly bool
 	// UserOutput gets what user code prints, from many threads. It defaults to standard error.
 	UserOutput io.Writer
 	// Connections, if not nil, has the addresses that remote formats may reach.
@@ -62,6 +65,9 @@ type Options struct {
 
 	Stress Stress
 }
+
+// ErrNeedsUserCode says that a script is right as far as can be told without running its code.
+var ErrNeedsUserCode = errors.New("the rest of the script cannot be checked without running its code")
 
 // Stress has settings that make a run slower and must not change its result.
 // Tests use them to reach, with little data, what large jobs reach.

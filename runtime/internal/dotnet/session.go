@@ -2,9 +2,11 @@ package dotnet
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/internal/child"
@@ -22,6 +24,17 @@ type Session struct {
 
 	mutex     sync.Mutex
 	all, idle []*worker
+}
+
+// Forbid keeps the session from starting any host. The function that it returns
+// reports whether one has been wanted since.
+func (s *Session) Forbid() (wanted func() bool) {
+	var asked atomic.Bool
+	s.host = func() (*host, error) {
+		asked.Store(true)
+		return nil, errors.New("user code may not run here")
+	}
+	return asked.Load
 }
 
 // NewSession does no work. What user code prints goes to stderr, from many threads.

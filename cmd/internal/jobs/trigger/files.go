@@ -64,7 +64,7 @@ func (m *matcher) search(folder string, names []string) error {
 		case len(m.found) == maxFiles:
 			return diag.Errorf(diag.Span{}, "the pattern matches more than %d files", maxFiles).WithFix("move away those that are done")
 		default:
-			m.found = append(m.found, File{"/" + folder + entry.Name, entry})
+			m.found = append(m.found, File{storage.Spell(folder + entry.Name), entry})
 		}
 	}
 	return err

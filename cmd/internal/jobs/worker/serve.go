@@ -96,7 +96,9 @@ func (w *work) do(ctx context.Context, options engine.Options) error {
 		}
 	}
 	job, err := engine.Compile(ctx, root, script, w.configure(options, root))
-	if err != nil {
+	if errors.Is(err, engine.ErrNeedsUserCode) {
+		return nil // the run will tell
+	} else if err != nil {
 		return err
 	}
 	w.send(func(u *Update) { u.Compiled, u.Report.Stages = time.Now(), stages(job.Stages()) })
@@ -122,7 +124,7 @@ func (w *work) alreadyDone(ctx context.Context, root *storage.Root) (bool, error
 
 func (w *work) configure(options engine.Options, root *storage.Root) engine.Options {
 	options.Parameters, options.Threads = w.Submission.Parameters, w.Submission.Limits.Threads
-	options.Identity, options.RefuseUserCode = w.Identity, !w.UserCode
+	options.Identity, options.RefuseUserCode, options.CheckOnly = w.Identity, !w.UserCode, w.Mode != Run
 	options.Warn, options.Progress = w.warn, w.progress
 	options.BeforeCommit = func(ctx context.Context, transaction *storage.Transaction, result *engine.Result) error {
 		w.mutex.Lock()
@@ -202,7 +204,7 @@ func stages(graph []engine.Stage) (described []api.Stage) {
 func completed(report api.Report, result *engine.Result) api.Report {
 	report.Read, report.Written, report.SpilledBytes = api.Amount(result.Read), api.Amount(result.Written), result.Spilled
 	for _, file := range result.Outputs[:min(len(result.Outputs), maxOutputs)] {
-		report.Outputs = append(report.Outputs, api.Output{Path: "/" + file.Path, Stage: file.Stage, Rows: file.Rows, Bytes: file.Bytes, Report: file.Report})
+		report.Outputs = append(report.Outputs, api.Output{Path: storage.Spell(file.Path), Stage: file.Stage, Rows: file.Rows, Bytes: file.Bytes, Report: file.Report})
 	}
 	for _, table := range result.Tables {
 		report.Outputs = append(report.Outputs, api.Output{Table: table.Name.String(), Stage: table.Stage, Rows: table.Rows, Bytes: table.Bytes})
