@@ -183,7 +183,7 @@ func (e *explorer) exploreRoles() {
 			public = append(public, id)
 			continue
 		}
-		if op.method != http.MethodGet && op.Role == api.Reader && id != "createLink" {
+		if op.method != http.MethodGet && op.Role == api.Reader {
 			e.t.Errorf("a reader may call %s", id)
 		}
 		for role, secret := range secrets {

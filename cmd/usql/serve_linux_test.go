@@ -55,8 +55,8 @@ func TestAJobThatRunsOutOfMemoryFailsAlone(t *testing.T) {
 	t.Parallel()
 	s := newSite(t).startServer("--concurrency", "3")
 	neighbour := s.submit(api.Submission{Script: unending, Limits: api.Limits{Threads: 1}})
-	hungry := s.submit(api.Submission{Limits: api.Limits{MemoryBytes: 1 << 20, Threads: 1}, Script: many +
-		`@r = SELECT MAX(new string('x', 200000000 + n).ToUpper().IndexOf("y")) AS n FROM @many;
+	hungry := s.submit(api.Submission{Limits: api.Limits{MemoryBytes: 1 << 20, Threads: 1}, Script: numbers +
+		`@r = SELECT MAX(new string('x', 200000000 + n).ToUpper().IndexOf("y")) AS n FROM @k;
 		OUTPUT @r TO "/hungry.csv" USING Outputters.Csv();`})
 	if job := s.await(hungry); job.Fault != api.LimitFault || !strings.Contains(job.Error, "out of memory") || job.Attempts != 1 {
 		t.Errorf("got %+v", job.Job)
@@ -126,11 +126,17 @@ func (l *load) run() {
 			fired := len(list[api.Run](l.servers[i].Load(), "/schedules/tick/runs"))
 			l.until("the schedule fires", func() bool { return len(list[api.Run](l.servers[i].Load(), "/schedules/tick/runs")) > fired })
 		}
+		l.until("a job is committing", l.committing)
 		l.servers[i].Load().stop(syscall.SIGKILL)
 		family := l.families[i]
 		l.start(i)
 		l.until("no orphan remains", func() bool { return len(descendants(family, 0)) == 0 })
 	}
+}
+
+// committing reports whether some job has begun to write in the data root.
+func (l *load) committing() bool {
+	return len(must(filepath.Glob(filepath.Join(l.root, ".usql", "*.intent")))) > 0
 }
 
 // submit sends a job until some server has answered.

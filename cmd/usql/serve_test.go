@@ -161,10 +161,9 @@ const (
 @in = SELECT * FROM (VALUES ("a", 1), ("b", 2), ("a", 3)) AS t(k, n);
 @sums = SELECT k, SUM(n) AS total FROM @in GROUP BY k;
 OUTPUT @sums TO "/" + @out + ".csv" ORDER BY k USING Outputters.Csv();`
-	// many makes 10^12 rows, which no test waits for.
-	many = `@k = SELECT n FROM (VALUES (1)) AS t(one) CROSS APPLY EXPLODE(new SqlArray<int>(Enumerable.Range(0, 10000))) AS e(n);
-@many = SELECT a.n + b.n + c.n AS n FROM @k AS a CROSS JOIN @k AS b CROSS JOIN @k AS c;
-`
-	unending = many + `@r = SELECT MAX(n) AS n FROM @many;
+	// numbers has 10,000 rows, and unending 10^12, which no test waits for.
+	numbers = `@k = SELECT n FROM (VALUES (1)) AS t(one) CROSS APPLY EXPLODE(new SqlArray<int>(Enumerable.Range(0, 10000))) AS e(n);`
+	unending = numbers + `
+@r = SELECT MAX(a.n + b.n + c.n) AS n FROM @k AS a CROSS JOIN @k AS b CROSS JOIN @k AS c;
 OUTPUT @r TO "/endless.csv" USING Outputters.Csv();`
 )
