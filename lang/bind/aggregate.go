@@ -24,6 +24,7 @@ type calls struct {
 	inputs     extension // their arguments and keys
 	aggregates []plan.Aggregation
 	results    map[callKey]*plan.Column // of aggregates
+	users      []*userAggregation
 	windows    []*plan.Window
 	count      int  // of calls and keys
 	keyed      bool // there is a GROUP BY, so no group is empty

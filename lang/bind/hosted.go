@@ -26,7 +26,12 @@ func (b *binder) hostedOperator(using syntax.Expr, kind string) (format plan.For
 		return format, true, diag.Errorf(using.Span(), "%s is no %s", compiled.Spelling, kind).WithFix("use a class that derives from %s", base)
 	}
 	call.Args, err = mapAll(call.Args, b.settle)
-	return plan.Format{At: using.Span(), Name: plan.Hosted, Args: map[string]any{plan.Hosted: plan.HostedOperator{Call: call}}}, true, err
+	return hostedFormat(call), true, err
+}
+
+// hostedFormat is the operator that a call with constant arguments makes.
+func hostedFormat(call *plan.Call) plan.Format {
+	return plan.Format{At: call.At, Name: plan.Hosted, Args: map[string]any{plan.Hosted: plan.HostedOperator{Call: call}}}
 }
 
 // bindHosted compiles a whole expression that render writes.
@@ -85,57 +90,8 @@ func (s *scope) bindSequence(e syntax.Expr) (plan.Expr, error) {
 	return call, nil
 }
 
-// userAggregate binds AGG<Class>(arguments): the engine collects each group's
-// arguments in order, and .NET accumulates many groups in one exchange.
-func (s *scope) userAggregate(call *syntax.Call) (plan.Expr, error) {
-	class := call.Fun.(*syntax.Name).TypeArgs
-	switch {
-	case len(class) != 1 || len(call.Args) == 0 || call.Over != nil || call.Within != nil:
-		return nil, diag.Errorf(call.At, "AGG takes one class and its arguments, and no OVER").WithFix("write AGG<Namespace.Class>(column)")
-	case call.Distinct && len(call.Args) > 1:
-		return nil, diag.Errorf(call.At, "DISTINCT takes one argument").WithFix("use SELECT DISTINCT in an earlier statement")
-	case !s.x.hasUserCode():
-		return nil, diag.Errorf(class[0].Span(), "there is no aggregator %s", class[0].Span().Text()).WithFix("%s", bringCode)
-	}
-	if err := s.checkAggregateAllowed("AGG", call); err != nil {
-		return nil, err
-	}
-	lists, err := mapAll(call.Args, func(arg syntax.Arg) (plan.Expr, error) {
-		collect := &syntax.Call{Extent: call.Extent, Fun: &syntax.Name{}, Args: []syntax.Arg{arg}, Distinct: call.Distinct}
-		return s.aggregate(plan.ArrayAgg, collect)
-	})
-	if err != nil {
-		return nil, err
-	}
-	hosted, compiled, err := s.x.bindHosted(s, call, func(r *renderer) { r.accumulation(call, class[0], lists) })
-	switch {
-	case err != nil:
-		return nil, err
-	case compiled.Type == nil:
-		return nil, opaqueValue(compiled.Spelling, call.At)
-	}
-	return hosted, nil
-}
-
 // bringCode is the advice for a class that a script with no code of its own names.
 const bringCode = "put its C# beside the script, in a file named as the script with .cs added, or REFERENCE its assembly"
-
-// accumulation writes the aggregation of one group, whose arguments are in lists.
-func (r *renderer) accumulation(call *syntax.Call, class syntax.Type, lists []plan.Expr) {
-	r.write(call.At, "global::Usql.Call.Aggregate<")
-	r.rest = class.Span()
-	r.node(class)
-	r.write(call.At, ">(")
-	r.pieces = append(r.pieces, piece{at: call.At, arg: lists[0]})
-	r.write(call.At, "?.Count, (agg, i) => agg.Accumulate(")
-	for i, list := range lists {
-		r.pieces = append(r.pieces, piece{at: call.Args[i].At, arg: list})
-		if r.write(call.Args[i].At, "[i]"); i < len(lists)-1 {
-			r.write(call.At, ", ")
-		}
-	}
-	r.write(call.At, ")).Terminate()")
-}
 
 // checkStorable refuses a user-defined type in a built-in format, which could only write its formatter's bytes.
 func checkStorable(format plan.Format, columns []*plan.Column) error {

@@ -50,7 +50,7 @@ func (s *scope) pivotAggregate(x syntax.Expr) (plan.Aggregation, error) {
 	if err != nil {
 		return plan.Aggregation{}, err
 	}
-	if _, alone := e.(*plan.ColumnRef); !alone || len(s.calls.aggregates) != 1 || s.calls.aggregates[0].Distinct {
+	if _, alone := e.(*plan.ColumnRef); !alone || len(s.calls.aggregates) != 1 || s.calls.users != nil || s.calls.aggregates[0].Distinct {
 		return plan.Aggregation{}, diag.Errorf(x.Span(), "PIVOT takes one aggregate, without DISTINCT").
 			WithFix(`write it as PIVOT (SUM(amount) FOR column IN ("a" AS A, "b" AS B)) AS p`)
 	}

@@ -154,7 +154,7 @@ func (s *selection) isSourceColumn(name string, column *plan.Column) bool {
 // grouped plans the aggregates or the window functions, and restates the
 // query's expressions over the result.
 func (s *selection) grouped() (plan.Node, error) {
-	if len(s.groupBy)+len(s.having)+len(s.calls.aggregates) == 0 {
+	if len(s.groupBy)+len(s.having)+len(s.calls.aggregates)+len(s.calls.users) == 0 {
 		return s.calls.windowsOver(s.rows.node), nil
 	}
 	if len(s.calls.windows) > 0 {
@@ -170,6 +170,10 @@ func (s *selection) grouped() (plan.Node, error) {
 		}
 	}
 	node.Input = s.calls.inputs.over(s.rows.node)
+	groups, err := s.withUserAggregates(node, keyRefs)
+	if err != nil {
+		return nil, err
+	}
 	source := columnSet(s.rows.columns())
 	for _, key := range node.Keys {
 		delete(source, key)
@@ -181,9 +185,9 @@ func (s *selection) grouped() (plan.Node, error) {
 		}
 	}
 	if s.having != nil {
-		return &plan.Filter{Input: node, Condition: s.having[0]}, nil
+		return &plan.Filter{Input: groups, Condition: s.having[0]}, nil
 	}
-	return node, nil
+	return groups, nil
 }
 
 // restate replaces parts within exprs, and returns a column that is still used though it is gone.

@@ -1,7 +1,6 @@
 // What a compiled expression of a script runs in. Its code takes each argument's column, then calls Each.
 
 using System;
-using Microsoft.Analytics.Interfaces;
 
 namespace Usql;
 
@@ -47,13 +46,4 @@ public sealed class Call
 
     // Block makes an expression of a lambda's statements.
     public static T Block<T>(Func<T> block) => block();
-
-    // Aggregate accumulates the rows of one group. With no rows, their count is null.
-    public static T Aggregate<T>(int? count, Action<T, int> accumulate) where T : IAggregate, new()
-    {
-        var aggregator = new T();
-        aggregator.Init();
-        for (int row = 0; row < count; row++) accumulate(aggregator, row);
-        return aggregator;
-    }
 }
