@@ -139,10 +139,12 @@ func (b *binder) inspect(statement syntax.Statement) error {
 		err = diag.Recover(func() error { return b.statement(statement) })
 	}
 	d, blamed := errors.AsType[*diag.Diagnostic](err)
-	switch {
+	switch lack, lacking := errors.AsType[*diag.Lack](err); {
 	case err == nil:
 		b.noteDefinitions(statement)
 		return nil
+	case blamed && lacking && lack.Need == diag.NeedMount: // its data is elsewhere, as a missing input's is
+		_ = in.input(d)
 	case blamed && !in.follows(d, statement):
 		in.report(d)
 	case blamed, errors.Is(err, ErrUnknown):

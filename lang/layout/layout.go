@@ -43,8 +43,7 @@ func Format(source *diag.Source) (string, error) {
 
 // FormatFile is Format for a script's bytes. It keeps their encoding and byte order mark.
 func FormatFile(name string, data []byte) ([]byte, error) {
-	var saved encoding.Encoding = encoding.Nop
-	mark := data[:0]
+	mark, saved := data[:0], encoding.Nop
 	switch {
 	case bytes.HasPrefix(data, []byte("\xEF\xBB\xBF")):
 		mark = data[:3]

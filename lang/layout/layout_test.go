@@ -56,7 +56,7 @@ func scripts(t *testing.T, folders ...string) (sources []*diag.Source) {
 	return sources
 }
 
-// USQL_SCRIPTS may name one more folder.
+// USQL_SCRIPTS may name a folder to use in place of the project's.
 func TestEveryScript(t *testing.T) {
 	folders := []string{"../.."}
 	if more := os.Getenv("USQL_SCRIPTS"); more != "" {

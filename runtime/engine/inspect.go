@@ -161,10 +161,15 @@ func (l localFiles) Clean(path string) (string, error) {
 	if slices.ContainsFunc(l.elsewhere, func(prefix string) bool { return strings.HasPrefix(foldPath(path), prefix) }) {
 		return unseen + path, nil
 	}
-	if l.root == nil {
-		return storage.Clean(path)
+	clean := storage.Clean
+	if l.root != nil {
+		clean = l.files.Clean
 	}
-	return l.files.Clean(path)
+	file, err := clean(path)
+	if err != nil && storage.IsURL(path) {
+		return "", &diag.Lack{Need: diag.NeedMount, Err: err}
+	}
+	return file, err
 }
 
 func (l localFiles) Stat(path string) (*bind.FileInfo, error) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/usql/usql/lang/layout"
 	"github.com/usql/usql/lang/syntax"
@@ -64,6 +65,9 @@ func (f *formatter) changed(name string) {
 
 func (f *formatter) input() error {
 	const name = "<stdin>"
+	if in, ok := f.command.InOrStdin().(*os.File); ok && term.IsTerminal(int(in.Fd())) {
+		return usagef("name a script or a folder, as in: usql fmt .")
+	}
 	text, err := io.ReadAll(io.LimitReader(f.command.InOrStdin(), syntax.MaxScriptBytes+1))
 	if err != nil {
 		return err
