@@ -113,12 +113,13 @@ func (b *binder) missing(name catalog.Name, at diag.Span, kind catalog.Kind) err
 	d := diag.Errorf(at, "there is no %s %s", kind, name).
 		WithFix("create it first, or check USE DATABASE and --data-root; names are case-sensitive")
 	if slices.Contains([]catalog.Kind{catalog.KindTable, catalog.KindFunction, catalog.KindProcedure}, kind) && b.defines("@"+name.Object) {
-		return d.WithFix("did you mean @%s?", name.Object)
+		d.Fix = "did you mean @" + name.Object + "?"
+	} else if database, _ := b.catalog.Get(catalog.Name{Database: name.Last()}); database != nil && kind == catalog.KindSchema {
+		d.WithFix("%s is a database: write %[1]s.dbo.name", database.Name)
+	} else {
+		d.Suggest(name.Last(), mapEach(siblings, catalog.Name.Last))
 	}
-	if database, _ := b.catalog.Get(catalog.Name{Database: name.Last()}); database != nil && kind == catalog.KindSchema {
-		return d.WithFix("%s is a database: write %[1]s.dbo.name", database.Name)
-	}
-	return &diag.Lack{Need: diag.NeedObject, Name: name.String(), Err: d.Suggest(name.Last(), mapEach(siblings, catalog.Name.Last))}
+	return &diag.Lack{Need: diag.NeedObject, Name: name.String(), Err: d}
 }
 
 func (b *binder) needParent(name catalog.Name, at diag.Span) (err error) {

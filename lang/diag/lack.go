@@ -9,8 +9,8 @@ const (
 	NeedMount      Need = "mount"
 	NeedAssembly   Need = "assembly"
 	NeedObject     Need = "catalog object"
-	NeedConnection Need = "connection"
-	NeedProgram    Need = "program" // such as the .NET SDK
+	NeedConnection Need = "connection" // to a database
+	NeedProgram    Need = "program"    // such as the .NET SDK
 	NeedService    Need = "unsupported extension"
 )
 

@@ -79,7 +79,9 @@ const anyText = "{*}"
 func spelledPath(path plan.Path) string {
 	spelled := "/"
 	for _, part := range path.Parts {
-		spelled += cmp.Or(part.Literal, anyText)
+		if part.Literal != "" || !strings.HasSuffix(spelled, anyText) {
+			spelled += cmp.Or(part.Literal, anyText)
+		}
 	}
 	return spelled
 }

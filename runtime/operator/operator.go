@@ -58,7 +58,8 @@ const (
 
 // Restarter is an operator that keeps something from row to row, such as a
 // counter. Which thread gets which part of the input depends on timing, so the
-// engine calls Restart between parts, and results repeat.
+// engine calls Restart between parts. Those of a processor or an applier depend
+// on the input alone, so its results repeat. Groups should not depend on each other.
 type Restarter interface {
 	Restart(ctx context.Context) error
 }

@@ -163,6 +163,11 @@ def is_deployed(file: str) -> bool:
     return file.startswith(RESOURCES) or os.path.isfile(os.path.join(RESOURCES, file.split(os.sep)[0]))
 
 
+def in_place(names: list[object], wanted: list[str]) -> bool:
+    """Says whether columns can be matched by position: there are as many, and no name is elsewhere."""
+    return len(names) == len(wanted) and all(name == own or name not in wanted for name, own in zip(names, wanted))
+
+
 def receive() -> tuple[bytes, bytes]:
     header = requests.read(5)
     if len(header) < 5:
@@ -228,7 +233,9 @@ class Reducer:
             fail(f"usqlml_main returned {type(result).__name__}, not a DataFrame", "end it with return df")
         if len(result) == 0:
             return
-        names = result.columns.tolist()
+        names, wanted = result.columns.tolist(), [column.name for column in self.outputs]
+        if names != wanted and in_place(names, wanted):
+            result, names = result.set_axis(wanted, axis=1), wanted
         for column, values in zip(self.outputs, self.results):
             if (count := names.count(column.name)) != 1:
                 fail(
