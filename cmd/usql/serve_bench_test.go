@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -12,13 +11,20 @@ import (
 	"time"
 
 	"github.com/usql/usql/cmd/internal/api"
+	"github.com/usql/usql/runtime/database/databasetest"
 )
 
-// benchServer uses SQLite, or the database of USQL_BENCH_DATABASE. Its jobs group 1,000 rows of a file.
-func benchServer(b *testing.B) (run func(out int)) {
+// onBoth measures a server on SQLite and on PostgreSQL, given a function that runs a job and waits for it.
+func onBoth(b *testing.B, measure func(b *testing.B, run func(out int))) {
+	b.Run("SQLite", func(b *testing.B) { measure(b, benchServer(b, "")) })
+	b.Run("PostgreSQL", func(b *testing.B) { measure(b, benchServer(b, databasetest.Postgres(b).URL)) })
+}
+
+// benchServer's jobs group 1,000 rows of a file.
+func benchServer(b *testing.B, database string) (run func(out int)) {
 	site := newSite(b)
 	writeFile(site.root, "in.csv", strings.Repeat("a,1\nb,2\n", 500))
-	s := site.startServer("--database", os.Getenv("USQL_BENCH_DATABASE"))
+	s := site.startServer("--database", database)
 	const script = `DECLARE EXTERNAL @out = "";
 		@in = EXTRACT k string, n int FROM "/in.csv" USING Extractors.Csv();
 		@sums = SELECT k, SUM(n) AS total FROM @in GROUP BY k;
@@ -33,30 +39,32 @@ func benchServer(b *testing.B) (run func(out int)) {
 
 // BenchmarkSubmitToDone times a small job from its request until its client knows that it is done.
 func BenchmarkSubmitToDone(b *testing.B) {
-	run := benchServer(b)
-	var times []time.Duration
-	for b.Loop() {
-		start := time.Now()
-		run(len(times))
-		times = append(times, time.Since(start))
-	}
-	slices.Sort(times)
-	b.ReportMetric(times[len(times)/2].Seconds()*1000, "ms-median")
-	b.ReportMetric(times[len(times)-1].Seconds()*1000, "ms-worst")
+	onBoth(b, func(b *testing.B, run func(int)) {
+		var times []time.Duration
+		for b.Loop() {
+			start := time.Now()
+			run(len(times))
+			times = append(times, time.Since(start))
+		}
+		slices.Sort(times)
+		b.ReportMetric(times[len(times)/2].Seconds()*1000, "ms-median")
+		b.ReportMetric(times[len(times)-1].Seconds()*1000, "ms-worst")
+	})
 }
 
 // BenchmarkThousandJobs has 50 clients run 20 small jobs each.
 func BenchmarkThousandJobs(b *testing.B) {
-	run := benchServer(b)
-	for b.Loop() {
-		var clients sync.WaitGroup
-		for c := range 50 {
-			clients.Go(func() {
-				for n := range 20 {
-					run(20*c + n)
-				}
-			})
+	onBoth(b, func(b *testing.B, run func(int)) {
+		for b.Loop() {
+			var clients sync.WaitGroup
+			for c := range 50 {
+				clients.Go(func() {
+					for n := range 20 {
+						run(20*c + n)
+					}
+				})
+			}
+			clients.Wait()
 		}
-		clients.Wait()
-	}
+	})
 }

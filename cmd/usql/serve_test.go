@@ -33,7 +33,7 @@ type site struct {
 
 func newSite(t testing.TB) *site {
 	s := &site{t: t, root: t.TempDir(), home: t.TempDir()}
-	s.environment = append(os.Environ(), "HOME="+s.home, "XDG_CONFIG_HOME=", "USQL_DATABASE=", "USQL_TOKEN="+adminToken, "GORACE=atexit_sleep_ms=0")
+	s.environment = append(os.Environ(), "HOME="+s.home, "XDG_CONFIG_HOME=", "TZ=UTC", "USQL_DATABASE=", "USQL_TOKEN="+adminToken, "GORACE=atexit_sleep_ms=0")
 	return s
 }
 
@@ -162,7 +162,7 @@ const (
 @sums = SELECT k, SUM(n) AS total FROM @in GROUP BY k;
 OUTPUT @sums TO "/" + @out + ".csv" ORDER BY k USING Outputters.Csv();`
 	// numbers has 10,000 rows, and unending 10^12, which no test waits for.
-	numbers = `@k = SELECT n FROM (VALUES (1)) AS t(one) CROSS APPLY EXPLODE(new SqlArray<int>(Enumerable.Range(0, 10000))) AS e(n);`
+	numbers  = `@k = SELECT n FROM (VALUES (1)) AS t(one) CROSS APPLY EXPLODE(new SqlArray<int>(Enumerable.Range(0, 10000))) AS e(n);`
 	unending = numbers + `
 @r = SELECT MAX(a.n + b.n + c.n) AS n FROM @k AS a CROSS JOIN @k AS b CROSS JOIN @k AS c;
 OUTPUT @r TO "/endless.csv" USING Outputters.Csv();`

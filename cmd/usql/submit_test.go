@@ -71,6 +71,24 @@ func TestJobCommands(t *testing.T) {
 	}
 }
 
+func TestJobsUseMountsAndConnections(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	writeFile(site.home, "usql.toml", "[mounts]\n'adl://old' = 'old'\n[connections]\nshop = 'sqlite:shop.db'\n")
+	writeFile(site.home, "old/in.csv", "1\n2\n")
+	writeFile(site.home, "shop.db", "")
+	s := site.startServer()
+	script := writeFile(s.home, "load.usql", `@r = EXTRACT n int FROM "adl://old/in.csv" USING Extractors.Csv();
+		OUTPUT @r TO "adl://old/out.csv" USING Outputters.Csv();
+		OUTPUT @r TO "numbers" USING Outputters.Sql(connection: "shop", mode: "append");`)
+	id := s.run(0, "adl://old/out.csv (2 rows)\n  database table numbers (2 rows)", "submit", script, "--wait")
+	s.run(0, "database table numbers", "job", "show", id)
+	s.stop(syscall.SIGTERM)
+	if marks := must(filepath.Glob(s.root + "/.usql/jobs/*/*")); len(marks) != 0 {
+		t.Errorf("%q are left", marks)
+	}
+}
+
 func TestInterruptingAWaitCancelsTheJob(t *testing.T) {
 	t.Parallel()
 	s := newSite(t).startServer()

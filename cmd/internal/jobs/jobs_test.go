@@ -14,6 +14,7 @@ import (
 	"github.com/usql/usql/cmd/internal/api"
 	"github.com/usql/usql/cmd/internal/config"
 	"github.com/usql/usql/cmd/internal/jobs/worker"
+	"github.com/usql/usql/runtime/database/databasetest"
 )
 
 func TestEndings(t *testing.T) {
@@ -326,10 +327,15 @@ func TestOpening(t *testing.T) {
 	})
 }
 
-// BenchmarkList lists 100 of 100,000 jobs, on SQLite or on the empty database of USQL_BENCH_DATABASE.
+// BenchmarkList lists up to 100 of 100,000 jobs.
 func BenchmarkList(b *testing.B) {
+	b.Run("SQLite", func(b *testing.B) { benchmarkList(b, "") })
+	b.Run("PostgreSQL", func(b *testing.B) { benchmarkList(b, databasetest.Postgres(b).URL) })
+}
+
+func benchmarkList(b *testing.B, database string) {
 	config := configured(b, Defaults())
-	config.StateDir, config.Database = b.TempDir(), os.Getenv("USQL_BENCH_DATABASE")
+	config.StateDir, config.Database = b.TempDir(), database
 	s := must(Open(b.Context(), config))
 	defer s.Close()
 	check(s.db.write(b.Context(), func(q *queries) error {
@@ -337,6 +343,9 @@ func BenchmarkList(b *testing.B) {
 			INSERT INTO usql_jobs (id, name, search, kind, priority, submitter, schedule, rerun_of, retries, revision, queued, state)
 			SELECT '01900000-0000-7000-8000-000000' || n, 'Daily report ' || n, 'daily report ' || n, 'batch', 'normal', 'user' || (n % 10), '', '', 0, n, n,
 				CASE WHEN n % 50 = 0 THEN 'failed' ELSE 'succeeded' END FROM numbers`)
+		if s.db.shared {
+			q.exec("ANALYZE usql_jobs") // as autovacuum would have, long before
+		}
 		return nil
 	}))
 	for name, filter := range map[string]Filter{

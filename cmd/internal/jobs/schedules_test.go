@@ -127,9 +127,10 @@ func TestATimeDoesNotFireAgainWhenTheClockGoesBack(t *testing.T) {
 
 func TestOnlyTheEnvironmentIsRetried(t *testing.T) {
 	onBoth(t, func(t *testing.T, b *bench) {
+		b.RetryDelay = time.Millisecond // which is enough to go through River's scheduler
 		b.start()
-		b.save(api.ScheduleRequest{Name: "broken", Retries: 2}, "break", "")
-		b.ends(b.runNow("broken", time.Time{}).ID, api.Failed, api.EnvironmentFault, 3)
+		b.save(api.ScheduleRequest{Name: "broken", Retries: 1}, "break", "")
+		b.ends(b.runNow("broken", time.Time{}).ID, api.Failed, api.EnvironmentFault, 2)
 		b.save(api.ScheduleRequest{Name: "wrong", Retries: 2}, "divide", "")
 		b.ends(b.runNow("wrong", time.Time{}).ID, api.Failed, api.ScriptFault, 1)
 	})

@@ -107,7 +107,9 @@ func (s *Service) Jobs(ctx context.Context, filter Filter, paging Paging) (list 
 	where(!filter.Since.IsZero(), "id >= %s", idsFrom(filter.Since))
 	where(!filter.Until.IsZero(), "id < %s", idsFrom(filter.Until))
 	where(paging.Cursor != "", "id < %s", paging.Cursor)
-	statement := "SELECT " + jobColumns + " FROM usql_jobs WHERE " + strings.Join(conditions, " AND ") + " ORDER BY id DESC LIMIT " + args.add(paging.Limit+1)
+	// The ids are found first, so that a search for a name reads only an index.
+	ids := "SELECT id FROM usql_jobs WHERE " + strings.Join(conditions, " AND ") + " ORDER BY id DESC LIMIT " + args.add(paging.Limit+1)
+	statement := "SELECT " + jobColumns + " FROM usql_jobs WHERE id IN (" + ids + ") ORDER BY id DESC"
 	err = s.db.read(ctx, func(q *queries) error {
 		list = page(all(q, jobFields, statement, args...), paging, func(job api.Job) string { return job.ID })
 		return nil

@@ -48,6 +48,7 @@ CREATE TABLE usql_jobs (
     ended       BIGINT NOT NULL DEFAULT 0,
     cpu_seconds DOUBLE PRECISION NOT NULL DEFAULT 0
 );
+CREATE INDEX usql_jobs_search ON usql_jobs (id, search);
 CREATE INDEX usql_jobs_by_state ON usql_jobs (state, id);
 CREATE INDEX usql_jobs_by_schedule ON usql_jobs (schedule, id);
 CREATE INDEX usql_jobs_by_submitter ON usql_jobs (submitter, id);
