@@ -144,12 +144,17 @@ func (r *renderer) operand(node syntax.Node) {
 		r.err = diag.Errorf(node.Span(), "with its variables spelt out, this expression is too large for .NET").WithFix("move it into the code-behind")
 	case !isExpr || isPart(e):
 		r.node(node)
-	case !r.fromStatement(e) && (r.verbatim && !isLike(e) || !r.computed(e)):
+	case !r.fromStatement(e) && (r.verbatim && !isOursAlone(e) || !r.computed(e)):
 		r.node(node)
 	}
 }
 
-func isLike(e syntax.Expr) bool {
+// isOursAlone reports whether C# has no way to say a node: LIKE, or a member of a system variable.
+func isOursAlone(e syntax.Expr) bool {
+	if member, ok := e.(*syntax.Member); ok {
+		variable, ok := member.X.(*syntax.Variable)
+		return ok && strings.HasPrefix(variable.Name, "@@")
+	}
 	_, ok := e.(*syntax.Like)
 	return ok
 }
@@ -278,7 +283,7 @@ func (r *renderer) computed(e syntax.Expr) bool {
 func (r *renderer) owner(e syntax.Expr) {
 	member, isMember := e.(*syntax.Member)
 	switch {
-	case syntax.NameParts(e) == nil:
+	case syntax.NameParts(e) == nil || isOursAlone(e):
 		r.operand(e)
 	case r.fromStatement(e):
 	case isMember:

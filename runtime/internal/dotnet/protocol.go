@@ -58,7 +58,7 @@ func (t *thrown) Error() string { return t.text }
 func (t *thrown) Unwrap() error { return diag.Errorf(diag.Span{}, "%s", t.text) }
 
 func garbled() error {
-	return diag.Errorf(diag.Span{}, "user code wrote to the standard output stream, which carries its results").
+	return diag.Errorf(diag.Span{}, "user code wrote to the stream that carries its results").
 		WithFix("print with Console.WriteLine or DiagnosticStream.WriteLine")
 }
 

@@ -4,6 +4,7 @@ using System;
 using System.IO;
 using System.Runtime.InteropServices;
 using System.Text;
+using Microsoft.Win32.SafeHandles;
 
 namespace Usql;
 
@@ -17,10 +18,28 @@ static class Channel
 {
     const int MaxFrame = 1 << 30;
 
-    static readonly Stream input = Console.OpenStandardInput(), output = Console.OpenStandardOutput();
+    static readonly Stream input, output;
     static readonly byte[] header = new byte[5];
     static readonly Writer outgoing = new();
     static byte[] incoming = [];
+
+    // The frames move to descriptors of their own, out of reach of the programs that user code starts.
+    static Channel()
+    {
+        if (OperatingSystem.IsWindows())
+        {
+            (input, output) = (Console.OpenStandardInput(), Console.OpenStandardOutput());
+            return;
+        }
+        input = new FileStream(new SafeFileHandle(dup(0), ownsHandle: true), FileAccess.Read, bufferSize: 0);
+        output = new FileStream(new SafeFileHandle(dup(1), ownsHandle: true), FileAccess.Write, bufferSize: 0);
+        using SafeFileHandle nothing = File.OpenHandle("/dev/null");
+        dup2((int)nothing.DangerousGetHandle(), 0);
+        dup2(2, 1);
+    }
+
+    [DllImport("libc")] static extern int dup(int descriptor);
+    [DllImport("libc")] static extern int dup2(int descriptor, int target);
 
     // The reader is valid until the next frame. The host ends with its input, whatever threads the user has started.
     public static Reader Receive(out Frame kind)

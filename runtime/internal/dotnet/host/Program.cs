@@ -83,6 +83,7 @@ static class Program
         culture.DateTimeFormat.LongTimePattern = "h:mm:ss tt";
         NumberFormatInfo numbers = culture.NumberFormat;
         (numbers.NumberDecimalDigits, numbers.PercentDecimalDigits, numbers.CurrencyNegativePattern) = (2, 2, 0);
+        (numbers.PercentPositivePattern, numbers.PercentNegativePattern) = (0, 0);
         CultureInfo.CurrentCulture = CultureInfo.DefaultThreadCurrentCulture = CultureInfo.ReadOnly(culture);
     }
 
