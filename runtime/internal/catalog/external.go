@@ -32,7 +32,7 @@ func (r *record) external() (e *model.External, err error) {
 		return nil, expect(r.Kind != model.KindDataSource && r.Kind != model.KindExternalTable, string(r.Kind), "its kind")
 	}
 	e = &model.External{Credential: stored.Credential, Database: stored.Database, SourceID: value.Guid(stored.SourceID), Location: stored.Location}
-	if r.Kind == model.KindExternalTable {
+	if r.Kind == model.KindExternalTable || stored.Source != "" {
 		e.Source, err = nameOf(stored.Source)
 	}
 	return e, err

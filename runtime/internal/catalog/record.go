@@ -172,10 +172,8 @@ func (r *record) object(name model.Name) (o *model.Object, err error) {
 	if o.External, err = r.external(); err != nil {
 		return nil, err
 	}
-	if r.Table != nil {
+	if o.Files, err = r.assemblyFiles(); err == nil && r.Table != nil {
 		o.Table, err = r.table(o.Columns)
-	} else {
-		o.Files, err = r.assemblyFiles()
 	}
 	return o, err
 }

@@ -19,6 +19,10 @@ func TestRecordKeepsEveryField(t *testing.T) {
 		Kind: model.KindTable, Name: model.Name{Database: "a", Schema: "b", Object: "c"}, ID: value.Guid{1},
 		Created: at, Modified: at.Add(time.Hour), Definition: "text",
 		Columns: []model.Column{{ID: 2, Name: "n", Type: types.Int.OrNull()}},
+		Files:   []model.AssemblyFile{{Name: "f", Size: 8, SHA256: "ab", Path: folder + data + "f.bin", Data: []byte{9}}},
+		External: &model.External{
+			Credential: "login", Database: "shop", Source: model.NameOfKind(model.KindDataSource, "a", "s/t"), SourceID: value.Guid{4}, Location: "dbo.t",
+		},
 		Table: &model.Table{
 			LastColumn: 3, PartitionBy: []int{2},
 			Index:        &model.Index{Name: "i", Keys: keys},
@@ -31,6 +35,7 @@ func TestRecordKeepsEveryField(t *testing.T) {
 	wantFilled(t, "Object", reflect.ValueOf(want))
 	stored, read := recordOf(want), &record{}
 	stored.Extents = []extent{{"E", id{2}, 3, 1, 6, 7}}
+	stored.Files, want.Files[0].Data = []assemblyFile{{"f", data + "f.bin", 8, "ab"}}, nil // the bytes are in that file
 	if err := json.Unmarshal(must(marshal(stored)), read); err != nil {
 		t.Fatal(err)
 	}
