@@ -1,14 +1,25 @@
 package storage
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
 
 	"github.com/usql/usql/runtime/storage/storagetest"
 )
@@ -81,4 +92,181 @@ func TestCloudRoundTrip(t *testing.T) {
 			t.Errorf("a listing has %v, and the file %v", listed, opened.Info())
 		}
 	})
+}
+
+func TestCloudFolders(t *testing.T) {
+	t.Parallel()
+	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
+		store.Put("in/a", []byte("1"), nil)
+		store.Put("slash/", nil, nil)
+		if store.IsS3() {
+			store.Put("marked_$folder$", nil, nil)
+		} else {
+			store.Put("marked", nil, map[string]string{"hdi_isfolder": "true"})
+			store.Put("in", nil, nil)
+		}
+		root, ctx := open(t, store.URL()), t.Context()
+		var names []string
+		for _, entry := range must(root.List(ctx, "")) {
+			names = append(names, fmt.Sprint(entry.Name, " ", entry.Folder))
+		}
+		if want := []string{"in true", "marked true", "slash true"}; !slices.Equal(names, want) {
+			t.Errorf("got %q", names)
+		}
+		wantContents(t, root, tree{"in/a": "1"})
+		_, err := root.Open(ctx, "in")
+		wantDiagnostic(t, err, "is a folder")
+		wantDiagnostic(t, write(t, root, tree{"in": "x"}), "is a folder")
+		wantDiagnostic(t, write(t, root, tree{"in/a/b": "x"}), "not a folder")
+		wantDiagnostic(t, write(t, root, tree{"0": "", "1": "", "2": "", "3": "", "4": "", "in": "x"}), "is a folder")
+		_, statErr := root.Stat(ctx, "i")
+		_, openErr := root.Open(ctx, "none")
+		_, listErr := root.List(ctx, "none")
+		for _, err := range []error{statErr, openErr, listErr} {
+			if !errors.Is(err, fs.ErrNotExist) {
+				t.Errorf("got %v", err)
+			}
+		}
+		wantNoLitter(t, store)
+		if _, err := Open(ctx, strings.Replace(store.URL(), "://lake", "://none", 1)); err == nil || !strings.Contains(err.Error(), "none does not exist") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestCloudListsManyPages(t *testing.T) {
+	t.Parallel()
+	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
+		names := []string{"other"}
+		for i := range 1010 {
+			names = append(names, fmt.Sprintf("day-%04d", i))
+		}
+		check(each(t.Context(), names, func(name string) error { store.Put(name, nil, nil); return nil }))
+		proxy := store.Proxy()
+		root := must(Config{DataRoot: proxy.URL()}.Attach(t.Context()))
+		if n := len(must(root.ListPrefix(t.Context(), "", "day-100"))); n != 10 || proxy.Requests.Load() != 1 {
+			t.Errorf("a prefix gave %d files in %d requests", n, proxy.Requests.Load())
+		}
+		if n := len(must(root.List(t.Context(), ""))); n != len(names) {
+			t.Errorf("got %d files", n)
+		}
+	})
+}
+
+func TestCloudReadIsPinnedToOneVersion(t *testing.T) {
+	t.Parallel()
+	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
+		store.Put("a", noise(1, 2<<20), nil)
+		file := must(open(t, store.URL()).Open(t.Context(), "a"))
+		store.Put("a", noise(2, 2<<20), nil)
+		if _, err := readAll(file, nil); err == nil || !strings.Contains(err.Error(), "changed it while it was being read") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestCloudOpensFilesAhead(t *testing.T) {
+	t.Parallel()
+	store, paths := storagetest.NewS3(t), []string{"a", "b", "missing", "c"}
+	for _, name := range []string{"a", "b", "c"} {
+		store.Put(name, []byte(name), nil)
+	}
+	root := open(t, store.URL())
+	var opening sync.WaitGroup
+	opening.Add(len(paths))
+	var calls atomic.Int32
+	opener := root.NewOpener(paths, func(ctx context.Context, name string) (File, error) {
+		if calls.Add(1) <= int32(len(paths)) {
+			opening.Done()
+			opening.Wait() // for ever, unless all are opened at once
+		}
+		return root.Open(ctx, name)
+	})
+	defer opener.Close()
+	for _, name := range paths {
+		text, err := readAll(opener.Open(t.Context(), name))
+		if string(text) != name && (name != "missing" || !errors.Is(err, fs.ErrNotExist)) {
+			t.Errorf("%s: got %q, %v", name, text, err)
+		}
+	}
+	if calls.Load() != 5 { // only a failure is repeated
+		t.Errorf("opened %d times", calls.Load())
+	}
+}
+
+func TestCloudTakesASignature(t *testing.T) {
+	t.Parallel()
+	store := storagetest.NewAzure(t)
+	signature := must(sas.BlobSignatureValues{
+		ContainerName: "lake", Permissions: "racwdl", ExpiryTime: time.Now().Add(time.Hour),
+	}.SignWithSharedKey(must(container.NewSharedKeyCredential(storagetest.Account, storagetest.AzureKey))))
+	// The environment has no key for this account's name.
+	location := strings.Replace(store.URL(), "az://lake", "abfss://lake@other.dfs.core.windows.net", 1) + "&" + signature.Encode()
+	root := open(t, location)
+	check(write(t, root, tree{"a": "1", "b": "2"}))
+	wantContents(t, root, tree{"a": "1", "b": "2"})
+	if uri := root.URI("a"); !root.Config().HasSecret() || strings.Contains(uri, "?") || !strings.HasPrefix(uri, "abfss://lake@other.") {
+		t.Errorf("the URI is %s", uri)
+	}
+}
+
+func writePart(ctx context.Context, root *Root, token string, data []byte) string {
+	w, name, err := root.CreatePart(ctx, token)
+	check(err)
+	must(w.Write(data))
+	check(w.Close())
+	return name
+}
+
+// adopt has another root write parts of some sizes, of which it takes all but a last one.
+func adopt(t *testing.T, config Config, target string, sizes ...int) {
+	ctx := t.Context()
+	driver := must(config.Open(ctx))
+	defer driver.Close()
+	worker := must(driver.Config().Attach(ctx))
+	defer worker.Close()
+	tx := must(driver.Begin(ctx))
+	token := must(tx.Share(ctx, target))
+	var want []byte
+	var parts []string
+	for i, size := range sizes {
+		data := noise(byte(i), size)
+		want, parts = append(want, data...), append(parts, writePart(ctx, worker, token, data))
+	}
+	if spare := writePart(ctx, worker, token, []byte("spare")); string(must(readAll(driver.OpenPart(ctx, spare)))) != "spare" {
+		t.Error("a part cannot be read")
+	}
+	check(tx.Adopt(ctx, target, parts))
+	check(tx.Commit(ctx))
+	if !bytes.Equal(must(readAll(driver.Open(ctx, target))), want) {
+		t.Errorf("parts of %d bytes were joined wrongly", sizes)
+	}
+}
+
+func TestCloudJoinsParts(t *testing.T) {
+	t.Parallel()
+	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
+		for _, sizes := range [][]int{{}, {3}, {3, 0, 4}, {10, 11 << 20, 5 << 20, 7}} {
+			adopt(t, Config{DataRoot: store.URL()}, "out/joined", sizes...)
+		}
+		adopt(t, Config{t.TempDir(), map[string]string{"D:": store.URL()}}, "D:/mounted", 1, 2)
+		wantNoLitter(t, store)
+	})
+}
+
+func TestJoinsParts(t *testing.T) {
+	dir := t.TempDir()
+	for _, sizes := range [][]int{{}, {3}, {0, 5 << 20, 0, 4}} {
+		adopt(t, Config{DataRoot: dir}, "joined", sizes...)
+	}
+	if left := survey(dir); len(left) != 1 {
+		t.Errorf("left %d files", len(left))
+	}
+	root, ctx := open(t, dir), t.Context()
+	first, second := must(root.Begin(ctx)), must(root.Begin(ctx))
+	part := writePart(ctx, root, must(first.Share(ctx, "a")), nil)
+	if second.Adopt(ctx, "a", []string{part}) == nil || second.Commit(ctx) == nil || first.Adopt(ctx, "a", []string{part, part}) == nil {
+		t.Error("a part was adopted by another transaction, or twice")
+	}
+	check(first.Abort())
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,6 +99,14 @@ func SplitURL(location string) (top, path string, err error) {
 	a, err := parseAddress(location)
 	path, a.prefix = a.prefix, ""
 	return a.at(""), path, err
+}
+
+// Join returns the location of a path in a local folder or under a store's URL.
+func Join(location, path string) string {
+	if a, err := parseAddress(location); err == nil {
+		return a.at(path)
+	}
+	return filepath.Join(location, filepath.FromSlash(path))
 }
 
 // options are what a URL's query says.

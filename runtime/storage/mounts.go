@@ -117,6 +117,16 @@ func (r *Root) mountOf(clean string) *mount {
 	return nil
 }
 
+// Mounted reports whether a script's path is under one of some mounts. It opens nothing.
+func Mounted(mounts map[string]string, scriptPath string) bool {
+	for name := range mounts {
+		if (mount{prefix: path.Clean(slash(name))}).covers(path.Clean(slash(scriptPath))) {
+			return Redact(scriptPath) == scriptPath
+		}
+	}
+	return false
+}
+
 // Clean is the function Clean, but also takes the URLs and drive paths that the root has mounts for.
 func (r *Root) Clean(scriptPath string) (string, error) {
 	slashed := slash(scriptPath)

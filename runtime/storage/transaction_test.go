@@ -25,10 +25,14 @@ type faulty struct {
 	changer
 	calls       atomic.Int32
 	first, last int32
-	strike      func() // if not nil, comes before each failure
+	strike      func()  // if not nil, comes before each failure
+	shared      *faulty // if not nil, counts and fails in its place
 }
 
 func (f *faulty) do(call func() error) error {
+	if f.shared != nil {
+		return f.shared.do(call)
+	}
 	if n := f.calls.Add(1); n >= f.first && n <= f.last {
 		if f.strike != nil {
 			f.strike()

@@ -46,7 +46,7 @@ func interruptible() context.Context {
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "usql",
-		Short:         "Run U-SQL scripts on local files",
+		Short:         "Run U-SQL scripts on local files or cloud storage",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -56,6 +56,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(serveCommand(), workerCommand(), submitCommand(), jobCommand(), scheduleCommand(), tokenCommand())
 	root.AddCommand(streamCommand())
 	root.AddCommand(initCommand(), fmtCommand(), lspCommand())
+	root.AddCommand(lsCommand(), cpCommand(), waitCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

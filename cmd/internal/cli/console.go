@@ -45,13 +45,17 @@ func (c *console) say(text string) {
 }
 
 func (c *console) progress(p engine.Progress) {
+	c.draw(func(elapsed time.Duration) string { return progressLine(p, elapsed) })
+}
+
+func (c *console) draw(text func(elapsed time.Duration) string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	elapsed := time.Since(c.start)
 	if c.closed || elapsed < quickWork {
 		return
 	}
-	line := fmt.Sprintf("%-*s", c.drawn, progressLine(p, elapsed))
+	line := fmt.Sprintf("%-*s", c.drawn, text(elapsed))
 	// A line that wraps cannot be drawn over.
 	if width, _, err := term.GetSize(int(c.to.(*os.File).Fd())); err == nil && width > 0 {
 		line = line[:min(len(line), width-1)]
@@ -61,10 +65,14 @@ func (c *console) progress(p engine.Progress) {
 }
 
 func progressLine(p engine.Progress, elapsed time.Duration) string {
+	return fmt.Sprintf("%s read  stage %d/%d  %s in, %s out  %.0f s", bar(p.Read.Bytes, p.InputBytes),
+		p.Stage, p.Stages, count(p.Read.Rows, "row"), size(p.Written.Bytes), elapsed.Seconds())
+}
+
+func bar(done, total int64) string {
 	const width = 20
-	percent := int(min(100, 100*p.Read.Bytes/max(1, p.InputBytes)))
-	return fmt.Sprintf("[%-*s] %3d%% read  stage %d/%d  %s in, %s out  %.0f s", width, strings.Repeat("=", percent*width/100),
-		percent, p.Stage, p.Stages, count(p.Read.Rows, "row"), size(p.Written.Bytes), elapsed.Seconds())
+	percent := int(min(100, 100*done/max(1, total)))
+	return fmt.Sprintf("[%-*s] %3d%%", width, strings.Repeat("=", percent*width/100), percent)
 }
 
 // close takes the bar off the screen for good.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/usql/usql/cmd/internal/preview"
+	"github.com/usql/usql/cmd/internal/transfer"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -26,20 +28,12 @@ func previewCommand() *cobra.Command {
 			if options.Rows < 0 || options.Rows > mostRows {
 				return usagef("--rows takes a number from 0 to %d", mostRows)
 			}
-			settings, err := job.settings()
+			place, outside, err := job.previewed(command.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			folder, path, err := locate(settings.DataRoot, args[0])
-			if err != nil {
-				return err
-			}
-			root, err := storage.Open(command.Context(), folder)
-			if err != nil {
-				return err
-			}
-			defer root.Close()
-			found, err := preview.Look(command.Context(), root, path, options)
+			defer place.Root.Close()
+			found, err := preview.Look(command.Context(), place.Root, place.Path, options)
 			if found == nil {
 				return err
 			}
@@ -47,8 +41,8 @@ func previewCommand() *cobra.Command {
 			if !statementOnly {
 				text = found.Table() + "\n" + text
 			}
-			if folder != settings.DataRoot {
-				command.PrintErrf("usql: the file is outside the data root; run the statement with --data-root %q\n", folder)
+			if outside {
+				command.PrintErrf("usql: the file is outside the data root; run the statement with --data-root %q\n", storage.Redact(place.Root.Config().DataRoot))
 			}
 			_, writeErr := fmt.Fprint(command.OutOrStdout(), text)
 			return errors.Join(err, writeErr)
@@ -60,6 +54,24 @@ func previewCommand() *cobra.Command {
 	flags.StringVar(&options.Sheet, "sheet", "", "the `name` of a workbook's sheet (default: the first)")
 	flags.BoolVar(&statementOnly, "statement", false, "print only the statement")
 	return command
+}
+
+// previewed finds a file in any store, and tells whether it is outside the data root and its mounts.
+func (p *project) previewed(ctx context.Context, file string) (place transfer.Place, outside bool, err error) {
+	settings, err := p.settings()
+	if err != nil {
+		return place, false, err
+	}
+	mounted := storage.Mounted(settings.Mounts, file)
+	if _, notLocal := os.Stat(file); mounted || storage.IsURL(file) || storage.IsURL(settings.DataRoot) && notLocal != nil {
+		place, err = p.place(ctx, file)
+		return place, storage.IsURL(file) && !mounted, err
+	}
+	folder, path, err := locate(settings.DataRoot, file)
+	if place.Path = path; err == nil {
+		place.Root, err = storage.Open(ctx, folder)
+	}
+	return place, folder != settings.DataRoot, err
 }
 
 // locate finds a file that is named as a script or as a shell would name it. It

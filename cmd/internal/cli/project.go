@@ -55,14 +55,14 @@ func (p *project) openRoot(ctx context.Context) (*storage.Root, error) {
 			return nil, usagef("the data root %s is not a folder on this machine", folder)
 		}
 	}
-	return openStorage(ctx, settings.Storage())
+	root, err := settings.Storage().Open(ctx)
+	return root, blameLocation(err)
 }
 
-// openStorage blames the user for a location that is written wrongly.
-func openStorage(ctx context.Context, where storage.Config) (*storage.Root, error) {
-	root, err := where.Open(ctx)
+// blameLocation blames the user for a location that is written wrongly.
+func blameLocation(err error) error {
 	if _, wrong := errors.AsType[*storage.LocationError](err); wrong {
-		return nil, usageError{err}
+		return usageError{err}
 	}
-	return root, err
+	return err
 }

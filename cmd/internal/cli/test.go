@@ -23,12 +23,14 @@ import (
 	"github.com/usql/usql/cmd/internal/golden"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/storage"
 )
 
 // suite is what the flags of usql test say.
 type suite struct {
 	update, verbose bool
 	pattern, junit  string
+	store           string
 	parallel        int
 	timeout         time.Duration
 }
@@ -43,6 +45,7 @@ func testCommand() *cobra.Command {
   script.usql           the script; several *.usql files run in order of name
   input/                copied to make the data root
   expected/             the files that the run adds or changes
+  usql.toml             [mounts] to input/ or folders in it
   args                  more arguments for usql run, one a line
   expected-error.txt    phrases of the error that the last script must give
   expected-warning.txt  phrases of the warnings that it must give
@@ -55,6 +58,7 @@ An OUTPUT without ORDER BY may have its rows in any order.`,
 	flags.BoolVar(&s.update, "update", false, "make the expected files match what the scripts write")
 	flags.StringVar(&s.pattern, "run", "", "run only the cases whose names match this `regexp`")
 	flags.StringVar(&s.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
+	flags.StringVar(&s.store, "data-root", "", "make each case's data root under this `folder` or URL (default: a temporary folder)")
 	flags.BoolVarP(&s.verbose, "verbose", "v", false, "also list the cases that pass")
 	flags.DurationVar(&s.timeout, "timeout", 10*time.Minute, "fail a case that takes longer")
 	flags.Func("parallel", "run `N` cases at once (default: one for each core)", func(text string) (err error) {
@@ -74,7 +78,9 @@ func (s *suite) run(command *cobra.Command, folders []string) error {
 	base.options.MemoryLimit = tuneCollector(0) / int64(min(s.parallel, len(cases)))
 	var outcomes []golden.Outcome
 	failed := 0
-	for _, pending := range s.start(ctx, base.runner(s.update), cases) {
+	runner := base.runner(s.update)
+	runner.Store = s.store
+	for _, pending := range s.start(ctx, runner, cases) {
 		outcome := <-pending
 		if ctx.Err() == nil {
 			s.show(out, outcome)
@@ -187,7 +193,11 @@ func (s *suite) writeJUnit(outcomes []golden.Outcome, elapsed time.Duration) err
 // runner runs cases as j, with each one's own arguments on top.
 func (j *job) runner(update bool) golden.Runner {
 	run := func(ctx context.Context, script, root string, args []string, warn func(*diag.Diagnostic)) (*engine.Result, error) {
-		own := job{project: project{loaded: &config.File{DataRoot: root}}, options: j.options}
+		mounts, err := caseMounts(filepath.Dir(script), root)
+		if err != nil {
+			return nil, err
+		}
+		own := job{project: project{loaded: &config.File{DataRoot: root, Mounts: mounts}}, options: j.options}
 		own.options.Parameters, own.options.Warn = maps.Clone(j.options.Parameters), warn
 		own.options.Connections = scratchConnections(root)
 		flags := pflag.NewFlagSet("args", pflag.ContinueOnError)
@@ -203,4 +213,24 @@ func (j *job) runner(update bool) golden.Runner {
 		return own.run(ctx, script)
 	}
 	return golden.Runner{Run: run, Update: update}
+}
+
+// caseMounts moves the mounts of a case's own usql.toml from its input to the copy. No case reaches real data.
+func caseMounts(folder, root string) (map[string]string, error) {
+	path := filepath.Join(folder, config.Name)
+	if _, err := os.Stat(path); err != nil {
+		return nil, nil
+	}
+	file, err := config.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	for name, location := range file.Mounts {
+		inner, err := filepath.Rel(filepath.Join(filepath.Dir(file.Path), "input"), location)
+		if err != nil || !filepath.IsLocal(inner) {
+			return nil, fmt.Errorf(`%s: the mount %s is outside the case's input; write "input" or "input/FOLDER"`, config.Name, name)
+		}
+		file.Mounts[name] = storage.Join(root, filepath.ToSlash(inner))
+	}
+	return file.Mounts, nil
 }

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ type Runner struct {
 	Run func(ctx context.Context, script, root string, args []string, warn func(*diag.Diagnostic)) (*engine.Result, error)
 	// Update makes the expected files match what the scripts write.
 	Update bool
+	// Store, unless it is "", is the folder or URL under which the cases get their data roots.
+	Store string
 }
 
 // Outcome is what came of a case.
@@ -39,7 +42,11 @@ func (r Runner) Test(ctx context.Context, c Case) Outcome {
 	t := trial{Runner: r, Outcome: Outcome{Case: c}, outputs: map[string]engine.Output{}}
 	var err error
 	if t.root, err = os.MkdirTemp("", "usql-test-"); err == nil {
-		err = errors.Join(diag.Recover(func() error { return t.run(ctx) }), os.RemoveAll(t.root))
+		run := t.run
+		if r.Store != "" {
+			run = t.runInStore
+		}
+		err = errors.Join(diag.Recover(func() error { return run(ctx) }), os.RemoveAll(t.root))
 	}
 	if err != nil {
 		t.problemf("%v", err)
@@ -53,6 +60,7 @@ type trial struct {
 	Runner
 	Outcome
 	root     string
+	remote   string // the data root, if root only mirrors it
 	messages strings.Builder
 	outputs  map[string]engine.Output
 }
@@ -69,7 +77,7 @@ func (t *trial) run(ctx context.Context) error {
 		return err
 	}
 	before, err := takeSnapshot(t.root)
-	if err != nil {
+	if err := errors.Join(err, t.upload(ctx)); err != nil {
 		return err
 	}
 	for i, script := range t.Case.Scripts {
@@ -90,7 +98,7 @@ func (t *trial) run(ctx context.Context) error {
 }
 
 func (t *trial) runScript(ctx context.Context, script string, args []string) error {
-	result, err := t.Run(ctx, script, t.root, args, func(warning *diag.Diagnostic) { t.note(warning) })
+	result, err := t.Run(ctx, script, cmp.Or(t.remote, t.root), args, func(warning *diag.Diagnostic) { t.note(warning) })
 	if err != nil {
 		return err
 	}
@@ -120,7 +128,7 @@ func (t *trial) expectPhrases(file string, phrases []string) {
 }
 
 func (t *trial) expectFailure(ctx context.Context, script string, args, phrases []string) error {
-	before, err := takeSnapshot(t.root)
+	before, err := t.snapshot(ctx)
 	if err != nil {
 		return err
 	}
@@ -133,7 +141,7 @@ func (t *trial) expectFailure(ctx context.Context, script string, args, phrases 
 	}
 	headline, _, _ := strings.Cut(t.note(err), "\n")
 	t.expectPhrases(errorFile, phrases)
-	if after, err := takeSnapshot(t.root); err != nil || !maps.Equal(before, after) {
+	if after, err := t.snapshot(ctx); err != nil || !maps.Equal(before, after) {
 		return errors.Join(errors.New("the failed run changed the data root"), err)
 	}
 	if t.Update && len(phrases) == 0 {
@@ -144,7 +152,7 @@ func (t *trial) expectFailure(ctx context.Context, script string, args, phrases 
 }
 
 func (t *trial) expectFiles(ctx context.Context, before snapshot) error {
-	after, afterErr := takeSnapshot(t.root)
+	after, afterErr := t.snapshot(ctx)
 	expected, expectedErr := takeSnapshot(t.Case.path(expectedFolder))
 	if err := errors.Join(afterErr, expectedErr); err != nil {
 		return err

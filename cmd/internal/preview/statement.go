@@ -11,6 +11,7 @@ import (
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/storage"
 )
 
 // Statement returns the EXTRACT that reads the file, after comments on what was guessed.
@@ -55,7 +56,7 @@ func (p *Preview) predictStatement() string {
 
 // scriptPath escapes what a script's path would take for a pattern or an escape.
 func scriptPath(path string) string {
-	return "/" + strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D").Replace(path)
+	return strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D").Replace(storage.Spell(path))
 }
 
 // nameable reports whether a script can give a column this name, and a terminal show it.

@@ -23,6 +23,7 @@ type server struct {
 	once    sync.Once
 	err     error
 	folder  string
+	ports   []string
 	address string
 	sdk     sdk
 	process *exec.Cmd
@@ -83,7 +84,7 @@ func (s *server) launch() error {
 		return err
 	}
 	defer log.Close()
-	s.address = "127.0.0.1:" + ports[0]
+	s.ports, s.address = ports, "127.0.0.1:"+ports[0]
 	if s.sdk, err = s.connect(s.endpoint(s.address)); err != nil {
 		return err
 	}
@@ -144,6 +145,12 @@ func (s *server) stop() {
 		_ = s.process.Process.Kill() // its data is of no use, and an orderly end takes long
 		<-s.exited
 		s.process = nil
+		for _, port := range s.ports {
+			sockets, _ := filepath.Glob("/tmp/seaweedfs-*-" + port + ".sock") // it has no flag to put these elsewhere
+			for _, socket := range sockets {
+				_ = os.Remove(socket)
+			}
+		}
 	}
 	if s.folder != "" {
 		_ = os.RemoveAll(s.folder)

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/usql/usql/cmd/internal/transfer"
+	"github.com/usql/usql/runtime/storage"
+)
+
+// waiter is what the flags of usql wait say.
+type waiter struct {
+	project
+	wanted  transfer.Wanted
+	timeout time.Duration
+}
+
+func waitCommand() *cobra.Command {
+	w := &waiter{}
+	command := &cobra.Command{
+		Use:     "wait PATH",
+		Short:   "Wait for input to arrive",
+		Long:    "Wait until a file exists, or a folder or a pattern has enough files. The exit code is 1 at the timeout.\n\n" + pathHelp,
+		Example: "  usql wait /In/sales.csv --timeout 1h && usql run report.usql\n  usql wait 's3://lake/In/*.csv' --min-files 24 --min-size 1KiB",
+		Args:    cobra.ExactArgs(1),
+		RunE:    action(w.run),
+	}
+	w.projectFlags(command)
+	flags := command.Flags()
+	flags.Func("min-size", "count only files of at least this `size`, such as 10MB", func(text string) error {
+		size, err := humanize.ParseBytes(text)
+		if w.wanted.Size = int64(size); err != nil || size > math.MaxInt64 {
+			return errors.New("give a size such as 1, 64KiB or 10MB")
+		}
+		return nil
+	})
+	flags.IntVar(&w.wanted.Files, "min-files", 1, "wait for `N` files")
+	flags.DurationVar(&w.timeout, "timeout", 0, "give up after this long, such as 90s or 2h (default: never)")
+	flags.DurationVar(&w.wanted.Interval, "interval", 2*time.Second, "look this often")
+	return command
+}
+
+func (w *waiter) run(command *cobra.Command, args []string) error {
+	if w.wanted.Files < 1 || w.wanted.Interval <= 0 || w.timeout < 0 {
+		return usagef("--min-files, --interval and --timeout must be above 0")
+	}
+	place, err := w.place(command.Context(), args[0])
+	if err != nil {
+		return err
+	}
+	defer place.Root.Close()
+	ctx := command.Context()
+	if w.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, w.timeout)
+		defer cancel()
+	}
+	files, err := place.Wait(ctx, w.wanted)
+	if shown := printable(storage.Redact(args[0])); err == nil {
+		fmt.Fprintf(command.OutOrStdout(), "Found %s at %s\n", count(int64(len(files)), "file"), shown)
+	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		command.PrintErrf("usql: after %v, %s has %d of %s%s\n", w.timeout, shown, len(files), count(int64(w.wanted.Files), "file"), w.sizeNote())
+		return exit(exitScript)
+	}
+	return err
+}
+
+func (w *waiter) sizeNote() string {
+	if w.wanted.Size == 0 {
+		return ""
+	}
+	return " of at least " + size(w.wanted.Size)
+}
