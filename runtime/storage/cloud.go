@@ -93,10 +93,7 @@ func (c *cloud) list(ctx context.Context, folder, prefix string) ([]Info, error)
 		return nil, c.failed("list", folder, err)
 	}
 	if len(objects) == 0 && prefix == "" {
-		if info, err := c.stat(ctx, folder); err != nil || info.Folder {
-			return nil, err
-		}
-		return nil, absent{folder}
+		return nil, c.checkEmptyFolder(ctx, folder)
 	}
 	type entry struct {
 		name   string
@@ -112,6 +109,18 @@ func (c *cloud) list(ctx context.Context, folder, prefix string) ([]Info, error)
 	return slices.DeleteFunc(slices.Collect(maps.Values(entries)), func(info Info) bool {
 		return !info.Folder && info.Size == 0 && entries[entry{info.Name, true}].Folder
 	}), nil
+}
+
+// checkEmptyFolder tells a folder that only has a marker beside it from one that is missing.
+func (c *cloud) checkEmptyFolder(ctx context.Context, folder string) error {
+	if folder == "." {
+		return nil
+	}
+	beside, err := c.bucket.List(ctx, c.key(folder), 100)
+	if err != nil || slices.ContainsFunc(beside, func(o object.Object) bool { return o.Folder && o.Key == c.key(folder) }) {
+		return c.failed("list", folder, err)
+	}
+	return absent{folder}
 }
 
 func (c *cloud) open(ctx context.Context, name string) (File, error) {

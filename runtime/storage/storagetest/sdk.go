@@ -30,7 +30,7 @@ func connectAzure(endpoint string) (sdk, error) {
 		return nil, err
 	}
 	options := &container.ClientOptions{}
-	options.Retry.RetryDelay = -1
+	options.Retry.MaxRetries = -1
 	client, err := container.NewClientWithSharedKeyCredential(endpoint+"/"+bucket, key, options)
 	return azureSDK{client}, err
 }

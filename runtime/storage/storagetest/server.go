@@ -90,7 +90,7 @@ func (s *server) launch() error {
 	}
 	process := exec.Command(s.program, s.arguments(s.folder, ports)...)
 	process.Dir, process.Stdout, process.Stderr = s.folder, log, log
-	process.Env = append(os.Environ(), "AZURITE_ACCOUNTS="+Account+":"+AzureKey, "WEED_MASTER_VOLUME_GROWTH_COPY_1=2")
+	process.Env = append(os.Environ(), "AZURITE_ACCOUNTS="+Account+":"+AzureKey, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1")
 	if err := s.run(process); err != nil {
 		return err
 	}
