@@ -219,6 +219,20 @@ func TestATicketThatADeadServerFetchedComesBack(t *testing.T) {
 	})
 }
 
+func TestAJobOutlastsTheLossOfAllConnections(t *testing.T) {
+	t.Parallel()
+	config, database := configured(t, Defaults()), databasetest.Postgres(t)
+	config.Database = database.URL
+	b := open(t, config)
+	b.start()
+	id := b.submit(staged("block"))
+	b.blocked(1)
+	must(database.DB.Exec("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"))
+	b.write("gate", "")
+	b.until("the job has ended", func() bool { job, err := b.Job(b.ctx, id); return err == nil && job.State.Ended() })
+	b.ends(id, api.Succeeded, "", 1)
+}
+
 func TestLogsAreBounded(t *testing.T) {
 	onBoth(t, func(t *testing.T, b *bench) {
 		b.start()
