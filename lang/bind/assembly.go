@@ -202,7 +202,7 @@ func (b *binder) noAssembly(name catalog.Name, written *syntax.ObjectName) error
 	d := diag.Errorf(written.At, "there is no assembly %s", spelled).
 		WithFix(`register it first: CREATE ASSEMBLY %s FROM "/path/in/the/data/root.dll";`, written.At.Text())
 	siblings, err := b.catalog.List(name.Parent())
-	d.Suggest(name.Object, mapEach(siblings, catalog.Name.Last))
+	d = d.Suggest(name.Object, mapEach(siblings, catalog.Name.Last))
 	if inMaster, _ := b.catalog.Get(catalog.AssemblyName(catalog.Master, name.Object)); inMaster != nil {
 		d.Fix = "it is in another database: write " + inMaster.Spelled()
 	}

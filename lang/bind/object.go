@@ -115,9 +115,9 @@ func (b *binder) missing(name catalog.Name, at diag.Span, kind catalog.Kind) err
 	if slices.Contains([]catalog.Kind{catalog.KindTable, catalog.KindFunction, catalog.KindProcedure}, kind) && b.defines("@"+name.Object) {
 		d.Fix = "did you mean @" + name.Object + "?"
 	} else if database, _ := b.catalog.Get(catalog.Name{Database: name.Last()}); database != nil && kind == catalog.KindSchema {
-		d.WithFix("%s is a database: write %[1]s.dbo.name", database.Name)
+		d = d.WithFix("%s is a database: write %[1]s.dbo.name", database.Name)
 	} else {
-		d.Suggest(name.Last(), mapEach(siblings, catalog.Name.Last))
+		d = d.Suggest(name.Last(), mapEach(siblings, catalog.Name.Last))
 	}
 	return &diag.Lack{Need: diag.NeedObject, Name: name.String(), Err: d}
 }

@@ -148,7 +148,7 @@ func (s *surveyed) offer(lack *diag.Lack) *model.Object {
 		if o.Kind == model.KindAssembly {
 			need = diag.NeedAssembly
 		}
-		if need == lack.Need && o.Spelled() == lack.Name && !(isEmptyAssembly(o) && s.lacksCode()) {
+		if need == lack.Need && o.Spelled() == lack.Name && (!isEmptyAssembly(o) || !s.lacksCode()) {
 			return o
 		}
 	}

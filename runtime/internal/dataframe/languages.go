@@ -65,7 +65,7 @@ func rSettings(call *operator.Call) (map[string]string, error) {
 // rCommand has a shell move the two pipes aside, since R can neither do that nor write bytes to its standard output.
 func rCommand(program, folder string) (child.Command, error) {
 	if runtime.GOOS == "windows" {
-		return child.Command{}, errors.New("R operators do not run on Windows\n  fix: run the script in WSL, or on Linux or macOS")
+		return child.Command{}, errors.New("operators in R do not run on Windows\n  fix: run the script in WSL, or on Linux or macOS")
 	}
 	host := filepath.Join(folder, "host.R")
 	return child.Command{Path: "/bin/sh", Args: []string{"-c", `exec "$0" "$1" 3<&0 4>&1 </dev/null >&2`, program, host}, Env: []string{"TMPDIR=" + folder}},

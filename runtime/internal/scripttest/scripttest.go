@@ -98,7 +98,8 @@ func checkError(lake catalogtest.Lake, err error, parts []string) {
 func checkPlan(lake catalogtest.Lake, job *engine.Job, parts []string) {
 	whole, err := job.Explain(engine.Text)
 	lake.Check(err)
-	for rest, found := whole, true; len(parts) > 0 && !lake.Options.Stress.NoOptimizer; parts = parts[1:] {
+	for rest := whole; len(parts) > 0 && !lake.Options.Stress.NoOptimizer; parts = parts[1:] {
+		var found bool
 		if _, rest, found = strings.Cut(rest, parts[0]); !found {
 			lake.Fatalf("the plan lacks %q at its place:\n%s", parts[0], whole)
 		}
