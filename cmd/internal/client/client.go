@@ -19,6 +19,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/usql/usql/cmd/internal/api"
@@ -29,6 +30,8 @@ type Client struct {
 	base  *url.URL
 	token string
 	http  *http.Client
+	// answered says that the server has been there, so it is worth waiting for.
+	answered atomic.Bool
 }
 
 // New returns a client of the server at a URL. It sends a token in the clear only to this machine.
@@ -46,7 +49,7 @@ func New(server, token string) (*Client, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.ResponseHeaderTimeout = 5 * time.Minute
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // the API has no redirects
-	return &Client{base, token, &http.Client{Transport: transport, CheckRedirect: stay}}, nil
+	return &Client{base: base, token: token, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
 }
 
 // Path joins the parts of an endpoint's path below api.Prefix, each of which stays one part.
@@ -139,6 +142,7 @@ func (c *Client) send(ctx context.Context, method, path string, body any, header
 		return nil, c.broken(errors.Unwrap(err)) // without its own mention of the URL
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
+		c.answered.Store(true)
 		return response, nil
 	}
 	defer response.Body.Close()

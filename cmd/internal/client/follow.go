@@ -20,13 +20,13 @@ type Follower struct {
 
 // Follow waits for a job to end, and returns it. It outlasts a restart of the server.
 func (c *Client) Follow(ctx context.Context, id string, follower Follower) (*api.JobDetail, error) {
-	f := &following{Follower: follower}
+	f := &following{Follower: follower, heard: time.Now()}
 	for {
 		err := f.listen(ctx, c, id)
 		if err == nil {
 			return f.job, nil
 		}
-		if !passing(err) || time.Since(f.heard) > patience || !pause(ctx) {
+		if !passing(err) || !c.answered.Load() || time.Since(f.heard) > patience || !pause(ctx) {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 	}
