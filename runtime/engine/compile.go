@@ -97,6 +97,7 @@ type Job struct {
 	plan    *plan.Script
 	ordered map[*plan.Output]bool
 	stages  *stage.Graph
+	answers *answers // nil unless it is for a cluster
 
 	bind func(*syntax.Script, *bind.Environment) (*plan.Script, error)
 }
@@ -124,7 +125,9 @@ func (j Job) compiled(ctx context.Context) (*Job, error) {
 			return nil, err
 		}
 		return &j, readCatalog(ctx, j.root, func(snapshot *catalog.Snapshot) error {
-			j.catalog, j.ordered, j.stages = snapshot, map[*plan.Output]bool{}, nil
+			if j.catalog = snapshot; j.options.Cluster != nil {
+				j.answers = &answers{Files: map[string][]bind.FileInfo{}}
+			}
 			return j.compile(ctx, tree)
 		})
 	})
@@ -145,6 +148,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	if j.library, err = newFunctions(j.options.Functions); err != nil {
 		return err
 	}
+	j.ordered, j.stages = map[*plan.Output]bool{}, nil
 	draft := model.NewDraft(j.catalog)
 	j.plan = &plan.Script{}
 	deployed := deploy.New(j.root, j.plan)
@@ -166,13 +170,13 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	}
 	options := withHosted(j.options, session)
 	run := &builtin.Run{Context: ctx, Now: value.DateTimeFromTime(j.now), Functions: j.functions(session)}
-	evaluate := func(e plan.Expr) (any, error) { return eval.Constant(e, run) }
+	evaluate := j.answers.evaluate(func(e plan.Expr) (any, error) { return eval.Constant(e, run) })
 	_, err = j.bind(tree, &bind.Environment{
 		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode, Host: compiler,
 		Evaluate:   evaluate,
 		Library:    j.library,
 		ReadFile:   func(path string) ([]byte, error) { return deployed.Read(ctx, path) },
-		Files:      files{ctx, j.root},
+		Files:      j.answers.files(files{ctx, j.root}),
 		Formats:    formats{options},
 		Operators:  newOperators(ctx, options, deployed),
 		Remotes:    remotes{ctx, &j.options},
@@ -180,7 +184,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		Warn:       j.warnings(),
 		Part:       j.increment.Part(),
 		Catalog:    draft,
-		Job:        j.identity(),
+		Job:        j.answers.job(j.identity()),
 	})
 	if err != nil {
 		return err
@@ -194,7 +198,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	}
 	err = optimize.Optimize(j.plan, optimize.Environment{
 		Evaluate:      evaluate,
-		List:          func(e *plan.Extract) ([]plan.File, error) { return j.list(ctx, e, run) },
+		List:          j.answers.list(func(e *plan.Extract) ([]plan.File, error) { return j.list(ctx, e, run) }),
 		EssentialOnly: j.options.Stress.NoOptimizer,
 		Validate:      j.options.Stress.CheckPlans,
 	})

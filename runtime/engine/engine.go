@@ -15,6 +15,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/operator"
 	"github.com/usql/usql/runtime/storage"
@@ -52,6 +53,10 @@ type Options struct {
 	// MemoryLimit is the bytes that operators may hold before they spill to the
 	// system's temporary folder. It defaults to DefaultMemoryLimit.
 	MemoryLimit int64
+	// Cluster, if not nil, does the work, in tasks that call RunTask. Each has one thread
+	// and the whole MemoryLimit, and gets TaskSettings, which may hold credentials.
+	Cluster      cluster.Cluster
+	TaskSettings []byte
 
 	// Warn gets each warning, one at a time.
 	Warn func(*diag.Diagnostic)

@@ -99,7 +99,7 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction, rem
 	config.Stream = j.increment.Start(ctx, transaction)
 	config.Transaction, config.Destination = transaction, j.destinations(remote)
 	defer j.watch(config.Progress)()
-	done, err := supervise(ctx, func() (*exec.Result, error) { return exec.Run(ctx, j.graph(), config) })
+	done, err := supervise(ctx, func() (*exec.Result, error) { return j.runGraph(ctx, j.graph(), config) })
 	if err != nil {
 		return nil, err
 	}

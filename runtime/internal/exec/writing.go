@@ -45,6 +45,7 @@ func newWriting(ctx context.Context, s *running) (sink, error) {
 	if len(s.Sink.OrderBy) > 0 {
 		return &sortedWriting{newSorting(s, to.sortSpec()), w}, nil
 	}
+	w.sequencer.head = s.splits // a Fragment's do not start at 0
 	return w, nil
 }
 

@@ -1,0 +1,98 @@
+package spread
+
+import (
+	"cmp"
+	"encoding/binary"
+	"io"
+	"slices"
+
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/cluster"
+	"github.com/usql/usql/runtime/internal/exec"
+	"github.com/usql/usql/runtime/internal/memory"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// A block is a header, packed batches and wordSlack. The header has its channel
+// in 4 bytes, and then its place: its sender's ordinal and its number there, in 4 bytes each.
+const headerSize = 12
+
+// inbox holds the blocks that a task was sent. They come in any order, and
+// leave in that of their senders, so a sink sees rows as it would on one machine.
+type inbox struct {
+	channels map[channel][]received
+	memory   memory.Reservation
+	file     *memory.File // has what memory does not
+}
+
+type received struct {
+	place  uint64
+	bytes  []byte // nil if it is in the file
+	offset int64
+	size   int
+}
+
+// receive reads blocks up to the last frame. The caller closes the inbox, whatever the error.
+func (in *inbox) receive(from io.Reader, budget *memory.Budget) error {
+	in.channels, in.memory = map[channel][]received{}, (&memory.Account{Budget: budget}).Reserve()
+	for {
+		frame, err := cluster.ReadFrame(from)
+		if err != nil || frame.Tag == cluster.End {
+			return err
+		}
+		on := channel(binary.BigEndian.Uint32(frame.Bytes))
+		block := received{place: binary.BigEndian.Uint64(frame.Bytes[4:]), bytes: frame.Bytes, size: len(frame.Bytes)}
+		if held := in.memory.Size() + int64(block.size); held <= budget.Limit/4 {
+			in.memory.Resize(held)
+		} else if err := in.spill(&block, budget); err != nil {
+			return err
+		}
+		in.channels[on] = append(in.channels[on], block)
+	}
+}
+
+func (in *inbox) spill(block *received, budget *memory.Budget) (err error) {
+	if in.file == nil {
+		if in.file, err = budget.NewFile(); err != nil {
+			return err
+		}
+	}
+	bytes := block.bytes
+	block.offset, block.bytes = in.file.Size(), nil
+	return in.file.Append(bytes)
+}
+
+func (in *inbox) close() {
+	if in.file != nil {
+		in.file.Close()
+	}
+}
+
+// read takes the rows of a channel.
+func (in *inbox) read(on channel, columns []*types.Type) exec.Batches {
+	blocks, batch := in.channels[on], vector.NewBatch(columns)
+	delete(in.channels, on)
+	slices.SortFunc(blocks, func(a, b received) int { return cmp.Compare(a.place, b.place) })
+	var packer packer
+	var rest, buffer []byte
+	return func() (*vector.Batch, error) {
+		for len(rest) <= wordSlack {
+			if len(blocks) == 0 {
+				return nil, io.EOF
+			}
+			block := blocks[0]
+			if blocks[0], blocks = (received{}), blocks[1:]; block.bytes != nil {
+				in.memory.Resize(in.memory.Size() - int64(block.size))
+			} else {
+				buffer = slices.Grow(buffer[:0], block.size)[:block.size]
+				if err := in.file.Read(buffer, block.offset); err != nil {
+					return nil, err
+				}
+				block.bytes = buffer
+			}
+			rest = block.bytes[headerSize:]
+		}
+		rest = packer.unpack(batch, rest)
+		return batch, nil
+	}
+}

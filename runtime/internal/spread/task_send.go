@@ -1,0 +1,164 @@
+package spread
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/internal/exec"
+	"github.com/usql/usql/runtime/internal/stage"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// ordinalShift leaves room in a position for 2^40 rows of a task.
+const ordinalShift = 40
+
+// send takes the task's rows to where they go, and returns the piece that ran its steps.
+func (t *task) send(ctx context.Context, inputs []stage.Input) (*stage.Stage, error) {
+	to := t.stage(t.Sink.Stage)
+	switch t.Sink.Route {
+	case toFiles:
+		return t.write(ctx, to, inputs)
+	case byGroup:
+		return t.sendGroups(ctx, to, inputs)
+	case topRows:
+		top := *to.Sink.Node.(*plan.Sort)
+		top.Offset, top.Fetch = 0, wantedRows(&top)
+		piece, err := t.fragment.Fill(ctx, stage.Sink{Kind: stage.Order, Node: &top, Columns: to.Sink.Columns}, inputs...)
+		if err == nil {
+			_, err = t.sendRows(ctx, to, []stage.Input{{From: piece}})
+		}
+		return piece, err
+	default:
+		return t.sendRows(ctx, to, inputs)
+	}
+}
+
+// wantedRows returns how many of its first rows a Sort with a FETCH needs.
+func wantedRows(node *plan.Sort) int64 {
+	return node.Offset + min(node.Fetch, math.MaxInt64-node.Offset)
+}
+
+func (t *task) newSender(r role, columns []*types.Type) *sender {
+	const least, most = 64 << 10, 64 << 20
+	return newSender(&t.outbox, r.of(t.Sink.Stage), columns, t.Sink.Partitions, min(max(least, t.Memory/16), most))
+}
+
+// sentColumns returns the columns of the rows that the sink is given.
+func (t *task) sentColumns(to *stage.Stage) []*plan.Column {
+	switch t.Sink.Role {
+	case leftRows:
+		return to.Sink.Node.(*plan.Join).Left.Schema()
+	case joinedRows:
+		return withPositions(to.Sink.Node.(*plan.Join), true).Columns
+	default:
+		return to.Sink.Columns
+	}
+}
+
+func (t *task) sendRows(ctx context.Context, to *stage.Stage, inputs []stage.Input) (*stage.Stage, error) {
+	const trialRows = 32 << 10
+	columns := t.sentColumns(to)
+	sent, first := typesOf(columns), int64(t.Ordinal)<<ordinalShift
+	if t.Sink.Positions {
+		sent = append(sent, types.Long.OrNull())
+	}
+	out, r := t.newSender(t.Sink.Role, sent), &router{sink: &t.Sink, ordinal: t.Ordinal, position: first, report: &t.report}
+	divide := r.divider(to, columns)
+	piece, err := t.fragment.Drain(ctx, func(b *vector.Batch) error {
+		r.start(b)
+		if err := divide(b); err != nil {
+			return err
+		}
+		switch {
+		case !t.Sink.Trial:
+			return out.add(r.columns[:len(sent)], b.Rows, r.partitions)
+		case r.position-first >= trialRows:
+			return exec.ErrEnough
+		}
+		return nil
+	}, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	return piece, out.close()
+}
+
+func (t *task) sendGroups(ctx context.Context, to *stage.Stage, inputs []stage.Input) (*stage.Stage, error) {
+	node := to.Sink.Node.(*plan.Aggregate)
+	columns, r := exec.PartialTypes(node), &router{sink: &t.Sink}
+	states, rows := t.newSender(groupStates, columns.States), t.newSender(ownRows, columns.Rows)
+	through := func(out *sender) exec.Take {
+		return func(b *vector.Batch) error {
+			r.partitions = slices.Grow(r.partitions[:0], b.Len())[:b.Len()]
+			r.byHash(b.Columns[:len(node.Keys)], b.Rows)
+			return out.add(b.Columns, b.Rows, r.partitions)
+		}
+	}
+	piece, err := t.fragment.Reduce(ctx, to.Sink, int64(t.Ordinal)<<ordinalShift, exec.Partials[exec.Take]{States: through(states), Rows: through(rows)}, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	return piece, cmp.Or(states.close(), rows.close())
+}
+
+// write fills a Write sink, whose files are only parts until the driver adopts them.
+func (t *task) write(ctx context.Context, to *stage.Stage, inputs []stage.Input) (*stage.Stage, error) {
+	piece, err := t.fragment.Fill(ctx, to.Sink, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	table := t.config.Catalog.Write(to.Sink.Output)
+	for _, file := range t.fragment.Result().Files {
+		part := written{Path: file.Path, Part: t.parts[file.Path], Rows: file.Rows, Bytes: file.Bytes, Report: file.Report}
+		if table != nil {
+			part.Table = table.Describe(file.Path, file.Rows)
+		}
+		t.report.Written = append(t.report.Written, part)
+	}
+	return piece, nil
+}
+
+func (t *task) createPart(ctx context.Context, output *plan.Output, path string) (part io.WriteCloser, err error) {
+	if part, t.parts[path], err = t.config.Root.CreatePart(ctx, t.Sink.Token); err != nil {
+		return nil, err
+	}
+	if table := t.config.Catalog.Write(output); table != nil {
+		part = table.Track(path, part)
+	}
+	return part, nil
+}
+
+// outputter leaves the header of a file to its first part.
+func (t *task) outputter(output *plan.Output, memory format.Memory) (format.Outputter, error) {
+	outputter, err := t.config.Outputter(output, memory)
+	if err == nil && t.Ordinal > 0 && joinable(outputter) && len(pathColumns(output)) == 0 {
+		outputter = headless{outputter.(format.RowOutputter)}
+	}
+	return outputter, err
+}
+
+// joinable reports whether an outputter's file can be made of parts, end to end.
+func joinable(outputter format.Outputter) bool {
+	_, rows := outputter.(format.RowOutputter)
+	_, enclosed := outputter.(format.Encloser)
+	return rows && !enclosed
+}
+
+type headless struct{ format.RowOutputter }
+
+func (headless) Header() []byte { return nil }
+
+func pathColumns(output *plan.Output) (columns []*plan.Column) {
+	for _, part := range output.Path.Parts {
+		if part.Column != nil && !slices.Contains(columns, part.Column) {
+			columns = append(columns, part.Column)
+		}
+	}
+	return columns
+}
