@@ -57,6 +57,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(streamCommand())
 	root.AddCommand(initCommand(), fmtCommand(), lspCommand())
 	root.AddCommand(lsCommand(), cpCommand(), waitCommand())
+	root.AddCommand(sparkCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

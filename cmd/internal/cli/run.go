@@ -15,7 +15,7 @@ import (
 )
 
 func runCommand() *cobra.Command {
-	job := newJob()
+	job, cluster := newJob(), &sparkFlags{}
 	command := &cobra.Command{
 		Use:     "run SCRIPT",
 		Short:   "Run a script",
@@ -24,7 +24,11 @@ func runCommand() *cobra.Command {
 		Args:    scripts(1),
 		RunE: action(func(command *cobra.Command, args []string) error {
 			start := time.Now()
-			job.options.MemoryLimit = tuneCollector(job.options.MemoryLimit)
+			stop, err := cluster.use(job, args[0])
+			if err != nil {
+				return err
+			}
+			defer stop()
 			console := newConsole(command.ErrOrStderr())
 			job.options.Warn = console.warn
 			if console.terminal {
@@ -41,6 +45,7 @@ func runCommand() *cobra.Command {
 	}
 	job.compileFlags(command)
 	job.runFlags(command.Flags())
+	cluster.add(command.Flags())
 	return command
 }
 

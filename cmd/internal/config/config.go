@@ -37,6 +37,10 @@ type File struct {
 	Mounts map[string]string `toml:"mounts" path:"true"`
 	// Connections has the address of each database by name.
 	Connections map[string]string `toml:"connections"`
+	// Spark has the settings of every application that --spark starts.
+	Spark struct {
+		Conf map[string]string `toml:"conf"`
+	} `toml:"spark"`
 }
 
 // Storage says where the data is.

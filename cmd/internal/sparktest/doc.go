@@ -1,0 +1,3 @@
+// Package sparktest tests usql on a real Spark with two executors, all on
+// loopback addresses. It is apart from package cli because it takes minutes.
+package sparktest
