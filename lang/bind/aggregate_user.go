@@ -15,7 +15,7 @@ import (
 // streams, and its results are joined to the groups.
 type userAggregation struct {
 	plan.Aggregation
-	reducer plan.Format
+	reducer *plan.Call // makes it
 	result  *types.Type
 }
 
@@ -45,17 +45,32 @@ func (s *scope) userAggregate(call *syntax.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	a.result = compiled.Type
+	result := s.resultOf(a).Ref(call.At)
 	if s.calls.keyed {
-		a.Column, s.calls.users = s.plan.NewColumn("AGG", a.result), append(s.calls.users, a)
-		return a.Column.Ref(call.At), nil
+		return result, nil
 	}
 	// With no keys there is a row even for no input, which a reducer never sees.
-	a.Column, s.calls.users = s.plan.NewColumn("AGG", types.SqlArray(a.result)), append(s.calls.users, a)
 	return s.x.root(s, func() operand {
-		list := operand{Expr: a.Column.Ref(call.At)}
+		list := operand{Expr: result}
 		only := s.x.index(list, plainArguments([]operand{constantOperand(types.Int, int32(0), call.At)}), call.At)
 		return s.x.choice([]operand{nullTest(list, call.At)}, []operand{{Expr: ofNoRows}, only}, call.At)
 	})
+}
+
+// resultOf adds an aggregation to the query unless it has the same, and returns
+// its column. With no keys, that is a list of the one result, or null.
+func (s *scope) resultOf(a *userAggregation) *plan.Column {
+	for _, known := range s.calls.users {
+		if known.reducer.Member.Unit == a.reducer.Member.Unit && known.Distinct == a.Distinct && slices.Equal(known.Args, a.Args) {
+			return known.Column
+		}
+	}
+	t := a.result
+	if !s.calls.keyed {
+		t = types.SqlArray(t)
+	}
+	a.Column, s.calls.users = s.plan.NewColumn("AGG", t), append(s.calls.users, a)
+	return a.Column
 }
 
 // userAggregation binds the arguments, and the reducer that accumulates them.
@@ -91,7 +106,7 @@ func (s *scope) userAggregation(call *syntax.Call, class syntax.Type) (*userAggr
 		return nil, err
 	}
 	reducer.At, reducer.Member.Signature = call.At, call.Fun.Span().Text()
-	a.reducer = hostedFormat(reducer)
+	a.reducer = reducer
 	return a, nil
 }
 
@@ -155,7 +170,7 @@ func (b *binder) reduceWith(a *userAggregation, rowset *plan.Rowset, keys []*pla
 	reduce := &plan.Operate{
 		Input: input, Reads: args, Keys: keys, Passed: slices.Clone(keys), Columns: []*plan.Column{result}, Slots: []int{0},
 		Operator: &plan.Operator{
-			Format: a.reducer, Kind: plan.Reducer, Input: slices.Clone(args), Used: slices.Repeat([]bool{true}, len(args)),
+			Format: hostedFormat(a.reducer), Kind: plan.Reducer, Input: slices.Clone(args), Used: slices.Repeat([]bool{true}, len(args)),
 			Output: []*plan.Column{{Name: "AGG", Type: a.result}}, CopiedFrom: []int{-1},
 		},
 	}

@@ -130,24 +130,28 @@ sealed class OutputStream : Stream
 static class Records
 {
     // Split gives the bytes between delimiters. A delimiter at the very end starts no further record.
+    // With no delimiter, a record ends at CR, LF or CR LF.
     public static IEnumerable<Stream> Split(Stream input, byte[] delimiter)
     {
-        if (delimiter is not { Length: > 0 }) throw new ArgumentException("The row delimiter is empty.");
+        bool lines = delimiter is not { Length: > 0 }, afterReturn = false;
+        int size = lines ? 1 : delimiter.Length;
         var buffer = new byte[64 << 10];
         int start = 0, searched = 0, end = 0;
         while (true)
         {
-            int found = buffer.AsSpan(searched..end).IndexOf(delimiter);
+            int found = lines ? buffer.AsSpan(searched..end).IndexOfAny((byte)'\r', (byte)'\n') : buffer.AsSpan(searched..end).IndexOf(delimiter);
             if (found >= 0)
             {
-                yield return new MemoryStream(buffer[start..(searched + found)]);
-                start = searched += found + delimiter.Length;
+                found += searched;
+                if (!(afterReturn && found == start && buffer[found] == '\n')) yield return new MemoryStream(buffer[start..found]);
+                afterReturn = lines && buffer[found] == '\r';
+                start = searched = found + size;
                 continue;
             }
             byte[] next = end - start > buffer.Length / 2 ? new byte[checked(2 * buffer.Length)] : buffer;
             buffer.AsSpan(start..end).CopyTo(next);
             (buffer, start, end) = (next, 0, end - start);
-            searched = Math.Max(0, end - delimiter.Length + 1);
+            searched = Math.Max(0, end - size + 1);
             int read = input.Read(buffer, end, buffer.Length - end);
             if (read == 0) break;
             end += read;
