@@ -19,8 +19,7 @@ func (s *cloudStaging) commit(ctx context.Context, conclude Conclusion) error {
 	}
 	if conclude == nil && len(s.files) == 1 {
 		if lone := s.files[0]; lone.closed && lone.writer != nil && lone.checked && lone.err == nil && ctx.Err() == nil {
-			s.files = nil
-			return cmp.Or(lone.writer.CloseAs(s.key(lone.To)), s.uploads.Wait(context.WithoutCancel(ctx)))
+			return s.putLone(context.WithoutCancel(ctx), lone)
 		}
 	}
 	if err := s.seal(ctx, s.files); err != nil || s.direct {
@@ -37,6 +36,16 @@ func (s *cloudStaging) commit(ctx context.Context, conclude Conclusion) error {
 	})
 	if s.kept = errors.Is(err, ErrUnfinished); err == nil {
 		s.files = nil
+	}
+	return err
+}
+
+// putLone commits a small file with one request, which is atomic by itself.
+func (s *cloudStaging) putLone(ctx context.Context, lone *stagedObject) error {
+	s.files = nil
+	err := cmp.Or(lone.writer.CloseAs(s.key(lone.To)), s.uploads.Wait(ctx))
+	if object.Transient(err) {
+		return fmt.Errorf("%w; the file is whole, but may be the old or the new one", err)
 	}
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"strings"
@@ -248,26 +247,12 @@ func TestCloudLeavesNoUploadOpen(t *testing.T) {
 	}
 }
 
-// storm hits a share of the requests with every fault that a busy store has.
-func storm(proxy *storagetest.Proxy, seed uint64, share float64) {
-	faults := []storagetest.Fault{
-		storagetest.Fail, storagetest.Throttle, storagetest.CutBefore, storagetest.FailAfter, storagetest.CutAfter, storagetest.CutBody,
-	}
-	random := rand.New(rand.NewPCG(seed, 0))
-	proxy.Inject(func(*http.Request) storagetest.Fault {
-		if random.Float64() < share {
-			return faults[random.IntN(len(faults))]
-		}
-		return storagetest.None
-	})
-}
-
 func TestCloudInAStorm(t *testing.T) {
 	t.Parallel()
 	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
 		proxy, want := store.Proxy(), version(1)
 		want["big"] = string(noise(1, 17<<20))
-		storm(proxy, 1, 0.15)
+		proxy.Storm(1, 0.15)
 		root := open(t, proxy.URL())
 		check(conclude(t, root, want, mark))
 		if !maps.Equal(contents(t, root, "."), want) {

@@ -153,7 +153,8 @@ func (b *branch) claim(file string) error {
 }
 
 // Commit puts every file in place, durably, and ends the transaction. If it
-// fails, nothing has changed, unless the error is ErrUnfinished.
+// fails, nothing has changed, unless the error is ErrUnfinished, or says that
+// an object store left the write of a lone file unanswered.
 func (t *Transaction) Commit(ctx context.Context) error { return t.CommitWith(ctx, nil) }
 
 // CommitWith is Commit with some more files, which depend on the commits before it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -30,10 +31,11 @@ const (
 
 // Proxy stands between a test and a Store.
 type Proxy struct {
-	store  Store
-	server *httptest.Server
-	client *http.Transport
-	delay  atomic.Int64
+	store   Store
+	server  *httptest.Server
+	client  *http.Transport
+	delay   atomic.Int64
+	serving sync.RWMutex
 	// Requests and Downloaded count since the start.
 	Requests, Downloaded atomic.Int64
 
@@ -62,6 +64,23 @@ func (p *Proxy) Inject(choose func(*http.Request) Fault) {
 	p.inject = choose
 }
 
+// Storm hits a share of the requests with every fault that a busy store and a bad network have.
+func (p *Proxy) Storm(seed uint64, share float64) {
+	faults, random := []Fault{Fail, Throttle, CutBefore, FailAfter, CutAfter, CutBody}, rand.New(rand.NewPCG(seed, 0))
+	p.Inject(func(*http.Request) Fault {
+		if random.Float64() < share {
+			return faults[random.IntN(len(faults))]
+		}
+		return None
+	})
+}
+
+// Drain waits for the requests that are on their way, which the store carries out even if their senders have gone.
+func (p *Proxy) Drain() {
+	p.serving.Lock()
+	defer p.serving.Unlock()
+}
+
 // Delay makes each request wait.
 func (p *Proxy) Delay(d time.Duration) { p.delay.Store(int64(d)) }
 
@@ -76,6 +95,8 @@ func (p *Proxy) choose(r *http.Request) Fault {
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	p.serving.RLock()
+	defer p.serving.RUnlock()
 	p.Requests.Add(1)
 	time.Sleep(time.Duration(p.delay.Load()))
 	fault := p.choose(r)

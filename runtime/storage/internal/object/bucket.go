@@ -20,6 +20,8 @@ const DefaultRetries = 12
 type Bucket struct {
 	client  Client
 	retries int
+	// largestCopy is the most bytes that one request copies, which is Azure's limit.
+	largestCopy int64
 	// room is the most bytes for reading ahead, and also for an Uploader's buffers.
 	room  int64
 	ahead atomic.Int64 // bytes that its Readers have asked for, and nobody has read yet
@@ -27,7 +29,7 @@ type Bucket struct {
 
 // NewBucket sizes its buffers by the process's memory limit.
 func NewBucket(client Client, retries int) *Bucket {
-	return &Bucket{client: client, retries: retries, room: min(max(debug.SetMemoryLimit(-1)/8, 16<<20), 128<<20)}
+	return &Bucket{client: client, retries: retries, largestCopy: 256 << 20, room: min(max(debug.SetMemoryLimit(-1)/8, 16<<20), 128<<20)}
 }
 
 // Pause waits longer after each failure, and a random time, so that rivals spread out.

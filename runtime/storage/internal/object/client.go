@@ -56,7 +56,7 @@ type Client interface {
 	// List gives one page of the keys that start with prefix, with those that have a further slash as folders.
 	List(ctx context.Context, prefix, token string, most int32) (page []Object, next string, err error)
 	Put(ctx context.Context, key string, data []byte, c Condition) (version string, err error)
-	// Copy makes a whole copy, or none, of an object of at most largestCopy bytes.
+	// Copy makes a whole copy, or none, of an object of at most 256 MiB.
 	Copy(ctx context.Context, from, to string, c Condition) error
 	Delete(ctx context.Context, key string) error
 

@@ -9,9 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// largestCopy is the most bytes that one request copies, which is Azure's limit.
-const largestCopy = 256 << 20
-
 // multipart is an open upload. It must be completed or aborted.
 type multipart struct {
 	*Bucket
@@ -100,7 +97,7 @@ func (b *Bucket) Copy(ctx context.Context, from, to string, size int64, c Condit
 	case size == 0: // not every store copies nothing
 		_, err := b.Put(ctx, to, nil, c)
 		return err
-	case size <= largestCopy:
+	case size <= b.largestCopy:
 		return b.retry(ctx, func() error { return b.client.Copy(ctx, from, to, c) })
 	}
 	m, err := b.begin(ctx, to)
@@ -108,7 +105,7 @@ func (b *Bucket) Copy(ctx context.Context, from, to string, size int64, c Condit
 		return err
 	}
 	most := int64(b.client.Limits().MostParts)
-	ranges := evenly(Range{0, size}, max(largestCopy/2, (size+most-1)/most))
+	ranges := evenly(Range{0, size}, max(b.largestCopy/2, (size+most-1)/most))
 	tags := make([]string, len(ranges))
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(16)

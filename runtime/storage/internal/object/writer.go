@@ -123,7 +123,7 @@ func (w *Writer) Append(from string, size int64) error {
 	if rest.Length < smallest {
 		return w.borrow(from, rest)
 	}
-	for _, r := range evenly(rest, max(largestCopy, w.partSize())) {
+	for _, r := range evenly(rest, max(w.u.bucket.largestCopy, w.partSize())) {
 		w.size += r.Length
 		err := w.startPart(0, func(m *multipart, number int32) (string, error) { return m.copyPart(w.u.ctx, number, from, r) })
 		if err != nil {

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func write(t *testing.T, text string) (folder string) {
+	folder = t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, Name), []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
+func TestFind(t *testing.T) {
+	t.Setenv("WORD", `a"\n${B}`)
+	folder := write(t, "\uFEFF"+strings.ReplaceAll(`data-root = "${UNSET_ROOT:-lake}"
+		[mounts]
+		"adl://old" = "s3://bucket/$x"
+		'D:\data' = ".."
+		[connections]
+		far = "postgres://me:${WORD}@host/$${db}"
+		near = "sqlite:sales.db"`, "\n", "\r\n"))
+	got, err := Find(filepath.Join(folder, "deep", "er"))
+	want := &File{
+		Path: filepath.Join(folder, Name), DataRoot: filepath.Join(folder, "lake"),
+		Mounts:      map[string]string{"adl://old": "s3://bucket/$x", `D:\data`: filepath.Dir(folder)},
+		Connections: map[string]string{"far": `postgres://me:a"\n${B}@host/${db}`, "near": "sqlite:" + filepath.Join(folder, "sales.db")},
+	}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestErrors(t *testing.T) {
+	t.Setenv("EMPTY", "")
+	for text, phrase := range map[string]string{
+		"\ndata_root = 'secret'":                  "usql.toml:2:1: there is no setting data_root\n  fix: choose from data-root, mounts",
+		"[mount]\na = 'secret'":                   "no setting mount",
+		"[connections]\na = 'secret${UNSET_ONE}'": "connections.a: the environment variable UNSET_ONE is not set",
+		"[connections]\na = '${secret@host}'":     "starts no variable",
+		"[connections]\na = secret":               "usql.toml:2:",
+		"data-root = '${EMPTY}'":                  "${EMPTY} is empty",
+		"data-root = 5":                           "put text in quotes",
+		`data-root = "D:\secret"`:                 "single quotes",
+	} {
+		if _, err := Find(write(t, text)); err == nil || !strings.Contains(err.Error(), phrase) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
