@@ -180,7 +180,7 @@ func (c *cloud) takeLease(ctx context.Context, r cloudRun) (*lease, error) {
 	if locked, _ := l.pulse.TryLock(); !locked {
 		_ = os.Remove(r.pulse()) // then only time tells
 	}
-	// If it were cancelled, it might arrive after its removal.
+	// Other objects may follow even if this caller gives up.
 	version, err := c.bucket.Put(context.WithoutCancel(ctx), c.key(r.lease()), nil, object.Condition{})
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {

@@ -59,7 +59,7 @@ func (s *cloudStaging) end() error {
 	switch {
 	case s.kept || s.pledged:
 		return err
-	case s.litter || len(s.files) > 0:
+	case s.litter || len(s.files) > 0 || s.uploads.BeganUploads():
 		return errors.Join(err, s.sweep(ctx, s.run))
 	}
 	if err := s.removeState(ctx, s.holds); err != nil {

@@ -67,6 +67,19 @@ func retried[T any](ctx context.Context, b *Bucket, request func() (T, error)) (
 	return result, err
 }
 
+// retryWrite is retried for a request that makes something. Once ctx has ended, one that is
+// on its way still gets time to arrive: else it might do so after the cleaning up.
+func retryWrite[T any](ctx context.Context, b *Bucket, request func(context.Context) (T, error)) (result T, err error) {
+	const grace = 20 * time.Second
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+	return retried(ctx, b, func() (T, error) { return request(lingering) })
+}
+
 // Stat describes an object.
 func (b *Bucket) Stat(ctx context.Context, key string) (Object, error) {
 	return retried(ctx, b, func() (Object, error) { return b.client.Stat(ctx, key) })
@@ -106,7 +119,7 @@ func (b *Bucket) List(ctx context.Context, prefix string, most int) (all []Objec
 
 // Put writes a small object. If it has a condition, ErrChanged may also mean that an earlier try had succeeded.
 func (b *Bucket) Put(ctx context.Context, key string, data []byte, c Condition) (version string, err error) {
-	version, err = retried(ctx, b, func() (string, error) { return b.client.Put(ctx, key, data, c) })
+	version, err = retryWrite(ctx, b, func(ctx context.Context) (string, error) { return b.client.Put(ctx, key, data, c) })
 	if c.Version != "" && errors.Is(err, fs.ErrNotExist) {
 		err = &Error{Status: http.StatusPreconditionFailed}
 	}

@@ -18,13 +18,10 @@ type multipart struct {
 }
 
 func (b *Bucket) begin(ctx context.Context, key string) (*multipart, error) {
-	m, tries := &multipart{Bucket: b}, 0
-	err := b.retry(ctx, func() (err error) {
-		tries++
-		m.Upload, err = b.client.Begin(context.WithoutCancel(ctx), key) // the id must arrive, to be aborted
-		return err
-	})
-	if m.Key, m.strays = key, tries > 1 || err != nil; err != nil {
+	tries := 0
+	upload, err := retryWrite(ctx, b, func(ctx context.Context) (Upload, error) { tries++; return b.client.Begin(ctx, key) })
+	m := &multipart{b, Upload{key, upload.ID}, tries > 1 || tries == 1 && err != nil}
+	if err != nil {
 		_ = m.abortStrays(ctx) // there is already an error to report
 		return nil, err
 	}
@@ -32,16 +29,23 @@ func (b *Bucket) begin(ctx context.Context, key string) (*multipart, error) {
 }
 
 func (m *multipart) putPart(ctx context.Context, number int32, data []byte) (string, error) {
-	return retried(ctx, m.Bucket, func() (string, error) { return m.client.PutPart(ctx, m.Upload, number, data) })
+	return retryWrite(ctx, m.Bucket, func(ctx context.Context) (string, error) {
+		return m.client.PutPart(ctx, m.Upload, number, data)
+	})
 }
 
 func (m *multipart) copyPart(ctx context.Context, number int32, from string, r Range) (string, error) {
-	return retried(ctx, m.Bucket, func() (string, error) { return m.client.CopyPart(ctx, m.Upload, number, from, r) })
+	return retryWrite(ctx, m.Bucket, func(ctx context.Context) (string, error) {
+		return m.client.CopyPart(ctx, m.Upload, number, from, r)
+	})
 }
 
 func (m *multipart) complete(ctx context.Context, tags []string, size int64, c Condition) error {
 	tries := 0
-	err := m.retry(ctx, func() error { tries++; return m.client.Complete(ctx, m.Upload, tags, c) })
+	_, err := retryWrite(ctx, m.Bucket, func(ctx context.Context) (any, error) {
+		tries++
+		return nil, m.client.Complete(ctx, m.Upload, tags, c)
+	})
 	if tries > 1 && errors.Is(err, fs.ErrNotExist) { // the upload is gone if an earlier try succeeded
 		if found, statErr := m.Stat(ctx, m.Key); statErr == nil && found.Size == size {
 			err = nil

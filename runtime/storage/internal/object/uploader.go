@@ -21,6 +21,7 @@ type Uploader struct {
 	stop    context.CancelCauseFunc
 	sending *semaphore.Weighted // bytes on their way
 	held    atomic.Int64        // bytes that wait in memory for their part to fill
+	began   atomic.Bool
 
 	mutex     sync.Mutex
 	running   sync.WaitGroup // grows only under the mutex, while ctx lives
@@ -92,10 +93,14 @@ func (u *Uploader) Close() (err error) {
 	return err
 }
 
+// BeganUploads reports whether any object was sent in parts.
+func (u *Uploader) BeganUploads() bool { return u.began.Load() }
+
 func (u *Uploader) begin(key string) (*multipart, error) {
 	if err := u.prepare(u.ctx); err != nil {
 		return nil, err
 	}
+	u.began.Store(true)
 	m, err := u.bucket.begin(u.ctx, key)
 	if err == nil {
 		u.mutex.Lock()
