@@ -68,12 +68,14 @@ type request struct {
 	Assembly, File, Source string
 	References             []string
 	Expression             int
+	Others                 []sourceFile // the rest of a library; nil for anything else
 }
 
 type answer struct {
 	Problem *struct {
 		bind.CodeProblem
 		Reference string // one that is no assembly
+		File      string
 	}
 	Type                 typeName
 	Spelling, Base, Code string

@@ -23,9 +23,10 @@ namespace Usql;
 sealed class Compiler(string sdk, string frameworkFolder)
 {
     // These are the request and the answer of compiler.go. Offsets count bytes of UTF-8.
-    sealed record Request(string Assembly, string File, string Source, string[] References, int Expression);
+    sealed record Request(string Assembly, string File, string Source, string[] References, int Expression, SourceFile[] Others);
+    sealed record SourceFile(string File, string Source);
     sealed record Answer(Problem Problem = null, TypeName Type = null, string Spelling = null, string Base = null, string Code = null, byte[] Image = null);
-    sealed record Problem(string Code, string Message, int Start, int End, string Reference = null);
+    sealed record Problem(string Code, string Message, int Start, int End, string Reference = null, string File = null);
     sealed record TypeName(string Name, TypeName[] Args, bool UserDefined = false, bool Struct = false);
 
     // Later versions change what old code means, as in array.Reverse().
@@ -64,9 +65,12 @@ sealed class Compiler(string sdk, string frameworkFolder)
                 return new(new Problem("", e.Message, 0, 0, Reference: path));
             }
         }
-        SyntaxTree tree = Parse(request.Source, request.File);
-        var compilation = CSharpCompilation.Create(request.Assembly, [tree], framework.Values.Concat(references.Values), options);
-        compilation = compilation.ReplaceSyntaxTree(tree, tree = WithoutMissingUsings(compilation, tree));
+        SourceFile[] files = [new(request.File, request.Source), .. request.Others ?? []];
+        // A library of several files may have a version such as 1.0.*, which comes from the clock.
+        var written = CSharpCompilation.Create(request.Assembly, files.Select(file => Parse(file.Source, file.File)),
+            framework.Values.Concat(references.Values), options.WithDeterministic(request.Others == null));
+        SyntaxTree[] trees = [.. written.SyntaxTrees.Select(tree => WithoutMissingUsings(written, tree))];
+        var compilation = written.RemoveAllSyntaxTrees().AddSyntaxTrees(trees);
 
         var image = new MemoryStream();
         EmitResult result = compilation.Emit(image, options: new EmitOptions(debugInformationFormat: DebugInformationFormat.Embedded));
@@ -74,11 +78,12 @@ sealed class Compiler(string sdk, string frameworkFolder)
         {
             Diagnostic first = result.Diagnostics.Where(d => d.Severity == DiagnosticSeverity.Error).MinBy(d => d.Location.SourceSpan.Start);
             var span = first.Location.SourceSpan;
-            return new(new Problem(first.Id, first.GetMessage(CultureInfo.InvariantCulture), Offset(span.Start), Offset(span.End)));
-        }
-        return (request.Expression == 0 ? new Answer() : Describe(compilation, tree, request)) with { Image = image.ToArray() };
+            SourceFile file = files[Math.Max(0, Array.IndexOf(trees, first.Location.SourceTree))];
+            return new(new Problem(first.Id, first.GetMessage(CultureInfo.InvariantCulture), Offset(span.Start), Offset(span.End), File: file.File));
 
-        int Offset(int chars) => Encoding.UTF8.GetByteCount(request.Source.AsSpan(0, chars));
+            int Offset(int chars) => Encoding.UTF8.GetByteCount(file.Source.AsSpan(0, chars));
+        }
+        return (request.Expression == 0 ? new Answer() : Describe(compilation, trees[0], request)) with { Image = image.ToArray() };
     }
 
     static SyntaxTree Parse(string source, string file) => CSharpSyntaxTree.ParseText(source, language, file, Encoding.UTF8);
