@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/storage/internal/object"
 )
 
 // Remote reports whether a path is in an object store, where each call waits for the network.
@@ -56,7 +57,6 @@ func (o *Opener) Open(ctx context.Context, path string) (File, error) {
 
 // advance opens the files that follow one, and returns that one if it was opened early.
 func (o *Opener) advance(path string) chan File {
-	const window = 24
 	if len(o.paths) < 2 || !o.root.Remote(path) {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (o *Opener) advance(path string) chan File {
 	if !listed {
 		return nil
 	}
-	early := o.early[at]
+	early, window := o.early[at], object.MostOpenedEarly()
 	delete(o.early, at)
 	o.abandon(at - window) // the caller has skipped them
 	for o.next = max(o.next, at+1); o.next <= at+window && o.next < len(o.paths) && o.ctx.Err() == nil; o.next++ {

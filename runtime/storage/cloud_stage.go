@@ -110,7 +110,7 @@ func (s *cloudStaging) add(target string) *stagedObject {
 func (s *cloudStaging) checkTargets(ctx context.Context, targets []string) error {
 	var checks []func() error
 	for _, target := range targets {
-		checks = append(checks, func() error { return s.checkNoFolder(ctx, target) })
+		checks = append(checks, func() error { return s.checkNoMarker(ctx, target) }, func() error { return s.checkNothingUnder(ctx, target) })
 		for folder := path.Dir(target); folder != "."; folder = path.Dir(folder) {
 			if _, known := s.folders.LoadOrStore(folder, true); !known {
 				checks = append(checks, func() error { return s.checkNoFile(ctx, folder, target) })
@@ -124,12 +124,20 @@ func (s *cloudStaging) checkTargets(ctx context.Context, targets []string) error
 	return err
 }
 
-func (s *cloudStaging) checkNoFolder(ctx context.Context, target string) error {
-	info, err := s.stat(ctx, target)
-	if err == nil && info.Folder {
+func (s *cloudStaging) checkNoMarker(ctx context.Context, target string) error {
+	found, err := s.bucket.Stat(ctx, s.key(target))
+	if err == nil && found.Folder {
 		return targetIsFolder(target)
 	}
-	return unlessHidden(err)
+	return s.failed("read", target, unlessHidden(err))
+}
+
+func (s *cloudStaging) checkNothingUnder(ctx context.Context, target string) error {
+	inside, err := s.bucket.List(ctx, s.under(target), 1)
+	if len(inside) > 0 {
+		return targetIsFolder(target)
+	}
+	return s.failed("list", target, unlessHidden(err))
 }
 
 func (s *cloudStaging) checkNoFile(ctx context.Context, folder, target string) error {

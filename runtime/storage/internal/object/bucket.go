@@ -27,10 +27,19 @@ type Bucket struct {
 	ahead atomic.Int64 // bytes that its Readers have asked for, and nobody has read yet
 }
 
-// NewBucket sizes its buffers by the process's memory limit.
+// NewBucket repeats a request at most so many times.
 func NewBucket(client Client, retries int) *Bucket {
-	return &Bucket{client: client, retries: retries, largestCopy: 256 << 20, room: min(max(debug.SetMemoryLimit(-1)/8, 16<<20), 128<<20)}
+	return &Bucket{client: client, retries: retries, largestCopy: 256 << 20, room: room()}
 }
+
+// room is a share of the process's memory limit.
+func room() int64 { return min(max(debug.SetMemoryLimit(-1)/8, 16<<20), 128<<20) }
+
+// firstBytes of an object come with its description.
+const firstBytes = 1 << 20
+
+// MostOpenedEarly is how many Readers there is room for, that wait for their turn.
+func MostOpenedEarly() int { return int(room() / 2 / firstBytes) }
 
 // Pause waits longer after each failure, and a random time, so that rivals spread out.
 func Pause(ctx context.Context, failures int) error {
@@ -155,7 +164,6 @@ func (b *Bucket) ReadAll(ctx context.Context, key string) ([]byte, Object, error
 
 // readStart describes an object and reads its first bytes, in one request.
 func (b *Bucket) readStart(ctx context.Context, key string) (found Object, data []byte, err error) {
-	const firstBytes = 1 << 20
 	err = b.retry(ctx, func() (err error) {
 		var body io.ReadCloser
 		if found, body, err = b.client.Get(ctx, key, "", Range{0, firstBytes}); err != nil {
