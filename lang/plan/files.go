@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
@@ -12,6 +14,17 @@ type Path struct {
 	At    diag.Span
 	Text  string // as the script has it
 	Parts []PathPart
+}
+
+// Pattern returns a regular expression for the files that an output may write at the path.
+func (p Path) Pattern() string {
+	var pattern strings.Builder
+	for _, part := range p.Parts {
+		if pattern.WriteString(regexp.QuoteMeta(strings.ToValidUTF8(part.Literal, "\uFFFD"))); part.Any || part.Column != nil {
+			pattern.WriteString("[^/]*")
+		}
+	}
+	return pattern.String()
 }
 
 // PathPart is literal text, {*} if Any, or else {Column} or {Column:Format}.

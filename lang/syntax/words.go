@@ -13,3 +13,12 @@ func Words(source *diag.Source) (words []string, err error) {
 		words = append(words, token.Value)
 	}
 }
+
+// WordsBefore counts the tokens before a place, which neither comments nor spacing change.
+func WordsBefore(at diag.Span) (count int) {
+	for s := (&scanner{source: at.Source}); ; count++ {
+		if token, err := s.Next(); err != nil || token.EOF() || token.Pos.Offset >= at.Start {
+			return count
+		}
+	}
+}

@@ -76,7 +76,7 @@ func (b *batch) Rewrite(bound engine.Bound) (err error) {
 	}
 	if b.last.Fingerprint != "" && b.last.Fingerprint != b.next.Fingerprint {
 		return diag.DataErrorf(diag.Place{File: b.script.Name},
-			"the script, a parameter, or a view or routine that it uses has changed since the checkpoint %s was made", b.Checkpoint).
+			"the script, a parameter, the branch that an IF takes, or a view or routine that it uses has changed since the checkpoint %s was made", b.Checkpoint).
 			WithFix("undo the change, or %s", startOver)
 	}
 	if b.Late == "" {

@@ -69,7 +69,7 @@ func (b *batch) survey(ctx context.Context, scan int, resumer format.Resumer, fi
 	for _, file := range files {
 		key := fileKey{scan, file.Path}
 		seen, known := b.files.seen[key]
-		done := !seen.Gone && seen.Offset == file.Size && seen.Size == file.Size && (seen.Offset == 0 || seen.Modified == file.Modified.UnixNano())
+		done := !seen.Gone && !seen.Fresh && seen.Offset == file.Size && seen.Size == file.Size && (seen.Offset == 0 || seen.Modified == file.Modified.UnixNano())
 		if seen.fileKey = key; !done && !listed[file.Path] {
 			if !known && b.isOwnOutput(file.Path) {
 				return diag.DataErrorf(diag.Place{File: file.Path}, "the stream would read this file, which it wrote itself").
@@ -96,13 +96,7 @@ func (b *batch) isOwnOutput(path string) bool {
 	if b.ownOutputs == nil {
 		var patterns []string
 		for _, output := range b.shape.bound.Plan.Outputs {
-			var pattern strings.Builder
-			for _, part := range output.Path.Parts {
-				if pattern.WriteString(regexp.QuoteMeta(part.Literal)); part.Column != nil {
-					pattern.WriteString("[^/]*")
-				}
-			}
-			patterns = append(patterns, pattern.String())
+			patterns = append(patterns, output.Path.Pattern())
 		}
 		patterns = append(patterns, regexp.QuoteMeta(strings.ReplaceAll(b.latePath, "{*}", b.Part())))
 		all := strings.ReplaceAll(strings.Join(patterns, "|"), regexp.QuoteMeta(b.Part()), regexp.QuoteMeta(b.Checkpoint)+`-[0-9-]+`)

@@ -144,13 +144,64 @@ func TestReplacedFiles(t *testing.T) {
 	l.want("out", "10:00,1", "10:00,2", "10:00,3")
 }
 
-func TestEditInTheMiddleIsReported(t *testing.T) {
+func TestEditInTheMiddle(t *testing.T) {
 	l, half := newLake(t, copies), strings.Repeat("~10:00,1\n", 2000)
+	l.write("in/a", half+"~10:00,2\n"+half)
+	l.once()
+	l.write("in/a", half+"~10:00,2\n"+half)
+	l.once()
+	l.wantWarning("")
+	for _, more := range []string{"", "~10:00,4\n"} {
+		l.write("in/a", half+"~10:00,3\n"+half+more)
+		l.wantError("the file was replaced")
+	}
+}
+
+func TestEditBetweenTheCheckedEndsIsReported(t *testing.T) {
+	l, half := newLake(t, strings.Replace(copies, "Csv()", `Csv(escapeCharacter: '#')`, 1)), strings.Repeat("~10:00,1\n", 2000)
 	l.write("in/a", half+"~10:00,2\n"+half)
 	l.once()
 	l.write("in/a", half+"~10:00,3\n"+half)
 	l.once()
 	l.wantWarning("touched or rewritten")
+}
+
+func TestRewriteWithinTheSameSecond(t *testing.T) {
+	for {
+		l, second := newLake(t, copies), time.Now().Round(time.Second)
+		put := func(text string) {
+			l.write("in/a", text)
+			check(os.Chtimes(l.path("in/a"), time.Time{}, second))
+		}
+		put("~10:00,1\n")
+		if l.once(); time.Since(second) < 2*time.Second { // or else the machine was too slow to tell
+			put("~10:00,2\n")
+			l.wantError("the file was replaced")
+			return
+		}
+	}
+}
+
+func TestNamesThatAreNotUTF8(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems refuse such names")
+	}
+	l := newLake(t, copies)
+	l.write("in/caf\xe9", "~10:00,1\n")
+	l.write("in/caf\xe8", "~10:00,2\n")
+	l.once()
+	l.once()
+	l.want("out", "10:00,1", "10:00,2")
+}
+
+func TestAnotherBranchOfAnIfIsRefused(t *testing.T) {
+	l := newLake(t, `@other = EXTRACT n int FROM "/other/{*}" USING Extractors.Csv();
+		IF FILE.EXISTS("/flag") THEN OUTPUT @other TO "/others/{*}.csv" USING Outputters.Csv(); END;`+copies)
+	l.write("in/a", "~10:00,1\n")
+	l.once()
+	l.write("flag", "")
+	l.wantError("the branch that an IF takes")
+	l.want("out", "10:00,1")
 }
 
 func TestRenamedAndRemovedFiles(t *testing.T) {

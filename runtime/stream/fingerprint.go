@@ -14,7 +14,8 @@ import (
 
 // fingerprint identifies what a stream computes. It goes by the tokens of the
 // script and of the views and routines in its plan, which neither a comment nor
-// another version of the binder or the optimizer changes.
+// another version of the binder or the optimizer changes. It also has the places
+// of what the checkpoint knows by number, since an IF may take another branch.
 func (s *shape) fingerprint() (string, error) {
 	sources := map[*diag.Source]bool{s.bound.Tree.Source: true}
 	add := func(at diag.Span) {
@@ -36,13 +37,13 @@ func (s *shape) fingerprint() (string, error) {
 			plan.Walk(*e, func(part plan.Expr) bool { add(part.Span()); return true })
 		}
 	}
-	texts := map[string]bool{}
+	texts, branches := map[string]bool{}, false
 	for source := range sources {
 		words, err := syntax.Words(source)
 		if err != nil {
 			return "", err
 		}
-		texts[digest(words)] = true
+		texts[digest(words)], branches = true, branches || slices.Contains(words, "IF")
 	}
 	parts := slices.Sorted(maps.Keys(texts))
 	for _, name := range slices.Sorted(maps.Keys(s.compiler.Parameters)) {
@@ -51,6 +52,11 @@ func (s *shape) fingerprint() (string, error) {
 	for _, c := range s.clocks {
 		if c.entrance != nil {
 			parts = append(parts, fmt.Sprint("window ", c.size))
+		}
+	}
+	for _, at := range s.numbered {
+		if branches && at.Source != nil {
+			parts = append(parts, fmt.Sprint("at word ", syntax.WordsBefore(at)))
 		}
 	}
 	if len(s.script.CodeBehind) > 0 {

@@ -2,9 +2,11 @@ package stream
 
 import (
 	"cmp"
+	"encoding/hex"
 	"maps"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/usql/usql/runtime/storage"
 )
@@ -26,14 +28,22 @@ type seenFile struct {
 	Size     int64 `json:"size"`
 	Modified int64 `json:"modified"`
 	Created  int64 `json:"created"`
-	// Offset is the bytes that were read, and Sample a checksum of the first and last of them.
+	// Fresh says that it could have been rewritten since, with the same Modified.
+	Fresh bool `json:"fresh,omitempty"`
+	// Offset is the bytes that were read, and Sample a checksum of the first and last of them:
+	// sampleBytes at each end, or Head at the start if that is more.
 	Offset int64  `json:"offset"`
+	Head   int64  `json:"head,omitempty"`
 	Sample uint32 `json:"sample"`
 	// Lines counts those before Counted, for messages about what is appended.
 	Lines   int64 `json:"lines,omitempty"`
 	Counted int64 `json:"counted,omitempty"`
 	Gone    bool  `json:"gone,omitempty"`
+	// Hex stands in a manifest for a Path that is not UTF-8, which JSON would change.
+	Hex string `json:"hex,omitempty"`
 }
+
+func (f seenFile) head() int64 { return max(f.Head, sampleBytes) }
 
 func (f seenFile) describes(info storage.Info) bool {
 	return f.Size == info.Size && f.Modified == info.Modified.UnixNano()
@@ -70,6 +80,9 @@ func newLedger() *ledger {
 
 func (l *ledger) enter(files []seenFile) {
 	for _, file := range files {
+		if path, err := hex.DecodeString(file.Hex); err == nil && len(path) > 0 {
+			file.Path, file.Hex = string(path), ""
+		}
 		l.seen[file.fileKey] = file
 	}
 }
@@ -86,5 +99,11 @@ func (l *ledger) list(changes []seenFile, all bool) []seenFile {
 	for _, file := range changes {
 		files[file.fileKey] = file
 	}
-	return slices.SortedFunc(maps.Values(files), func(a, b seenFile) int { return a.compare(b.fileKey) })
+	entries := slices.SortedFunc(maps.Values(files), func(a, b seenFile) int { return a.compare(b.fileKey) })
+	for i, file := range entries {
+		if !utf8.ValidString(file.Path) {
+			entries[i].Hex = hex.EncodeToString([]byte(file.Path))
+		}
+	}
+	return entries
 }

@@ -10,8 +10,12 @@ import (
 	"github.com/usql/usql/runtime/storage"
 )
 
-// sampleBytes at each end of what was read tell an appended file from a replaced one.
-const sampleBytes = 16 << 10
+const (
+	// sampleBytes at each end of what was read tell an appended file from a replaced one.
+	sampleBytes = 16 << 10
+	// longHead is checked of a file that could be edited in place as it grows. Each batch that it grows in reads that again.
+	longHead = 16 << 20
+)
 
 // pieces reads a file a little at a time. It keeps the two latest pieces,
 // since a look at a file asks for each of its ends more than once.
@@ -72,10 +76,11 @@ func (p *pieces) each(from, to int64, use func([]byte)) error {
 	return nil
 }
 
-// sample returns the checksum of the first and the last bytes before end.
-func (p *pieces) sample(end int64) (sum uint32, err error) {
+// sample returns the checksum of the first and the last bytes before an entry's Offset.
+func (p *pieces) sample(seen seenFile) (sum uint32, err error) {
+	head, end := seen.head(), seen.Offset
 	add := func(bytes []byte) { sum = crc32.Update(sum, crc32.IEEETable, bytes) }
-	err = cmp.Or(p.each(0, min(end, sampleBytes), add), p.each(max(sampleBytes, end-sampleBytes), end, add))
+	err = cmp.Or(p.each(0, min(end, head), add), p.each(max(head, end-sampleBytes), end, add))
 	return sum, err
 }
 
@@ -84,7 +89,7 @@ func (p *pieces) holds(seen seenFile) (bool, error) {
 	if p.Info().Size < seen.Offset {
 		return false, nil
 	}
-	sum, err := p.sample(seen.Offset)
+	sum, err := p.sample(seen)
 	return sum == seen.Sample, err
 }
 

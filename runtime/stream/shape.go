@@ -35,10 +35,12 @@ type shape struct {
 	bound engine.Bound
 	flows map[plan.Node]flow
 	// scans numbers the file sets, in the order in which the outputs reach them.
-	scans   map[scanKey]int
-	clocks  []*clock
-	meters  map[*plan.Column]*meter
-	passers []passer // by the ID of their Gate
+	scans  map[scanKey]int
+	clocks []*clock
+	// numbered are the places of the file sets and the aggregates, in that order too.
+	numbered []diag.Span
+	meters   map[*plan.Column]*meter
+	passers  []passer // by the ID of their Gate
 	// timed are the columns that arrive under the watermark's name.
 	timed []origin
 }
@@ -142,7 +144,7 @@ func (s *shape) visit(at *plan.Node, around diag.Span) (flow, error) {
 func (s *shape) flowOf(node plan.Node, inputs []flow, at diag.Span) (flow, error) {
 	if scan, ok := node.(*plan.Extract); ok && isFileSet(scan) {
 		if _, known := s.scans[keyOf(scan)]; !known {
-			s.scans[keyOf(scan)] = len(s.scans)
+			s.scans[keyOf(scan)], s.numbered = len(s.scans), append(s.numbered, scan.Extractor.At)
 		}
 		return arriving, nil
 	}

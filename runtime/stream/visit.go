@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"syscall"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
@@ -16,6 +17,9 @@ import (
 
 // wholeSettle is the default for a file that is read as a whole. Such formats mostly fail if they are cut short.
 const wholeSettle = 500 * time.Millisecond
+
+// coarsestTime is the longest step of a store whose times are whole seconds.
+const coarsestTime = 2 * time.Second
 
 // visit is one look at a file that is new or has changed. Many are made at once.
 type visit struct {
@@ -52,6 +56,7 @@ func (v *visit) look(ctx context.Context) error {
 func (v *visit) inspect(file *pieces) error {
 	info := file.Info()
 	v.after.Size, v.after.Modified, v.after.Created, v.after.Gone = info.Size, info.Modified.UnixNano(), info.Created.UnixNano(), false
+	v.after.Fresh = info.Modified.Nanosecond() == 0 && time.Since(info.Modified).Abs() < coarsestTime
 	v.noteQuiet(info.Modified)
 	rowEnd, err := v.rowEnd(file)
 	if err == nil && v.before.Offset > 0 {
@@ -67,8 +72,11 @@ func (v *visit) inspect(file *pieces) error {
 	if v.after.Offset = end; v.reads() {
 		err = v.countLines(file)
 	}
+	if _, local := file.File.(syscall.Conn); local && len(rowEnd) > 0 && end > 2*sampleBytes {
+		v.after.Head = longHead
+	}
 	if err == nil {
-		v.after.Sample, err = file.sample(end)
+		v.after.Sample, err = file.sample(v.after)
 	}
 	return err
 }
@@ -101,7 +109,7 @@ func (v *visit) resume(file *pieces, rowEnd []byte) error {
 	case !same:
 		return v.changed("was replaced or cut short after the stream had read it")
 	case v.after.Size == v.start || v.after.Created != v.before.Created:
-		if v.before.Offset > 2*sampleBytes && v.after.Modified != v.before.Modified {
+		if v.before.Offset > v.before.head()+sampleBytes && v.after.Modified != v.before.Modified {
 			v.warning = fileWarning(v.before.Path, "the file was touched or rewritten after it was read; its first and last rows are as they were, so none is read again").
 				WithFix("if rows between them have changed, %s", startOver)
 		}

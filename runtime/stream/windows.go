@@ -135,7 +135,7 @@ func (s *shape) carry(n *plan.Aggregate, at diag.Span) error {
 	if s.Late != "" {
 		c.keepColumns()
 	}
-	s.clocks = append(s.clocks, c)
+	s.clocks, s.numbered = append(s.clocks, c), append(s.numbered, at)
 	return nil
 }
 
