@@ -23,6 +23,8 @@ type Operator struct {
 	// CopiedFrom has, for each of Output, the index in Input of the READONLY
 	// column that it is a copy of, or -1.
 	CopiedFrom []int
+	// Prepared is what its check has left for the run.
+	Prepared any
 }
 
 // Operate runs a user operator on each row, or on each group. A row that the

@@ -178,7 +178,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		ReadFile:   func(path string) ([]byte, error) { return deployed.Read(ctx, path) },
 		Files:      j.answers.files(files{ctx, j.root}),
 		Formats:    formats{options},
-		Operators:  newOperators(ctx, options, deployed),
+		Operators:  newOperators(ctx, options, unwritten{deployed, j.root, j.plan}),
 		Remotes:    remotes{ctx, &j.options},
 		Parameters: j.options.Parameters,
 		Warn:       j.warnings(),

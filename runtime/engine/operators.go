@@ -6,14 +6,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/dataframe"
 	"github.com/usql/usql/runtime/operator"
+	"github.com/usql/usql/runtime/storage"
 )
 
 // operators shows the factories of user operators to the binder and to one run.
@@ -65,6 +68,7 @@ func (o *operators) Check(use *plan.Operator) error {
 	}
 	call := o.call(use, format.Memory{})
 	err := check(o.ctx, call)
+	use.Prepared = call.Prepared
 	if use.Kind == plan.Processor || use.Kind == plan.Applier {
 		copy(use.Used, call.Used)
 	}
@@ -85,10 +89,31 @@ func (o *operators) call(use *plan.Operator, memory format.Memory) *operator.Cal
 	call := &operator.Call{
 		Options: format.Options{Args: use.Args, Flags: use.Flags, Memory: memory},
 		Input:   describe(use.Input), Right: describe(use.Right), Output: describe(use.Output),
-		Used: slices.Clone(use.Used), CopiedFrom: slices.Clone(use.CopiedFrom), Files: o.files, UserOutput: o.output,
+		Used: slices.Clone(use.Used), CopiedFrom: slices.Clone(use.CopiedFrom), Files: o.files, UserOutput: o.output, Prepared: use.Prepared,
 	}
 	for _, source := range use.CopiedFrom {
 		call.ReadOnly = append(call.ReadOnly, source >= 0)
 	}
 	return call
+}
+
+// unwritten are the files that an operator can be checked against, while the binder adds to a script.
+type unwritten struct {
+	operator.Files
+	root   *storage.Root
+	script *plan.Script
+}
+
+func (u unwritten) Open(ctx context.Context, path string) (io.ReadCloser, error) {
+	clean, err := u.root.Clean(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, output := range u.script.Outputs {
+		if written, _ := regexp.MatchString("^"+output.Path.Pattern()+"$", clean); written && !output.Outputter.Remote {
+			return nil, diag.Errorf(diag.Span{}, "%s is written by an earlier OUTPUT of this script, and a script sees files only as they were before it ran", diag.Quote(path)).
+				WithFix("use it in a second script; to use the old file, put this statement before the OUTPUT")
+		}
+	}
+	return u.Files.Open(ctx, path)
 }

@@ -80,11 +80,22 @@ func (c *collector) Add(next format.Block) ([]format.Task, error) {
 
 func (c *collector) classes() int { return len(c.dictionaries[len(c.sources)-1].texts) }
 
+// width returns the features of the rows so far, and all their levels, at most.
+func (c *collector) width() (features, levels int) {
+	for s, source := range c.sources[:len(c.sources)-1] {
+		kept := c.dictionaries[s].kept()
+		several := 1 + max(0, kept-1)/categoriesPerFeature
+		features, levels = features+several, levels+kept+several*(&Feature{View: source.view}).levels()
+	}
+	return features, levels
+}
+
 // reserve asks for what training on the rows so far would take, so that a refusal comes early.
 func (c *collector) reserve() error {
 	const alwaysFits, bookkeepingPerRow = 64 << 20, 24
-	size := int64(c.rows)*int64(8*len(c.sources)+bookkeepingPerRow) +
-		c.learner.Memory(c.rows, len(c.sources)-1, learn.Task(c.classes()), c.memory.Threads())
+	features, levels := c.width()
+	size := int64(c.rows)*int64(8*(features+1)+bookkeepingPerRow) +
+		c.learner.Memory(c.rows, features, levels, learn.Task(c.classes()), c.memory.Threads())
 	for _, dictionary := range c.dictionaries {
 		size += dictionary.memory
 	}
@@ -141,18 +152,33 @@ func (c *collector) examples() (*Model, *learn.Examples, error) {
 		return nil, nil, err
 	}
 	for s, source := range c.sources[:last] {
-		feature, values := Feature{Column: c.columns[source.column].Name, View: source.view}, c.take(s)
-		if dictionary := &c.dictionaries[s]; source.view == Category {
-			kept := dictionary.commonest()
-			// What is seen once, like an id, says nothing of other rows.
-			kept = slices.DeleteFunc(kept[:min(len(kept), learn.MaxLevels-1)], func(code int) bool { return dictionary.counts[code] < 2 })
-			feature.Categories = dictionary.renumber(values, kept, 1)
-		}
-		model.Features = append(model.Features, feature)
-		examples.Features = append(examples.Features, learn.Feature{Values: values, Levels: feature.levels()})
+		c.encodeFeatures(model, examples, Feature{Column: c.columns[source.column].Name, View: source.view}, s)
 	}
 	c.dictionaries = nil
 	return model, examples, nil
+}
+
+// encodeFeatures adds those of a source.
+func (c *collector) encodeFeatures(model *Model, examples *learn.Examples, feature Feature, source int) {
+	add := func(values []float64) {
+		model.Features = append(model.Features, feature)
+		examples.Features = append(examples.Features, learn.Feature{Values: values, Levels: feature.levels()})
+	}
+	values, dictionary := c.take(source), &c.dictionaries[source]
+	if feature.View != Category {
+		if _, linear := c.learner.(learn.Ridge); linear && feature.levels() == 0 {
+			model.Report.noteOutliers(feature.Column, values, examples.Rows)
+		}
+		add(values)
+		return
+	}
+	categories := dictionary.categories()
+	model.Report.noteRareTexts(feature.Column, dictionary, categories)
+	for _, share := range shares(categories) {
+		levels := slices.Clone(values)
+		feature.Categories = dictionary.renumber(levels, share, 1)
+		add(levels)
+	}
 }
 
 func (c *collector) encodeLabels(label *Label, examples *learn.Examples) error {

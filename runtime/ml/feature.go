@@ -16,7 +16,7 @@ import (
 type Feature struct {
 	Column string `json:"column"`
 	View   View   `json:"view"`
-	// Categories are levels from 1. Level 0 is every other text.
+	// Categories are levels from 1. Level 0 is every other text. A column with many has several features.
 	Categories []string `json:"categories,omitempty"`
 }
 
@@ -133,7 +133,33 @@ type dictionary struct {
 	codes  map[string]int
 	texts  []string
 	counts []int
+	common int // how many occur commonRows times
 	memory int64
+}
+
+// A column's first feature takes any text that repeats. Further ones cost time, so they take only common texts.
+const (
+	categoriesPerFeature = learn.MaxLevels - 1
+	featuresPerColumn    = 16
+	commonRows           = 20
+)
+
+// kept returns the most texts that a model tells apart.
+func (d *dictionary) kept() int {
+	return min(len(d.texts), max(categoriesPerFeature, d.common), categoriesPerFeature*featuresPerColumn)
+}
+
+// categories returns the codes that a model tells apart. What is seen once, like an id, says nothing of other rows.
+func (d *dictionary) categories() []int {
+	return slices.DeleteFunc(d.commonest()[:d.kept()], func(code int) bool { return d.counts[code] < 2 })
+}
+
+// shares divides categories among features, of which there is one at least.
+func shares(categories []int) [][]int {
+	if len(categories) == 0 {
+		return [][]int{nil}
+	}
+	return slices.Collect(slices.Chunk(categories, categoriesPerFeature))
 }
 
 func (d *dictionary) code(text string) int {
@@ -147,7 +173,9 @@ func (d *dictionary) code(text string) int {
 		d.codes[text], d.texts, d.counts = code, append(d.texts, text), append(d.counts, 0)
 		d.memory += int64(len(text)) + entryBytes
 	}
-	d.counts[code]++
+	if d.counts[code]++; d.counts[code] == commonRows {
+		d.common++
+	}
 	return code
 }
 

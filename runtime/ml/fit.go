@@ -37,7 +37,9 @@ func (t *trainer) fit(ctx context.Context, model *Model, all *learn.Examples) er
 	}
 	report.Importance = rank(model.Features, importance)
 	model.Forest, _ = learned.(*learn.Forest)
-	model.Linear, _ = learned.(*learn.Linear)
+	if model.Linear, _ = learned.(*learn.Linear); model.Linear != nil && model.Linear.Unsettled {
+		report.note("The search for the weights stopped before they had settled. Raise penalty, or use trees.")
+	}
 	return nil
 }
 

@@ -197,6 +197,68 @@ func TestTinyTable(t *testing.T) {
 	l.expectClasses("prediction string", "high", "low", "low")
 }
 
+// numbered trains on columns that are made of the numbers i from 0.
+func numbered(rows int, columns, arguments string) string {
+	return fmt.Sprintf(`@rows = SELECT %s FROM (VALUES (0)) AS one(x) CROSS APPLY EXPLODE(Enumerable.Range(0, %d)) AS n(i);
+		OUTPUT @rows TO "/m.model" USING ML.Train(label: "y"%s);`, columns, rows, arguments)
+}
+
+func TestManyCategories(t *testing.T) {
+	for _, algorithm := range []string{"trees", "linear"} {
+		l := newLake(t)
+		l.run(numbered(25_000, `"shop " + i % 1000 AS shop, i % 1000 % 3 == 0 AS y`, `, algorithm: "`+algorithm+`"`))
+		l.run(`@shops = SELECT i, "shop " + i AS shop FROM (VALUES (0)) AS one(x) CROSS APPLY EXPLODE(Enumerable.Range(0, 1000)) AS n(i);
+			@out = PROCESS @shops PRODUCE i, prediction bool USING ML.Predict("/m.model");
+			@right = SELECT COUNT(*) AS n FROM @out WHERE prediction == (i % 3 == 0);
+			OUTPUT @right TO "/out.csv" USING Outputters.Csv();`)
+		if right := l.rows("out.csv")[0][0]; right != "1000" {
+			t.Errorf("%s: %s of 1000 shops are right", algorithm, right)
+		}
+	}
+}
+
+func TestNotes(t *testing.T) {
+	const linear = `, algorithm: "linear"`
+	for _, c := range []struct{ columns, arguments, want string }{
+		{`i % 2 AS a, "c" + i % 50 AS b, (i % 5).ToString() AS c`, linear, ""},
+		{`"row " + i AS id`, "", "Note: id has values too rare to learn from in 100% of its rows."},
+		{`(i % 90).ToString() AS age`, "", "Note: age has numbers as strings"},
+		{`i == 7 ? 1e12 : i % 10 AS a`, linear, "Note: a is mostly between 0 and 9, and values such as 1e+12 drown those."},
+		{`i == 7 ? 1e12 : i % 10 AS a`, "", ""},
+	} {
+		l := newLake(t)
+		l.run(numbered(500, c.columns+", i % 3 AS y", c.arguments))
+		report := must(ml.Read("m.model", strings.NewReader(l.read("m.model")))).Describe()
+		if strings.Count(report, "Note:") != min(1, len(c.want)) || !strings.Contains(report, c.want) {
+			t.Errorf("want %q in\n%s", c.want, report)
+		}
+	}
+}
+
+func TestWideLinearModelFitsItsMemory(t *testing.T) {
+	l, columns := newLake(t), "(i % 10).ToString() AS y"
+	for c := range 200 {
+		columns += fmt.Sprintf(", i %% %d AS c%d", c+2, c)
+	}
+	l.options.MemoryLimit = 64 << 20
+	if report := l.run(numbered(100, columns, `, algorithm: "linear"`)).Outputs[0].Report; !strings.Contains(report, "from 200 columns") {
+		t.Error(report)
+	}
+}
+
+func TestAJobKeepsTheModelThatItWasCompiledWith(t *testing.T) {
+	l := newLake(t)
+	l.run(train(threeClasses, ""))
+	root := must(storage.Open(t.Context(), l.folder))
+	defer root.Close()
+	job := must(engine.Compile(t.Context(), root, engine.Script{Name: "a.usql", Text: []byte(predict("prediction string"))}, l.options))
+	l.run(predict("prediction string") + train(weekend, "")) // in this order, a script may replace the model that it uses
+	must(job.Run(t.Context()))
+	if got := slices.Concat(l.rows("out.csv")...); !slices.Equal(got, []string{"red", "other", "unknown"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	l := newLake(t)
 	l.options.MemoryLimit = 64 << 20
@@ -236,6 +298,8 @@ func TestMistakes(t *testing.T) {
 		{predict("probability string"), false, "write probability double"},
 		{predict("predicton string"), false, "did you mean prediction?"},
 		{predict("id long"), false, "only copies it"},
+		{train(weekend, "") + using("m.model"), false, "written by an earlier OUTPUT"},
+		{strings.Replace(train(weekend, ""), "/m.model", "/{colour}.model", 1) + using("/red.model"), false, "written by an earlier OUTPUT"},
 		{using("/none.model"), false, "does not exist"},
 		{using("/text"), false, "not a model"},
 		{using("/cut"), false, "damaged"},

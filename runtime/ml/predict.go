@@ -26,14 +26,11 @@ func Processors() []operator.Factory[operator.Processor] {
 			for c := range call.Used {
 				call.Used[c] = slices.Contains(p.inputs, c) || slices.Contains(p.copies, c)
 			}
+			call.Prepared = p // the file may be replaced before the job runs
 			return nil
 		},
-		New: func(ctx context.Context, call *operator.Call) (operator.Processor, error) {
-			p, err := operator.Shared(call, func() (*prediction, error) { return prepare(ctx, call) })
-			if err != nil {
-				return nil, err
-			}
-			return newPredictor(p, call), nil
+		New: func(_ context.Context, call *operator.Call) (operator.Processor, error) {
+			return newPredictor(call.Prepared.(*prediction), call), nil
 		},
 	}}
 }
@@ -81,8 +78,6 @@ func (p *prediction) matchFeatures(call *operator.Call) error {
 		case !slices.Contains(viewsOf(call.Input[c].Type), feature.View):
 			return mistake("the model has learned %s as %s, but here it is of type %s", shown(feature.Column), feature.View.noun(), call.Input[c].Type).
 				WithFix("convert it, or train the model again")
-		case !call.Used[c]:
-			return mistake("the model has changed since the script was compiled").WithFix("run the script again")
 		}
 		levels := make(map[string]int, len(feature.Categories))
 		for i, text := range feature.Categories {

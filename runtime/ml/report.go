@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -25,6 +24,8 @@ type Report struct {
 	Metrics    []Metric     `json:"metrics,omitempty"`
 	Confusion  confusion    `json:"confusion,omitempty"`
 	Importance []Importance `json:"importance"`
+	// Notes say what has kept the model from learning more.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Metric is a measure on the held-out rows, of the model and of one that ignores the features.
@@ -41,7 +42,7 @@ type Importance struct {
 }
 
 func (r *Report) check(classes int) bool {
-	return (r.Confusion == nil || len(r.Confusion) == classes) &&
+	return (r.Confusion == nil || len(r.Confusion) == classes) && !slices.ContainsFunc(r.Notes, unprintable) &&
 		!slices.ContainsFunc(r.Confusion, func(counts []int) bool { return len(counts) != classes }) &&
 		!slices.ContainsFunc(r.Importance, func(i Importance) bool { return i.Share < 0 || i.Share > 1.001 })
 }
@@ -55,6 +56,7 @@ func (m *Model) Describe() string {
 		section(table)
 		_ = table.Flush() // a Builder does not fail
 	}
+	m.Report.describeNotes(&b)
 	return b.String()
 }
 
@@ -149,7 +151,7 @@ func figure(x float64) string {
 // shown quotes a name that a terminal or a table would not show as it is.
 func shown(name string) string {
 	const longest = 40
-	if name == "" || len(name) > longest || name != strings.TrimSpace(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if name == "" || len(name) > longest || name != strings.TrimSpace(name) || unprintable(name) {
 		return diag.Quote(name)
 	}
 	return name

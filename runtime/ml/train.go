@@ -27,7 +27,7 @@ func Outputters() []format.Factory[format.Outputter] {
 
 // learner is an algorithm with its settings.
 type learner interface {
-	Memory(rows, features int, task learn.Task, threads int) int64
+	Memory(rows, features, levels int, task learn.Task, threads int) int64
 	Fit(ctx context.Context, examples *learn.Examples, threads int) (model learn.Model, importance []float64, err error)
 }
 

@@ -18,7 +18,7 @@ type Factory[T any] struct {
 	// UserCode says that it runs code that the script brings, so an engine may refuse it.
 	UserCode bool
 	// Check, if not nil, says what is wrong with a call while the script is
-	// compiled. It may clear entries of call.Used.
+	// compiled. It may clear entries of call.Used, and set call.Prepared.
 	Check func(ctx context.Context, call *Call) error
 	// New returns an operator for one thread, when that thread first has rows for
 	// it. Many threads call it at once, with the same Call.
@@ -44,6 +44,9 @@ type Call struct {
 	Files      Files
 	// UserOutput takes what users' code prints, from many threads.
 	UserOutput io.Writer
+	// Prepared is what Check leaves for New, such as a file's contents as they were
+	// checked. Many threads and runs share it, and nothing closes it.
+	Prepared any
 
 	sharing sync.Once
 	shared  any
@@ -61,6 +64,7 @@ func Shared[T any](call *Call, build func() (T, error)) (T, error) {
 // Files are what an operator can read, while the script is compiled and while it runs.
 type Files interface {
 	// Open reads a file of the data root, by a path as a script would write it.
+	// In Check, it refuses a file that an earlier statement of the script writes.
 	Open(ctx context.Context, path string) (io.ReadCloser, error)
 	// Folder returns a private local folder that has the script's deployed
 	// resources and its assemblies' additional files, by their bare names. It is

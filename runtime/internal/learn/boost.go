@@ -14,7 +14,7 @@ type Boosting struct {
 }
 
 // Memory returns the bytes that Fit needs beside its examples, at most.
-func (b Boosting) Memory(rows, features int, task Task, threads int) int64 {
+func (b Boosting) Memory(rows, features, _ int, task Task, threads int) int64 {
 	const cellBytes, forkBytes = 16, 60
 	growers := min(threads, task.Outputs())
 	perRow := features + 12 + 16*task.Outputs() + growers*(cellBytes+8)

@@ -16,6 +16,8 @@ type Linear struct {
 	Deviations []float64 `json:"deviations"`
 	// Weights has those of every output for one term, and then for the next.
 	Weights []float64 `json:"weights"`
+	// Unsettled says that Fit gave up while the loss was still falling.
+	Unsettled bool `json:"-"`
 }
 
 // Ridge says how to fit a Linear.
@@ -73,10 +75,10 @@ func (l *Linear) Check(features []Feature, task Task) bool {
 		len(l.Weights) == allTerms(features)*task.Outputs()
 }
 
-// Memory returns the bytes that Fit needs beside its examples, at most.
-func (Ridge) Memory(rows, features int, task Task, _ int) int64 {
+// Memory returns the bytes that Fit needs beside its examples, at most. Levels are those of all features.
+func (Ridge) Memory(rows, features, levels int, task Task, _ int) int64 {
 	const optimizerCopies = 40
-	return int64(optimizerCopies+shares(ridgeParts, rows)) * int64(features) * (MaxLevels + 1) * int64(task.Outputs()) * 8
+	return int64(optimizerCopies+shares(ridgeParts, rows)) * int64(1+2*features+levels) * int64(task.Outputs()) * 8
 }
 
 // Fit finds the weights by L-BFGS. It also returns how much each feature moves the scores.
@@ -99,7 +101,9 @@ func (r Ridge) Fit(ctx context.Context, examples *Examples, threads int) (Model,
 	if result == nil {
 		return nil, nil, err
 	}
-	l.Weights = result.X // the best seen, also when rounding has stopped a line search
+	// Rounding often ends a line search with an error at the minimum, so it is the slope there that tells.
+	const levelEnough = 1e-4
+	l.Weights, l.Unsettled = result.X, floats.Norm(objective.at(result.X).gradient, math.Inf(1)) > levelEnough
 	return l, l.influence(examples), nil
 }
 
