@@ -250,7 +250,7 @@ def serve_owner(usql: Path) -> None:
     """Serves jobs for as long as the process that started Spark keeps its connection."""
     server = Server(os.environ.pop("USQL_SPARK_TOKEN"))
     print(f"\nusql-driver-port {server.port}", flush=True)
-    server.listener.settimeout(600)
+    server.listener.settimeout(120)
     owner, opening = server.accept()
     server.listener.settimeout(None)
     gone = threading.Event()

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -84,12 +85,20 @@ func (j *job) useSpark(wanted spark.Config) (stop func(), err error) {
 		application = spark.Attach(address)
 	}
 	j.options.Cluster = application
-	keys := map[string]string{}
-	for _, name := range settings.Storage().Variables() {
-		keys[name] = os.Getenv(name)
-	}
-	j.options.TaskSettings, err = json.Marshal(keys)
+	j.options.TaskSettings, err = json.Marshal(portableKeys(settings.Storage().Variables()))
 	return application.Close, err
+}
+
+// portableKeys returns some environment variables, but not those that name this machine's
+// files or identity, which would keep an executor from using its own.
+func portableKeys(names []string) map[string]string {
+	local, keys := regexp.MustCompile(`(_FILE|_PATH|_BUNDLE|_PROFILE)$|^AWS_(CONTAINER|ROLE)_`), map[string]string{}
+	for _, name := range names {
+		if !local.MatchString(name) {
+			keys[name] = os.Getenv(name)
+		}
+	}
+	return keys
 }
 
 // taskOptions returns the options of a task, whose settings are the environment variables with its job's keys.
