@@ -21,7 +21,6 @@ const headerSize = 12
 // leave in that of their senders, so a sink sees rows as it would on one machine.
 type inbox struct {
 	channels map[channel][]received
-	memory   memory.Reservation
 	file     *memory.File // has what memory does not
 }
 
@@ -34,18 +33,21 @@ type received struct {
 
 // receive reads blocks up to the last frame. The caller closes the inbox, whatever the error.
 func (in *inbox) receive(from io.Reader, budget *memory.Budget) error {
-	in.channels, in.memory = map[channel][]received{}, (&memory.Account{Budget: budget}).Reserve()
-	for {
+	in.channels = map[channel][]received{}
+	for total := int64(0); ; {
 		frame, err := cluster.ReadFrame(from)
 		if err != nil || frame.Tag == cluster.End {
+			// What it truly holds depends on the order of arrival, which must not decide when a sink spills.
+			held := (&memory.Account{Budget: budget}).Reserve()
+			held.Resize(min(total, budget.Limit/4))
 			return err
 		}
 		on := channel(binary.BigEndian.Uint32(frame.Bytes))
 		block := received{place: binary.BigEndian.Uint64(frame.Bytes[4:]), bytes: frame.Bytes, size: len(frame.Bytes)}
-		if held := in.memory.Size() + int64(block.size); held <= budget.Limit/4 {
-			in.memory.Resize(held)
-		} else if err := in.spill(&block, budget); err != nil {
-			return err
+		if total += int64(block.size); total > budget.Limit/4 {
+			if err := in.spill(&block, budget); err != nil {
+				return err
+			}
 		}
 		in.channels[on] = append(in.channels[on], block)
 	}
@@ -81,9 +83,7 @@ func (in *inbox) read(on channel, columns []*types.Type) exec.Batches {
 				return nil, io.EOF
 			}
 			block := blocks[0]
-			if blocks[0], blocks = (received{}), blocks[1:]; block.bytes != nil {
-				in.memory.Resize(in.memory.Size() - int64(block.size))
-			} else {
+			if blocks[0], blocks = (received{}), blocks[1:]; block.bytes == nil {
 				buffer = slices.Grow(buffer[:0], block.size)[:block.size]
 				if err := in.file.Read(buffer, block.offset); err != nil {
 					return nil, err

@@ -187,6 +187,13 @@ func TestQueries(t *testing.T) {
 	}
 }
 
+func TestTasksThatSpillRepeatThemselves(t *testing.T) {
+	l := newLake(t, map[string]string{"in.csv": rows(90_000, anyKey)})
+	l.cluster.Capacity.TaskMemory = 600 << 10
+	l.same(readRows + `@j = SELECT a.id, b.s FROM @r AS a FULL JOIN @r AS b ON a.k == b.id;
+		@o = SELECT s, id, ROW_NUMBER() OVER (PARTITION BY s) AS n FROM @j;` + writeOut)
+}
+
 func TestGroupsThatDoNotShrinkPassAsRows(t *testing.T) {
 	l := newLake(t, map[string]string{"in.csv": rows(200_000, anyKey)})
 	l.cluster.Capacity.TaskBytes = 4 << 20
