@@ -23,6 +23,7 @@ import (
 	textextractors "github.com/usql/usql/extractors/text"
 	xmlextractors "github.com/usql/usql/extractors/xml"
 	avrooutputters "github.com/usql/usql/outputters/avro"
+	chartoutputters "github.com/usql/usql/outputters/chart"
 	exceloutputters "github.com/usql/usql/outputters/excel"
 	jsonoutputters "github.com/usql/usql/outputters/json"
 	parquetoutputters "github.com/usql/usql/outputters/parquet"
@@ -46,7 +47,7 @@ func newJob() *job {
 		Extractors: slices.Concat(textextractors.Factories(), avroextractors.Factories(), parquetextractors.Factories(), excelextractors.Factories(),
 			jsonextractors.Factories(), xmlextractors.Factories(), sqlextractors.Factories()),
 		Outputters: slices.Concat(textoutputters.Factories(), avrooutputters.Factories(), parquetoutputters.Factories(), exceloutputters.Factories(),
-			jsonoutputters.Factories(), xmloutputters.Factories(), sqloutputters.Factories(), ml.Outputters()),
+			jsonoutputters.Factories(), xmloutputters.Factories(), sqloutputters.Factories(), chartoutputters.Factories(), ml.Outputters()),
 		Processors: ml.Processors(),
 		Parameters: map[string]string{},
 	}}
