@@ -282,7 +282,7 @@ def run_bundle(arguments: list[str], scratch: str) -> int:
     usql, server = runnable(home / "usql", scratch), Server(secrets.token_hex(16))
     server.serve(context, usql)
     environment = {**os.environ, "USQL_SPARK_DRIVER": f"{server.port}:{server.token}"}
-    return subprocess.call([usql, "run", "--spark", context.master, *arguments], cwd=home, env=environment)
+    return subprocess.call([usql, "run", "--spark", "attached", *arguments], cwd=home, env=environment)
 
 
 def main() -> None:

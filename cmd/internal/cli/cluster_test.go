@@ -92,3 +92,15 @@ func account(root string, result *engine.Result, err error, capacity cluster.Cap
 	}
 	return text
 }
+
+func TestModelsOnACluster(t *testing.T) {
+	if testing.Short() {
+		t.Skip("training is slow")
+	}
+	root, run := t.TempDir(), likeLocal(t, cluster.Capacity{Slots: 2, TaskBytes: 256 << 10})
+	for _, script := range must(filepath.Glob(repository + "/scripts/crime/*.usql")) {
+		if _, err := run(t.Context(), script, root, nil, func(*diag.Diagnostic) {}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -63,8 +63,11 @@ func (s *sparkFlags) use(j *job, script string) (stop func(), err error) {
 		return nil, usageError{err}
 	}
 	s.Log = log
-	stop, err = j.useSpark(s.Config)
-	return func() { stop(); _ = log.Close() }, err
+	stopSpark, err := j.useSpark(s.Config)
+	if err != nil {
+		return nil, errors.Join(err, log.Close())
+	}
+	return func() { stopSpark(); _ = log.Close() }, nil
 }
 
 // useSpark makes the job run on Spark, which starts when there is work. The caller must call stop.
