@@ -90,6 +90,7 @@ func (g *grower) root(state *progress, output int) leaf {
 			g.cells[row] = g.cell(g.task.slope(activated[row], state.labels[row], output), g.task.curvature(activated[row]))
 		}
 	})
+	g.measureNoise(g.cells)
 	root := leaf{rows: g.rows, histogram: g.sum(g.rows), parent: -1}
 	for _, c := range root.histogram.cells[:g.data.starts[1]] {
 		root.total.add(c)

@@ -66,6 +66,20 @@ func TestTreesLearnThresholdsCategoriesAndGaps(t *testing.T) {
 	}
 }
 
+func TestCategoriesOfNoiseDoNotCrowdOutAQuantity(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	examples := &Examples{Features: []Feature{{}, {Levels: MaxLevels}}, Task: 2, Rows: all(10_000)}
+	for range examples.Rows {
+		x := random.NormFloat64()
+		examples.Features[0].Values = append(examples.Features[0].Values, x)
+		examples.Features[1].Values = append(examples.Features[1].Values, float64(random.IntN(MaxLevels)))
+		examples.Labels = append(examples.Labels, float64(bit(x+random.NormFloat64() > 0)))
+	}
+	if _, importance, err := boosting.Fit(t.Context(), examples, 2); err != nil || importance[1] > importance[0]/10 {
+		t.Errorf("the importance is %v (%v)", importance, err)
+	}
+}
+
 func TestThreadsChangeNothing(t *testing.T) {
 	type fit = func(context.Context, *Examples, int) (Model, []float64, error)
 	for _, task := range []Task{Regression, 2, 3} {

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -21,12 +22,24 @@ type splitter struct {
 	units
 	data       *binned
 	fewestRows int     // in a leaf
+	noise      float64 // the merit that a group of rows has by chance
 	order      []uint8 // working memory
 }
 
 func (s *splitter) merit(c cell) float64 {
 	slope := s.slope(c)
 	return slope * slope / (s.curvature(c) + damping)
+}
+
+// measureNoise goes by a sample of the rows' cells.
+func (s *splitter) measureNoise(cells []cell) {
+	const sampleSize = 4096
+	squares, curvature := 0.0, damping
+	for row := 0; row < len(cells); row += 1 + len(cells)/sampleSize {
+		slope := s.slope(cells[row])
+		squares, curvature = squares+slope*slope, curvature+s.curvature(cells[row])
+	}
+	s.noise = squares / curvature
 }
 
 func (s *splitter) best(h *histogram, total cell) (best split) {
@@ -36,6 +49,10 @@ func (s *splitter) best(h *histogram, total cell) (best split) {
 	for f, cells := range h.features[:s.data.width] {
 		count := s.data.starts[f+1] - s.data.starts[f]
 		order, aside := s.arrange(cells[:count], s.data.categories[f])
+		luck := 0.0
+		if s.data.categories[f] { // sorting k groups of mere noise into two gains 2/π of their merits
+			luck = 2 / math.Pi * s.noise * float64(max(0, len(order)-2))
+		}
 		// The rows set aside try both sides.
 		for _, left := range []cell{{}, aside}[:1+bit(aside != cell{})] {
 			asideLeft, cut := left != cell{}, 0
@@ -45,7 +62,7 @@ func (s *splitter) best(h *histogram, total cell) (best split) {
 				if s.rows(right) < s.fewestRows {
 					break
 				}
-				if merit := s.merit(left) + s.merit(right); merit > highest && s.rows(left) >= s.fewestRows {
+				if merit := s.merit(left) + s.merit(right) - luck; merit > highest && s.rows(left) >= s.fewestRows {
 					highest, cut, best = merit, i+1, split{gain: merit - whole, feature: f, leftRows: left}
 				}
 			}
