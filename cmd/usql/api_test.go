@@ -162,6 +162,7 @@ func TestTheOpenAPIDocumentIsTrue(t *testing.T) {
 	}
 	e.exploreRoles()
 	e.exploreJobs()
+	e.exploreStreams()
 	e.exploreSchedules()
 	e.exploreService()
 	for id, op := range e.operations {
@@ -223,6 +224,16 @@ func (e *explorer) exploreJobs() {
 	e.call("watchJobs", true, "")
 }
 
+func (e *explorer) exploreStreams() {
+	writeFile(e.root, "in-1.csv", "2024-03-01 10:01,a,1\n")
+	submission := string(must(json.Marshal(api.Submission{Script: windowsOfClicks, Stream: &api.StreamOptions{Checkpoint: "a", WatermarkColumn: "t", IntervalSeconds: 0.1}})))
+	id := e.call("submitJob", true, submission)["id"].(string)
+	e.call("submitJob", false, submission)
+	e.until("it has a batch", func() bool { return e.call("getJob", true, "", id)["stream"].(map[string]any)["lastBatch"] != nil })
+	e.call("listJobs", true, "", "kind=stream")
+	e.call("cancelJob", true, "", id)
+}
+
 func (e *explorer) exploreSchedules() {
 	schedule := string(must(json.Marshal(api.ScheduleRequest{Name: "a", Cron: "@yearly", Job: api.Submission{Script: sums}})))
 	e.call("listSchedules", true, "")
@@ -246,7 +257,7 @@ func (e *explorer) exploreService() {
 	e.call("revokeToken", true, "", e.call("listTokens", true, "")["items"].([]any)[1].(map[string]any)["id"].(string))
 	e.call("listTokens", true, "")
 	metrics := e.call("getMetrics", true, "")["text"].(string)
-	for _, line := range []string{`usql_jobs{state="queued"} `, `usql_job_wait_seconds_count `, `usql_http_request_seconds_count{route="POST /api/v1/jobs",status="201"} 1`} {
+	for _, line := range []string{`usql_jobs{state="queued"} `, `usql_job_wait_seconds_count `, `usql_http_request_seconds_count{route="POST /api/v1/jobs",status="201"} 2`} {
 		if !strings.Contains(metrics, "\n"+line) {
 			e.t.Errorf("the metrics lack %s", line)
 		}

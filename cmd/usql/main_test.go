@@ -21,7 +21,7 @@ import (
 
 // TestMain lets the test binary be the program, so that no test has to build it.
 func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) == "usql" {
+	if name := filepath.Base(os.Args[0]); name == "usql" || strings.HasPrefix(name, "usql-") { // the latter on Spark's executors
 		main()
 	}
 	databasetest.Main(m)

@@ -20,24 +20,22 @@ import (
 
 // ticket is all that a task needs to make its job's plan again.
 type ticket struct {
-	Storage    storage.Config
-	Settings   []byte
-	Script     Script
-	Parameters map[string]string
-	Stress     Stress
-	Now        time.Time
-	Catalog    []byte
-	Answers    answers
-	Shape      [sha256.Size]byte
+	Storage        storage.Config
+	Settings       []byte
+	Script         Script
+	Parameters     map[string]string
+	Stress         Stress
+	RefuseUserCode bool
+	Now            time.Time
+	Catalog        []byte
+	Answers        answers
+	Shape          [sha256.Size]byte
 }
 
 // runGraph runs the stages on this machine, or on the cluster if there is one.
 func (j *Job) runGraph(ctx context.Context, graph *stage.Graph, config exec.Config) (*exec.Result, error) {
 	if j.options.Cluster == nil || len(graph.Stages) == 0 {
 		return exec.Run(ctx, graph, config)
-	}
-	if err := j.refuseOnCluster(graph); err != nil {
-		return nil, err
 	}
 	pinned, err := j.catalog.Pin()
 	if err != nil {
@@ -46,6 +44,7 @@ func (j *Job) runGraph(ctx context.Context, graph *stage.Graph, config exec.Conf
 	encoded, err := spread.Encode(ticket{
 		Storage: j.root.Config(), Settings: j.options.TaskSettings, Script: j.script, Parameters: j.options.Parameters,
 		Stress: j.options.Stress, Now: j.now, Catalog: pinned, Answers: *j.answers, Shape: spread.Shape(graph),
+		RefuseUserCode: j.options.RefuseUserCode,
 	})
 	if err != nil {
 		return nil, err
@@ -106,6 +105,7 @@ func RunTask(ctx context.Context, host TaskHost, in io.Reader, out io.Writer) er
 		return err
 	}
 	options.Parameters, options.Stress, options.Warn = t.Parameters, t.Stress, nil
+	options.RefuseUserCode = options.RefuseUserCode || t.RefuseUserCode
 	root, err := t.Storage.Attach(ctx)
 	if err != nil {
 		return err

@@ -128,7 +128,10 @@ func (j Job) compiled(ctx context.Context) (*Job, error) {
 			if j.catalog = snapshot; j.options.Cluster != nil {
 				j.answers = &answers{Files: map[string][]bind.FileInfo{}}
 			}
-			return j.compile(ctx, tree)
+			if err := j.compile(ctx, tree); err != nil || j.options.Cluster == nil {
+				return err
+			}
+			return j.refuseOnCluster(j.graph())
 		})
 	})
 }

@@ -84,12 +84,13 @@ type SignIn struct {
 
 // Session says who the caller is, and what the server allows.
 type Session struct {
-	Name        string `json:"name" doc:"The name of the caller's token."`
-	Role        Role   `json:"role"`
-	Version     string `json:"version"`
-	UserCode    bool   `json:"userCode" doc:"Whether scripts may use C#, Python and R code."`
-	Concurrency int    `json:"concurrency" doc:"How many jobs this server runs at once."`
-	Limits      Limits `json:"limits" doc:"What a job gets by default, and the most that it may ask for."`
+	Name        string   `json:"name" doc:"The name of the caller's token."`
+	Role        Role     `json:"role"`
+	Version     string   `json:"version"`
+	UserCode    bool     `json:"userCode" doc:"Whether scripts may use C#, Python and R code."`
+	Concurrency int      `json:"concurrency" doc:"How many jobs this server runs at once."`
+	Limits      Limits   `json:"limits" doc:"What a job gets by default, and the most that it may ask for."`
+	Clusters    []string `json:"clusters,omitempty" doc:"The names of the Spark clusters that a job can run on."`
 }
 
 // Health is the answer of a server that can do its work.

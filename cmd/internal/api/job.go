@@ -36,11 +36,15 @@ func (Fault) Values() []Fault { return []Fault{ScriptFault, LimitFault, Environm
 // Kind is how a job runs. Each kind has a queue of its own.
 type Kind string
 
-// Batch is a job that runs once, on the server's machine.
-const Batch Kind = "batch"
+// The kinds.
+const (
+	Batch  Kind = "batch"  // runs once, on the server's machine
+	Stream Kind = "stream" // runs until it is stopped
+	Spark  Kind = "spark"  // runs once, on a cluster
+)
 
 // Values lists the kinds.
-func (Kind) Values() []Kind { return []Kind{Batch} }
+func (Kind) Values() []Kind { return []Kind{Batch, Stream, Spark} }
 
 // Priority orders the jobs that wait.
 type Priority string
@@ -60,7 +64,7 @@ func (Priority) Values() []Priority { return []Priority{Urgent, High, Normal, Lo
 type Limits struct {
 	MemoryBytes int64   `json:"memoryBytes,omitempty" doc:"Operators spill to disk beyond this. The job fails at twice this plus 128 MiB."`
 	Threads     int     `json:"threads,omitempty"`
-	Seconds     float64 `json:"seconds,omitempty" doc:"How long one attempt may run."`
+	Seconds     float64 `json:"seconds,omitempty" doc:"How long one attempt may run. A stream has no such limit."`
 }
 
 // File is a source file that goes with a script.
@@ -76,9 +80,21 @@ type Submission struct {
 	ScriptName string            `json:"scriptName,omitempty" doc:"The file name that diagnostics show. By default, script.usql."`
 	CodeBehind []File            `json:"codeBehind,omitempty"`
 	Parameters map[string]string `json:"parameters,omitempty" doc:"Text for DECLARE EXTERNAL variables, by name without @."`
-	Kind       Kind              `json:"kind,omitempty"`
+	Stream     *StreamOptions    `json:"stream,omitempty" doc:"Makes it a stream, which runs until it is cancelled."`
+	Cluster    string            `json:"cluster,omitempty" doc:"The name of one of the server's Spark clusters, to run it there."`
 	Priority   Priority          `json:"priority,omitempty"`
 	Limits     Limits            `json:"limits,omitzero"`
+}
+
+// Kind says how the submission runs.
+func (s *Submission) Kind() Kind {
+	switch {
+	case s.Stream != nil:
+		return Stream
+	case s.Cluster != "":
+		return Spark
+	}
+	return Batch
 }
 
 // Job is a job as a list shows it.
@@ -92,6 +108,7 @@ type Job struct {
 	Priority  Priority `json:"priority"`
 	Submitter string   `json:"submitter" doc:"The name of the token that submitted it, or that saved its schedule."`
 	Schedule  string   `json:"schedule,omitempty"`
+	Cluster   string   `json:"cluster,omitempty"`
 	RerunOf   string   `json:"rerunOf,omitempty"`
 	Attempts  int      `json:"attempts" doc:"How many times it has been started."`
 	Revision  int64    `json:"revision" doc:"Grows with every change to the job."`
@@ -102,6 +119,8 @@ type Job struct {
 	Ended      time.Time `json:"ended,omitzero"`
 	Cancelling bool      `json:"cancelling,omitempty" doc:"It has been asked to stop, and has not yet."`
 	CPUSeconds float64   `json:"cpuSeconds"`
+
+	Stream *StreamStatus `json:"stream,omitempty"`
 }
 
 // JobDetail is all that is known of a job, but for its script and its log.
@@ -110,11 +129,11 @@ type JobDetail struct {
 	Parameters map[string]string `json:"parameters,omitempty"`
 	Limits     Limits            `json:"limits"`
 	Server     string            `json:"server,omitempty" doc:"The server of its last attempt."`
-	Efficiency float64           `json:"efficiency" doc:"cpuSeconds as a share of what its threads could have used, from 0 to 1."`
+	Efficiency float64           `json:"efficiency" doc:"cpuSeconds as a share of what its threads could have used, from 0 to 1. On a cluster it is 0."`
 	Report
 }
 
-// Report is the work of a job's last attempt, so far.
+// Report is the work of a job's last attempt, so far. For a stream it is that of the latest batch.
 type Report struct {
 	Read         Amount       `json:"read"`
 	Written      Amount       `json:"written"`
@@ -123,7 +142,7 @@ type Report struct {
 	SpilledBytes int64        `json:"spilledBytes"`
 	Stages       []Stage      `json:"stages,omitempty" doc:"The job graph, each stage after those that it needs."`
 	Outputs      []Output     `json:"outputs,omitempty" doc:"What it committed: the first 1,000 files, and every table."`
-	Diagnostics  []Diagnostic `json:"diagnostics,omitempty" doc:"The first 100 warnings, then the error if the script failed."`
+	Diagnostics  []Diagnostic `json:"diagnostics,omitempty" doc:"The first 100 warnings (of a stream, the last), then the error if the script failed."`
 }
 
 // Amount is some data. Bytes are as stored.
@@ -185,7 +204,7 @@ type Check struct {
 
 // LogLine is a line of a job's log.
 type LogLine struct {
-	Number int64     `json:"number" doc:"From 1, through all attempts."`
+	Number int64     `json:"number" doc:"From 1, through all attempts. A stream's log keeps only its last 2,000 lines."`
 	Time   time.Time `json:"time"`
 	Text   string    `json:"text"`
 }

@@ -30,13 +30,14 @@ func jobListCommand() *cobra.Command {
 		if age > 0 {
 			query.Set("since", time.Now().Add(-age).Format(time.RFC3339))
 		}
-		return showList(r, client.List[api.Job](r.Context(), r.client, client.Path("jobs"), query), most, "ID STATE QUEUED TIME SUBMITTER NAME",
+		return showList(r, client.List[api.Job](r.Context(), r.client, client.Path("jobs"), query), most, "ID KIND STATE QUEUED TIME SUBMITTER NAME",
 			func(job api.Job) []any {
-				return []any{job.ID, job.State, moment(job.Queued), runTime(&job), job.Submitter, job.Name}
+				return []any{job.ID, job.Kind, job.State, moment(job.Queued), runTime(&job), job.Submitter, job.Name}
 			})
 	})
 	for name, usage := range map[string]string{
 		"state":     "only jobs in these `states`: queued, running, succeeded, failed, cancelled",
+		"kind":      "only jobs of this `kind`: batch, stream or spark",
 		"name":      "only jobs whose name has this `text` in it",
 		"submitter": "only the jobs of the token with this `name`",
 		"schedule":  "only the jobs of the schedule with this `name`",
@@ -79,23 +80,48 @@ func describeJob(to io.Writer, job *api.JobDetail) {
 	field(to, "State", job.State)
 	field(to, "Fault", job.Fault)
 	field(to, "Error", job.Error)
+	field(to, "Cluster", job.Cluster)
+	if job.Stream != nil {
+		describeStream(to, job.Stream)
+	}
 	field(to, "Submitter", job.Submitter)
 	field(to, "Schedule", job.Schedule)
 	field(to, "Rerun of", job.RerunOf)
 	describeParameters(to, job.Parameters)
 	field(to, "Priority", job.Priority)
-	field(to, "Limits", fmt.Sprintf("%s, %s, %s", size(job.Limits.MemoryBytes), count(int64(job.Limits.Threads), "thread"), seconds(job.Limits.Seconds)))
+	limits := size(job.Limits.MemoryBytes) + ", " + count(int64(job.Limits.Threads), "thread")
+	if job.Limits.Seconds > 0 {
+		limits += ", " + api.Duration(job.Limits.Seconds).String()
+	}
+	field(to, "Limits", limits)
 	field(to, "Queued", moment(job.Queued))
 	if job.Attempts > 0 {
 		field(to, "Started", fmt.Sprintf("%s (attempt %d, on %s)", moment(job.Started), job.Attempts, job.Server))
 		field(to, "Time", runTime(&job.Job))
-		field(to, "CPU time", fmt.Sprintf("%s (%.0f%% of its threads)", duration(seconds(job.CPUSeconds)), 100*job.Efficiency))
+	}
+	if job.Attempts > 0 && job.Kind != api.Spark { // the server does not see what executors use
+		field(to, "CPU time", fmt.Sprintf("%s (%.0f%% of its threads)", duration(api.Duration(job.CPUSeconds)), 100*job.Efficiency))
 		field(to, "Memory", size(job.PeakMemory))
 	}
 	field(to, "Ended", moment(job.Ended))
 }
 
-func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
+func describeStream(to io.Writer, status *api.StreamStatus) {
+	field(to, "Restart", moment(status.Restart))
+	field(to, "Checkpoint", status.Checkpoint)
+	if !status.Watermark.IsZero() {
+		field(to, "Watermark", status.Watermark.UTC().Format(time.DateTime)) // as the data has it
+		field(to, "Lag", api.Duration(status.LagSeconds).Round(time.Second))
+		field(to, "Open windows", humanize.Comma(status.OpenWindows))
+	}
+	field(to, "Late rows", humanize.Comma(status.LateRows))
+	last := "none yet"
+	if b := status.LastBatch; b != nil {
+		last = fmt.Sprintf("%d, at %s: read %s in %s, wrote %s (%s)", b.Number, moment(b.Committed),
+			count(b.Read.Rows, "row"), count(b.Read.Files, "file"), count(b.WrittenRows, "row"), duration(api.Duration(b.Seconds)))
+	}
+	field(to, "Last batch", last)
+}
 
 func describeParameters(to io.Writer, parameters map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
@@ -120,7 +146,7 @@ func describeReport(to io.Writer, report *api.Report) {
 	}
 	for _, s := range report.Stages {
 		cells(to, s.ID, s.State, humanize.Comma(s.RowsIn), humanize.Comma(s.RowsOut), size(s.BytesRead), size(s.BytesWritten),
-			duration(seconds(s.Seconds)), s.Operators[len(s.Operators)-1])
+			duration(api.Duration(s.Seconds)), s.Operators[len(s.Operators)-1])
 	}
 	for _, diagnostic := range report.Diagnostics {
 		fmt.Fprintf(to, "\n%s\n", strings.ReplaceAll(diagnostic.Text, "\t", " "))
@@ -155,7 +181,7 @@ func jobWaitCommand() *cobra.Command {
 }
 
 func jobCancelCommand() *cobra.Command {
-	return remoteCommand("cancel ID", "Stop a job, and wait until it has", func(r *remote, args []string) error {
+	command := remoteCommand("cancel ID", "Stop a job or a stream, and wait until it has", func(r *remote, args []string) error {
 		job, err := client.Call[*api.JobDetail](r.Context(), r.client, http.MethodPost, client.Path("jobs", args[0], "cancel"), nil)
 		if err == nil && !job.State.Ended() {
 			job, err = r.client.Follow(r.Context(), job.ID, client.Follower{})
@@ -171,6 +197,8 @@ func jobCancelCommand() *cobra.Command {
 			}
 		})
 	})
+	command.Aliases = []string{"stop"}
+	return command
 }
 
 func jobRerunCommand() *cobra.Command {
@@ -178,6 +206,7 @@ func jobRerunCommand() *cobra.Command {
 	command := remoteCommand("rerun ID", "Run a job's script again as a new job, and print its id", func(r *remote, args []string) error {
 		return start.job(r, client.Path("jobs", args[0], "rerun"), nil)
 	})
+	command.Long, command.Aliases = command.Short+".\nA stream goes on from its checkpoint.", []string{"start"}
 	start.flags(command.Flags())
 	return command
 }

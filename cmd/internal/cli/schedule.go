@@ -70,6 +70,7 @@ func (r *remote) showSchedule(method, path string, body any) error {
 		field(to, "Runs", triggers(&s))
 		field(to, "Next", nextTime(&s))
 		field(to, "Script", s.Job.ScriptName)
+		field(to, "Cluster", s.Job.Cluster)
 		describeParameters(to, s.Job.Parameters)
 		field(to, "Rules", fmt.Sprintf("overlap %s, missed %s, retries %d", s.Overlap, s.Missed, s.Retries))
 		field(to, "Saved", moment(s.Updated)+" by "+s.Owner)

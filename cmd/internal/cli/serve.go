@@ -17,7 +17,6 @@ import (
 	"github.com/usql/usql/cmd/internal/jobs"
 	"github.com/usql/usql/cmd/internal/jobs/worker"
 	"github.com/usql/usql/cmd/internal/server"
-	"github.com/usql/usql/runtime/engine"
 )
 
 const (
@@ -42,7 +41,7 @@ func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the job server",
-		Long: "Run the job server: a queue of jobs, schedules, a REST API and web pages.\n" +
+		Long: "Run the job server: a queue of jobs, streams, schedules, a REST API and web pages.\n" +
 			"Its first admin token is " + tokenVariable + " if that is set. Otherwise one is made, and shown once.",
 		Example: "  usql serve --data-root lake",
 		Args:    cobra.NoArgs,
@@ -67,6 +66,8 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 		return err
 	})
 	limitFlags(flags, &s.jobs.Limits, "one for each core", "60% of the memory, divided by the concurrency", "24h")
+	flags.IntVar(&s.jobs.SparkConcurrency, "spark-concurrency", s.jobs.SparkConcurrency, "drive `N` jobs on Spark clusters at once, besides the others")
+	flags.IntVar(&s.jobs.MaxStreams, "max-streams", s.jobs.MaxStreams, "refuse a stream while there are `N`, on all servers")
 	flags.IntVar(&s.jobs.MaxQueued, "max-queued", s.jobs.MaxQueued, "refuse jobs while `N` are waiting")
 	flags.DurationVar(&s.jobs.Grace, "grace", s.jobs.Grace, "how long running jobs get to end when the server stops")
 	flags.DurationVar(&s.jobs.Lease, "failover", s.jobs.Lease, "how long a server may be silent before its jobs go to another")
@@ -193,24 +194,4 @@ func (s *serving) announce(to io.Writer, address net.Addr, token string) {
 		state = "PostgreSQL"
 	}
 	s.jobs.Log.Info("started", "address", address.String(), "state", state, "version", version(), "concurrency", s.jobs.Concurrency, "userCode", s.jobs.UserCode)
-}
-
-const workerName = "job-process"
-
-// workerCommand is the process in which the server compiles or runs a script.
-func workerCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    workerName,
-		Hidden: true,
-		RunE: action(func(command *cobra.Command, _ []string) error {
-			return worker.Serve(command.Context(), os.Stdin, command.OutOrStdout(), command.ErrOrStderr(), workerOptions)
-		}),
-	}
-}
-
-func workerOptions(task *worker.Task) (engine.Options, error) {
-	job := newJob()
-	job.loaded = &task.Settings
-	job.options.MemoryLimit = tuneCollector(task.Submission.Limits.MemoryBytes)
-	return job.options, nil
 }

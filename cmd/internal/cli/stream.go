@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -37,6 +35,7 @@ func streamCommand() *cobra.Command {
 	job.runFlags(command.Flags())
 	_ = command.Flags().MarkHidden("profile") // fails only if there is no such flag
 	streamFlags(command.Flags(), &options)
+	command.Flags().BoolVar(&options.Once, "once", false, "handle the files that are there, and exit")
 	return command
 }
 
@@ -47,7 +46,6 @@ func streamFlags(flags *pflag.FlagSet, options *stream.Options) {
 		return err
 	})
 	flags.DurationVar(&options.Interval, "interval", stream.DefaultInterval, "look for new files this often")
-	flags.BoolVar(&options.Once, "once", false, "handle the files that are there, and exit")
 	flags.StringVar(&options.Late, "late", "", "keep late rows as CSV at this `path`, such as /late/{*}.csv")
 	flags.BoolVar(&options.StartOver, "start-over", false, "forget the checkpoint and read all files again; earlier outputs stay")
 	flags.BoolVar(&options.Reread, "reread", false, "take a replaced file for a new one, in place of stopping")
@@ -70,24 +68,10 @@ func (j *job) stream(command *cobra.Command, path string, options stream.Options
 	j.options.Warn = newConsole(command.ErrOrStderr()).warn
 	err = stream.Run(ctx, root, script, j.options, options, func(batch stream.Batch) {
 		batches++
-		showBatch(command.OutOrStdout(), batch)
+		fmt.Fprintln(command.OutOrStdout(), batch)
 	})
 	if err == nil && batches == 0 {
 		fmt.Fprintln(command.OutOrStdout(), "No new rows")
 	}
 	return err
-}
-
-func showBatch(to io.Writer, b stream.Batch) {
-	line := fmt.Sprintf("Batch %d: read %s in %s, wrote %s", b.Number, count(b.Rows, "row"), count(b.Files, "file"), count(b.Written, "row"))
-	if b.LateRows > 0 {
-		line += ", left out " + count(b.LateRows, "late row")
-	}
-	if !b.Watermark.IsZero() {
-		line += fmt.Sprintf("; watermark %s, lag %s, %s", b.Watermark.Format(time.DateTime), b.Lag.Round(time.Second), count(b.OpenWindows, "open window"))
-	}
-	if b.Waiting > 0 {
-		line += "; waiting for " + count(b.Waiting, "file")
-	}
-	fmt.Fprintf(to, "%s (%s)\n", line, duration(b.Elapsed))
 }

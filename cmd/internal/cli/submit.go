@@ -17,29 +17,70 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/stream"
 )
 
 func submitCommand() *cobra.Command {
 	var submission api.Submission
 	var start starting
-	command := remoteCommand("submit SCRIPT", "Run a script on a job server", func(r *remote, args []string) error {
+	var streaming streamRequest
+	command := remoteCommand("submit SCRIPT", "Run a script on a job server", func(r *remote, args []string) (err error) {
+		if submission.Stream, err = streaming.options(); err != nil {
+			return err
+		}
 		if err := attachScript(r.Context(), &submission, args[0]); err != nil {
 			return err
 		}
 		return start.job(r, client.Path("jobs"), submission)
 	})
-	command.Long = "Send a script and its code-behind to a job server, and print the job's id.\nThe server's token is " + tokenVariable + "."
-	command.Example = "  usql submit report.usql --param day=2024-01-20 --wait"
+	command.Long = "Send a script and its code-behind to a job server, and print the job's id.\n" +
+		"With --checkpoint it is a stream, which the server keeps running until it is stopped.\nThe server's token is " + tokenVariable + "."
+	command.Example = "  usql submit report.usql --param day=2024-01-20 --wait\n" +
+		"  usql submit report.usql --cluster big\n" +
+		"  usql submit clicks.usql --checkpoint clicks --watermark time=10m"
 	command.Flags().StringVar(&submission.Name, "name", "", "the job's `name` (default: the script's)")
 	submissionFlags(command.Flags(), &submission)
 	start.flags(command.Flags())
+	streaming.add(command.Flags())
 	return command
+}
+
+// streamRequest is what the flags of usql submit say about a stream.
+type streamRequest struct {
+	given stream.Options
+	flags *pflag.FlagSet
+}
+
+func (s *streamRequest) add(to *pflag.FlagSet) {
+	s.flags = pflag.NewFlagSet("stream", pflag.ContinueOnError)
+	streamFlags(s.flags, &s.given)
+	to.AddFlagSet(s.flags)
+}
+
+// options returns nil if no flag asks for a stream.
+func (s *streamRequest) options() (*api.StreamOptions, error) {
+	asked := ""
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			asked = flag.Name
+		}
+	})
+	switch {
+	case asked == "":
+		return nil, nil
+	case s.given.Checkpoint == "":
+		return nil, usagef("--%s is for a stream; name its checkpoint, as in: --checkpoint clicks", asked)
+	case s.given.Interval == 0:
+		return nil, usagef("--interval must be more than zero")
+	}
+	return api.StreamOptionsOf(s.given), nil
 }
 
 func submissionFlags(flags *pflag.FlagSet, submission *api.Submission) {
 	submission.Parameters = map[string]string{}
 	(&job{options: engine.Options{Parameters: submission.Parameters}}).paramFlag(flags)
 	flags.StringVar((*string)(&submission.Priority), "priority", "", "the `level` in the queue: urgent, high, normal or low (default: normal)")
+	flags.StringVar(&submission.Cluster, "cluster", "", "run on the server's Spark cluster with this `name`")
 	const servers = "the server's"
 	limitFlags(flags, &submission.Limits, servers, servers, servers)
 }

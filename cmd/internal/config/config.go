@@ -7,6 +7,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -40,6 +41,8 @@ type File struct {
 	// Spark has the settings of every application that --spark starts.
 	Spark struct {
 		Conf map[string]string `toml:"conf"`
+		// Clusters are those that the jobs of a server can name.
+		Clusters map[string]Cluster `toml:"clusters"`
 	} `toml:"spark"`
 }
 
@@ -77,7 +80,7 @@ func Read(path string) (*File, error) {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
 		return nil, explain(path, err)
 	}
-	if err := complete(reflect.ValueOf(f).Elem(), setting{folder: filepath.Dir(path)}); err != nil {
+	if err := cmp.Or(complete(reflect.ValueOf(f).Elem(), setting{folder: filepath.Dir(path)}), f.checkClusters()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for name, address := range f.Connections {
@@ -133,8 +136,12 @@ func choices(key toml.Key) string {
 	table := reflect.TypeFor[File]()
 	for _, name := range key {
 		for field := range table.Fields() {
-			if keyOf(field) == name && field.Type.Kind() == reflect.Struct {
-				table = field.Type
+			inner := field.Type
+			if inner.Kind() == reflect.Map { // of named tables
+				inner = inner.Elem()
+			}
+			if keyOf(field) == name && inner.Kind() == reflect.Struct {
+				table = inner
 			}
 		}
 	}

@@ -45,6 +45,8 @@ func TestErrors(t *testing.T) {
 		"[connections]\na = '${secret@host}'":     "starts no variable",
 		"[connections]\na = secret":               "usql.toml:2:",
 		"data-root = '${EMPTY}'":                  "${EMPTY} is empty",
+		"[spark.clusters.a.conf]\nb = 'secret'":   "the cluster \"a\" needs a name and a master",
+		"[spark.clusters.a]\nurl = 'secret'":      "choose from master, conf, binary",
 		"data-root = 5":                           "put text in quotes",
 		`data-root = "D:\secret"`:                 "single quotes",
 	} {

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ type outcome struct {
 
 // conclude ends a job or queues it again, unless it has moved on since it was read.
 func (s *Service) conclude(ctx context.Context, then api.Job, o outcome) error {
-	if o.Ending.Fault != "" && then.Attempts > 0 {
+	if o.Ending.Fault != "" && then.Attempts > 0 && then.Kind != api.Stream {
 		o = s.settle(ctx, then.ID, o)
 	}
 	return s.db.write(ctx, func(q *queries) error {
@@ -44,6 +45,7 @@ func (s *Service) conclude(ctx context.Context, then api.Job, o outcome) error {
 		var lost, retries int
 		q.row("SELECT lost, retries FROM usql_jobs WHERE id = $1", job.ID).scan(&lost, &retries)
 		addLog(q, job.ID, o.log...)
+		job.Stream = cmp.Or(o.Stream, job.Stream)
 		job.Fault, job.Error = o.Ending.Fault, fmt.Sprintf("%.*s", maxErrorText, o.Ending.Error)
 		switch stopped := o.Ending.Stopped; {
 		case job.Fault == "":
@@ -54,8 +56,11 @@ func (s *Service) conclude(ctx context.Context, then api.Job, o outcome) error {
 			job.State, job.Fault, job.Error = api.Cancelled, "", ""
 		case stopped && o.halted:
 			s.requeue(q, &job, 0, note("The server stopped, so the job is queued again."))
+		case o.Ending.Overtaken && lost == 0: // else its rival may be an attempt that was given up for lost
+			job.State = api.Failed
+		case job.Kind == api.Stream && job.Fault == api.EnvironmentFault:
+			s.restart(q, &job)
 		case stopped && lost < maxLost:
-			q.exec("UPDATE usql_jobs SET lost = lost + 1 WHERE id = $1", job.ID)
 			s.requeue(q, &job, 0, note("Attempt %d was interrupted, so the job is queued again.", job.Attempts))
 		case job.Fault == api.EnvironmentFault && retries > 0:
 			delay := min(s.RetryDelay<<min(job.Attempts-1, 10), maxRetryDelay)
@@ -63,6 +68,9 @@ func (s *Service) conclude(ctx context.Context, then api.Job, o outcome) error {
 			s.requeue(q, &job, delay, note("Attempt %d failed: %s. The next follows in %s.", job.Attempts, job.Error, delay))
 		default:
 			job.State = api.Failed
+		}
+		if o.Ending.Stopped && !o.halted && job.State == api.Queued {
+			q.exec("UPDATE usql_jobs SET lost = lost + 1 WHERE id = $1", job.ID)
 		}
 		s.store(q, &job, o)
 		return nil
@@ -72,14 +80,7 @@ func (s *Service) conclude(ctx context.Context, then api.Job, o outcome) error {
 // settle looks for the mark of a job whose attempt did not say that it
 // succeeded. That attempt, or an earlier one, may have committed all the same.
 func (s *Service) settle(ctx context.Context, id string, o outcome) outcome {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	var report *api.Report
-	root, err := s.Settings.Storage().Open(ctx) // anew, since that finishes a commit that was cut short
-	if err == nil {
-		defer root.Close()
-		report, err = s.mark(id).Find(ctx, root)
-	}
+	report, err := s.committed(ctx, id)
 	if errors.Is(err, worker.ErrInDoubt) {
 		o.inDoubt = true
 	} else if err != nil {
@@ -89,6 +90,18 @@ func (s *Service) settle(ctx context.Context, id string, o outcome) outcome {
 		o.Report, o.Ending = *report, &worker.Ending{}
 	}
 	return o
+}
+
+// committed returns the report in a job's mark, or nil.
+func (s *Service) committed(ctx context.Context, id string) (*api.Report, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	root, err := s.Settings.Storage().Open(ctx) // anew, since that finishes a commit that was cut short
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return s.mark(id).Find(ctx, root)
 }
 
 func (s *Service) requeue(q *queries, job *api.Job, delay time.Duration, why api.LogLine) {
@@ -105,10 +118,14 @@ func (s *Service) store(q *queries, job *api.Job, o outcome) {
 	}
 	if job.State.Ended() {
 		job.Ended, job.Cancelling = time.Now(), false
+		if job.Stream != nil {
+			job.Stream.Restart = time.Time{}
+		}
 		s.storeEnd(q, job, o.Report)
 	}
-	s.change(q, job.ID, "state = $2, fault = $3, error = $4, compiled = $5, ended = $6, cpu_seconds = $7, cancelling = $8",
-		job.State, job.Fault, job.Error, job.Compiled, job.Ended, job.CPUSeconds, job.Cancelling)
+	trimLog(q, job)
+	s.change(q, job.ID, "state = $2, fault = $3, error = $4, compiled = $5, ended = $6, cpu_seconds = $7, cancelling = $8, stream = $9",
+		job.State, job.Fault, job.Error, job.Compiled, job.Ended, job.CPUSeconds, job.Cancelling, asJSON{job.Stream})
 }
 
 func (s *Service) storeEnd(q *queries, job *api.Job, report api.Report) {

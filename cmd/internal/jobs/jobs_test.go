@@ -49,7 +49,7 @@ func TestRefusals(t *testing.T) {
 			"is empty":    func(s *api.Submission) { s.Script = " " },
 			"one line":    func(s *api.Submission) { s.Name = "a\r\nb" },
 			"no priority": func(s *api.Submission) { s.Priority = "first" },
-			"no kind":     func(s *api.Submission) { s.Kind = "other" },
+			"no cluster":  func(s *api.Submission) { s.Cluster = "other" },
 			"threads":     func(s *api.Submission) { s.Limits.Threads = b.Limits.Threads + 1 },
 			"memory":      func(s *api.Submission) { s.Limits.MemoryBytes = b.Limits.MemoryBytes + 1 },
 			"time limit":  func(s *api.Submission) { s.Limits.Seconds = -1 },

@@ -15,6 +15,7 @@ import (
 
 	"github.com/usql/usql/cmd/internal/api"
 	"github.com/usql/usql/cmd/internal/jobs/worker"
+	"github.com/usql/usql/extractors/text"
 	"github.com/usql/usql/runtime/database/databasetest"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/format"
@@ -28,11 +29,11 @@ func TestMain(m *testing.M) {
 		databasetest.Main(m)
 		return
 	}
-	check(worker.Serve(context.Background(), os.Stdin, os.Stdout, os.Stderr, func(task *worker.Task) (engine.Options, error) {
+	check(worker.Serve(context.Background(), os.Stdin, os.Stdout, os.Stderr, func(task *worker.Task) (engine.Options, func(), error) {
 		staged := format.Factory[format.Outputter]{Name: "Test.Staged", New: func([]format.Column, format.Options) (format.Outputter, error) {
 			return stagedOutputter{task}, nil
 		}}
-		return engine.Options{Outputters: []format.Factory[format.Outputter]{staged}}, nil
+		return engine.Options{Outputters: []format.Factory[format.Outputter]{staged}, Extractors: text.Factories()}, func() {}, nil
 	}))
 }
 

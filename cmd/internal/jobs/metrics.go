@@ -34,6 +34,7 @@ func newMetrics(s *Service) *metrics {
 		options := prometheus.GaugeOpts{Name: "usql_jobs", Help: "Jobs that have not ended, on all servers.", ConstLabels: prometheus.Labels{"state": string(state)}}
 		add.NewGaugeFunc(options, func() float64 { return s.gauge(state) })
 	}
+	m.registry.MustRegister(streamCollector{s})
 	m.ends.WithLabelValues(string(api.Succeeded), "")
 	for _, fault := range api.ScriptFault.Values() { // so that a first failure shows as a rise
 		m.ends.WithLabelValues(string(api.Failed), string(fault))
@@ -59,7 +60,7 @@ func (m *metrics) started(job *api.Job) {
 
 func (m *metrics) ended(job *api.Job) {
 	m.ends.WithLabelValues(string(job.State), string(job.Fault)).Inc()
-	if m.cpu.Add(job.CPUSeconds); !job.Started.IsZero() {
+	if m.cpu.Add(job.CPUSeconds); !job.Started.IsZero() && job.Kind != api.Stream {
 		m.takes.Observe(job.Ended.Sub(job.Started).Seconds())
 	}
 }

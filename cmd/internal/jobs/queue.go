@@ -23,7 +23,9 @@ type ticket struct {
 func (ticket) Kind() string { return "usql" }
 
 // slots says how many jobs of each kind this server runs at once.
-func (s *Service) slots() map[api.Kind]int { return map[api.Kind]int{api.Batch: s.Concurrency} }
+func (s *Service) slots() map[api.Kind]int {
+	return map[api.Kind]int{api.Batch: s.Concurrency, api.Stream: s.MaxStreams, api.Spark: s.SparkConcurrency}
+}
 
 func (s *Service) newQueue() (*river.Client[*sql.Tx], error) {
 	workers, queues := river.NewWorkers(), map[string]river.QueueConfig{}

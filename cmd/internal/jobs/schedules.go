@@ -105,6 +105,8 @@ func (s *schedule) validate() error {
 	switch {
 	case strings.Trim(s.Name, ".") == "" || len(s.Name) > 100 || strings.Trim(s.Name, scheduleNames) != "":
 		return api.Invalidf("a schedule's name is up to 100 letters, digits, dots, dashes and underscores")
+	case s.Job.Stream != nil:
+		return api.Invalidf("a stream runs until it is stopped, so it takes no schedule; submit it once")
 	case s.Retries < 0 || s.Retries > maxRetries:
 		return api.Invalidf("a schedule has from 0 to %d retries", maxRetries)
 	}

@@ -4,7 +4,8 @@
 // The table of jobs is the truth. River holds a ticket for each job that waits,
 // and hands tickets to free slots. A server that takes one holds the job by a
 // lease; if that runs out, the job gets a new ticket. So a job may be started
-// twice, and what keeps it from committing twice is its worker.Mark.
+// twice, and what keeps it from committing twice is its worker.Mark, or for
+// a stream its checkpoint.
 //
 // An error that is an *api.Error blames the caller.
 package jobs
@@ -19,7 +20,6 @@ import (
 	"os"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -45,6 +45,8 @@ type Config struct {
 
 	// Concurrency is how many jobs this server runs at once, and MaxQueued how many may wait.
 	Concurrency, MaxQueued int
+	// SparkConcurrency is how many jobs it drives on clusters besides, and MaxStreams how many streams there may be.
+	SparkConcurrency, MaxStreams int
 	// Limits are a job's by default, and its most. MemoryBytes 0 shares the machine among the slots.
 	Limits api.Limits
 	// Lease is how long a server may be silent before its jobs go to another.
@@ -53,8 +55,8 @@ type Config struct {
 	Grace time.Duration
 	// Keep is how long ended jobs are stored.
 	Keep time.Duration
-	// RetryDelay is the wait before a first retry. It doubles with each attempt.
-	RetryDelay time.Duration
+	// RetryDelay is the wait before a first retry, and RestartDelay before a stream's second restart. They double with each attempt.
+	RetryDelay, RestartDelay time.Duration
 	// FilePoll is the time between looks for arriving files.
 	FilePoll time.Duration
 }
@@ -63,10 +65,10 @@ type Config struct {
 func Defaults() Config {
 	cores := runtime.GOMAXPROCS(0)
 	return Config{
-		Concurrency: max(2, cores/2), MaxQueued: 10_000,
+		Concurrency: max(2, cores/2), MaxQueued: 10_000, SparkConcurrency: 2, MaxStreams: 10,
 		Limits: api.Limits{Threads: cores, Seconds: (24 * time.Hour).Seconds()},
 		Lease:  30 * time.Second, Grace: 30 * time.Second, Keep: 90 * 24 * time.Hour,
-		RetryDelay: 10 * time.Second, FilePoll: 5 * time.Second,
+		RetryDelay: 10 * time.Second, RestartDelay: time.Second, FilePoll: 5 * time.Second,
 	}
 }
 
@@ -75,6 +77,8 @@ func (c *Config) Validate() error {
 	switch {
 	case c.MaxQueued < 1:
 		return errors.New("--max-queued must be at least 1")
+	case min(c.MaxStreams, c.SparkConcurrency) < 1 || max(c.MaxStreams, c.SparkConcurrency) > river.QueueNumWorkersMax:
+		return fmt.Errorf("--max-streams and --spark-concurrency must be from 1 to %d", river.QueueNumWorkersMax)
 	case c.Lease < time.Second:
 		return errors.New("--failover must be at least 1s")
 	case c.Keep < keyLife: // a key stands for its job that long
@@ -97,10 +101,9 @@ type Service struct {
 	checking chan struct{} // holds a value for each submission that is being compiled
 	nudged   chan struct{} // wakes the scheduler
 	attempts sync.Map      // the context.CancelCauseFunc of each job that runs here, by id
-	stopping atomic.Bool
-	// halted ends when the jobs that still run must be put back.
-	halted context.Context
-	halt   context.CancelFunc
+	// draining ends when the server begins to stop, and halted when the jobs that still run must be put back.
+	draining, halted context.Context
+	drain, halt      context.CancelFunc
 }
 
 // Open opens the database, and migrates it. Nothing runs until Run.
@@ -122,6 +125,7 @@ func Open(ctx context.Context, config Config) (s *Service, err error) {
 		return nil, err
 	}
 	s.halted, s.halt = context.WithCancel(context.Background())
+	s.draining, s.drain = context.WithCancel(s.halted)
 	s.metrics = newMetrics(s)
 	if err = s.outOfReach(); err == nil {
 		s.queue, err = s.newQueue()
@@ -155,7 +159,7 @@ func (s *Service) Close() error {
 }
 
 // Run runs jobs and schedules until ctx ends. Jobs that are then running get
-// the grace period to end, and else go back to the queue.
+// the grace period to end, and else go back to the queue. Streams go back at once.
 func (s *Service) Run(ctx context.Context) error {
 	lasting := context.WithoutCancel(ctx)
 	if !s.db.shared { // so what seems to run was a dead server's
@@ -176,7 +180,7 @@ func (s *Service) Run(ctx context.Context) error {
 	repeat("removing marks", 30*time.Second, nil, s.removeMarks)
 	repeat("removing old jobs", time.Hour, nil, func(ctx context.Context) error { return s.forget(ctx, time.Now()) })
 	<-ctx.Done()
-	s.stopping.Store(true)
+	s.drain()
 	s.Log.Info("stopping", "grace", s.Grace.String())
 	defer time.AfterFunc(s.Grace, s.halt).Stop()
 	err := s.queue.Stop(lasting)
@@ -206,7 +210,7 @@ func (s *Service) repeat(ctx context.Context, what string, interval time.Duratio
 
 // Healthy returns why this server should get no more requests, if so.
 func (s *Service) Healthy(ctx context.Context) error {
-	if s.stopping.Load() {
+	if s.draining.Err() != nil {
 		return errors.New("the server is stopping")
 	}
 	if s.db.read(ctx, func(q *queries) error { q.count("FROM usql_migrations"); return nil }) != nil {

@@ -14,12 +14,12 @@ import (
 )
 
 const jobColumns = `id, name, kind, state, fault, error, priority, submitter, schedule, rerun_of, attempts, revision,
-	queued, started, compiled, ended, cancelling, cpu_seconds`
+	queued, started, compiled, ended, cancelling, cpu_seconds, cluster, stream`
 
 func jobFields(j *api.Job) []any {
 	return []any{
 		&j.ID, &j.Name, &j.Kind, &j.State, &j.Fault, &j.Error, &j.Priority, &j.Submitter, &j.Schedule, &j.RerunOf, &j.Attempts, &j.Revision,
-		&j.Queued, &j.Started, &j.Compiled, &j.Ended, &j.Cancelling, &j.CPUSeconds,
+		&j.Queued, &j.Started, &j.Compiled, &j.Ended, &j.Cancelling, &j.CPUSeconds, &j.Cluster, lagging{&j.Stream},
 	}
 }
 
@@ -61,7 +61,7 @@ func (s *Service) Job(ctx context.Context, id string) (*api.JobDetail, error) {
 	if err != nil {
 		return nil, err
 	}
-	if elapsed := cmp.Or(job.Ended, time.Now()).Sub(job.Started).Seconds(); !job.Started.IsZero() && elapsed > 0 {
+	if elapsed := cmp.Or(job.Ended, time.Now()).Sub(job.Started).Seconds(); !job.Started.IsZero() && elapsed > 0 && job.Kind != api.Spark {
 		job.Efficiency = min(1, job.CPUSeconds/(elapsed*float64(max(1, job.Limits.Threads))))
 	}
 	return job, nil
@@ -80,6 +80,7 @@ func (s *Service) Script(ctx context.Context, id string) (submission api.Submiss
 // Filter chooses jobs. What is empty lets all through.
 type Filter struct {
 	States              []api.State
+	Kind                api.Kind
 	Name                string // a part of it, in any case
 	Submitter, Schedule string
 	Since, Until        time.Time // when it was queued
@@ -100,6 +101,10 @@ func (s *Service) Jobs(ctx context.Context, filter Filter, paging Paging) (list 
 		}
 		states = append(states, state)
 	}
+	if err := oneOf("kind", filter.Kind); err != nil {
+		return list, err
+	}
+	where(filter.Kind != "", "kind = %s", filter.Kind)
 	where(states != nil, "state IN (%s)", states...)
 	where(filter.Name != "", s.db.position+"(search, %s) > 0", strings.ToLower(filter.Name))
 	where(filter.Submitter != "", "submitter = %s", filter.Submitter)

@@ -36,6 +36,10 @@ func (s *Service) Submit(ctx context.Context, from Request, submission api.Submi
 	} else if id != "" { // it may no longer compile, now that it has run
 		return s.Job(ctx, id)
 	}
+	// Before it is compiled against a checkpoint that another stream is moving.
+	if err := s.db.read(ctx, func(q *queries) error { return s.admitStream(q, submission.Stream) }); err != nil {
+		return s.unlessMade(ctx, from, submission, err)
+	}
 	check, err := s.Check(ctx, from.Token, submission)
 	if err != nil {
 		return nil, err
@@ -52,10 +56,23 @@ func (s *Service) Submit(ctx context.Context, from Request, submission api.Submi
 	return s.Job(ctx, id)
 }
 
+// unlessMade returns a refusal, unless its cause is the job that the same request has made meanwhile.
+func (s *Service) unlessMade(ctx context.Context, from Request, submission api.Submission, refusal error) (*api.JobDetail, error) {
+	if id, _ := s.replay(ctx, from, submission); id != "" {
+		return s.Job(ctx, id)
+	}
+	return nil, refusal
+}
+
 // Rerun queues a new job with the script and the parameters of one that has
 // ended. That of a schedule joins its history, so that a pipeline goes on.
+// A stream goes on from its checkpoint.
 func (s *Service) Rerun(ctx context.Context, from Request, id string) (*api.JobDetail, error) {
-	id, err := s.once(ctx, from, "rerun "+id, func(q *queries) (string, error) {
+	startedOver, err := s.startedOver(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	id, err = s.once(ctx, from, "rerun "+id, func(q *queries) (string, error) {
 		old, err := findJob(q, id)
 		if err != nil {
 			return "", err
@@ -67,7 +84,14 @@ func (s *Service) Rerun(ctx context.Context, from Request, id string) (*api.JobD
 		if !q.row("SELECT "+runColumns+" FROM usql_runs WHERE job = $1", id).scan(run.fields()...) {
 			old.Schedule = "" // if it had one, that has been deleted
 		}
-		run.job, err = s.add(q, api.Job{Submitter: from.Token.Name, Schedule: old.Schedule, RerunOf: id}, submissionOf(q, id), 0)
+		submission := submissionOf(q, id)
+		if err := s.validCluster(submission.Cluster); err != nil {
+			return "", err
+		}
+		if startedOver {
+			submission.Stream.StartOver = false
+		}
+		run.job, err = s.add(q, api.Job{Submitter: from.Token.Name, Schedule: old.Schedule, RerunOf: id, Stream: old.Stream}, submission, 0)
 		if run.Trigger = api.ManualTrigger; err == nil && old.Schedule != "" {
 			addRun(q, old.Schedule, run)
 		}
@@ -124,11 +148,14 @@ func (s *Service) task(mode worker.Mode, submission api.Submission) *worker.Task
 func (s *Service) withDefaults(given api.Submission) api.Submission {
 	given.ScriptName = cmp.Or(given.ScriptName, "script.usql")
 	given.Name = cmp.Or(given.Name, strings.TrimSuffix(path.Base(strings.ReplaceAll(given.ScriptName, `\`, "/")), ".usql"), "script")
-	given.Kind, given.Priority = cmp.Or(given.Kind, api.Batch), cmp.Or(given.Priority, api.Normal)
+	given.Priority = cmp.Or(given.Priority, api.Normal)
 	given.Limits = api.Limits{
 		MemoryBytes: atMost(given.Limits.MemoryBytes, s.Limits.MemoryBytes),
 		Threads:     atMost(given.Limits.Threads, s.Limits.Threads),
 		Seconds:     atMost(given.Limits.Seconds, s.Limits.Seconds),
+	}
+	if given.Stream != nil {
+		given.Limits.Seconds = 0
 	}
 	return given
 }
@@ -156,7 +183,7 @@ func (s *Service) validate(given api.Submission) error {
 	}
 	return cmp.Or(
 		validName("the job's name", given.Name, maxName), validName("the script's name", given.ScriptName, 5*maxName),
-		oneOf("kind", given.Kind), oneOf("priority", given.Priority),
+		oneOf("priority", given.Priority), validStream(given), s.validCluster(given.Cluster),
 	)
 }
 
@@ -180,17 +207,24 @@ func oneOf[T interface {
 
 var errQueueFull = api.Errorf(http.StatusTooManyRequests, "the queue is full; try again when some jobs have run")
 
-// add stores a job, and queues it. Of job it takes only who it is from.
+// add stores a job, and queues it. Of job it takes only who it is from, and a stream's figures so far.
 func (s *Service) add(q *queries, job api.Job, submission api.Submission, retries int) (id string, err error) {
 	if q.count("FROM usql_jobs WHERE state = 'queued'") >= s.MaxQueued {
 		return "", errQueueFull
 	}
-	filled := s.withDefaults(submission)
-	job.ID, job.Kind, job.Priority = newID(), filled.Kind, filled.Priority
+	if err := s.admitStream(q, submission.Stream); err != nil {
+		return "", err
+	}
+	filled, checkpoint := s.withDefaults(submission), ""
+	if filled.Stream != nil {
+		checkpoint, job.Stream = filled.Stream.Checkpoint, cmp.Or(job.Stream, &api.StreamStatus{Checkpoint: filled.Stream.Checkpoint})
+	}
+	job.ID, job.Kind, job.Priority = newID(), filled.Kind(), filled.Priority
 	filled.Limits = submission.Limits // the server that runs it may have others
-	q.exec(`INSERT INTO usql_jobs (id, name, search, kind, priority, submitter, schedule, rerun_of, retries, queued, revision)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, `+nextRevision+`)`,
-		job.ID, filled.Name, strings.ToLower(filled.Name), job.Kind, job.Priority, job.Submitter, job.Schedule, job.RerunOf, retries, time.Now())
+	q.exec(`INSERT INTO usql_jobs (id, name, search, kind, priority, submitter, schedule, rerun_of, retries, queued, cluster, checkpoint, stream, revision)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, `+nextRevision+`)`,
+		job.ID, filled.Name, strings.ToLower(filled.Name), job.Kind, job.Priority, job.Submitter, job.Schedule, job.RerunOf, retries, time.Now(),
+		filled.Cluster, strings.ToLower(checkpoint), asJSON{job.Stream})
 	q.exec("INSERT INTO usql_job_reports (job, parameters, limits) VALUES ($1, $2, $3)", job.ID, asJSON{filled.Parameters}, asJSON{s.withDefaults(filled).Limits})
 	q.exec("INSERT INTO usql_job_scripts VALUES ($1, $2)", job.ID, asJSON{filled})
 	s.enqueue(q, &job, 0)

@@ -96,6 +96,6 @@ func (s *Server) signOut(w http.ResponseWriter, r *http.Request) (any, error) {
 func (s *Server) session(token api.Token) api.Session {
 	return api.Session{
 		Name: token.Name, Role: token.Role, Version: s.Version,
-		UserCode: s.Jobs.UserCode, Concurrency: s.Jobs.Concurrency, Limits: s.Jobs.Limits,
+		UserCode: s.Jobs.UserCode, Concurrency: s.Jobs.Concurrency, Limits: s.Jobs.Limits, Clusters: s.Jobs.Clusters(),
 	}
 }

@@ -16,6 +16,7 @@ func (s *Server) jobRoutes() []route {
 		id: "listJobs", summary: "List jobs, the newest first.", response: api.Page[api.Job]{},
 		query: pagingQuery(
 			parameter{"state", "One or more states, with commas between them."},
+			parameter{"kind", "One of batch, stream and spark."},
 			parameter{"name", "A part of the name, in any letter case."},
 			parameter{"submitter", "The name of a token."},
 			parameter{"schedule", "The name of a schedule."},
@@ -25,7 +26,7 @@ func (s *Server) jobRoutes() []route {
 		handle: paged(s.listJobs),
 	}, {
 		method: http.MethodPost, path: all, role: api.Submitter, status: http.StatusCreated, headers: idempotent(),
-		id: "submitJob", summary: "Compile a script and queue it. The status is 422 if it does not compile, and 429 if the queue is full.",
+		id: "submitJob", summary: "Compile a script and queue it. The status is 422 if it does not compile, 409 if another stream has its checkpoint, and 429 if the queue is full.",
 		request: api.Submission{}, response: api.JobDetail{},
 		handle: taking(func(r *http.Request, submission api.Submission) (any, error) {
 			return s.Jobs.Submit(r.Context(), requester(r), submission)
@@ -56,13 +57,13 @@ func (s *Server) jobRoutes() []route {
 		}),
 	}, {
 		method: http.MethodPost, path: one + "/cancel", role: api.Submitter,
-		id: "cancelJob", summary: "Ask a job to stop. One that has ended stays as it is.", response: api.JobDetail{},
+		id: "cancelJob", summary: "Ask a job or a stream to stop. One that has ended stays as it is.", response: api.JobDetail{},
 		handle: func(_ http.ResponseWriter, r *http.Request) (any, error) {
 			return s.Jobs.Cancel(r.Context(), caller(r), r.PathValue("id"))
 		},
 	}, {
 		method: http.MethodPost, path: one + "/rerun", role: api.Submitter, status: http.StatusCreated, headers: idempotent(),
-		id: "rerunJob", summary: "Queue a new job with the script and parameters of one that has ended.", response: api.JobDetail{},
+		id: "rerunJob", summary: "Queue a new job with the script and parameters of one that has ended. A stream goes on from its checkpoint.", response: api.JobDetail{},
 		handle: func(_ http.ResponseWriter, r *http.Request) (any, error) {
 			return s.Jobs.Rerun(r.Context(), requester(r), r.PathValue("id"))
 		},
@@ -79,7 +80,7 @@ func requester(r *http.Request) jobs.Request {
 
 func (s *Server) listJobs(r *http.Request, paging jobs.Paging) (_ any, err error) {
 	query := r.URL.Query()
-	filter := jobs.Filter{Name: query.Get("name"), Submitter: query.Get("submitter"), Schedule: query.Get("schedule")}
+	filter := jobs.Filter{Kind: api.Kind(query.Get("kind")), Name: query.Get("name"), Submitter: query.Get("submitter"), Schedule: query.Get("schedule")}
 	for state := range strings.FieldsFuncSeq(strings.Join(query["state"], ","), func(c rune) bool { return c == ',' }) {
 		filter.States = append(filter.States, api.State(state))
 	}

@@ -17,8 +17,10 @@ type family struct {
 	// extended says that it may have members outside the leader's process
 	// group. Finding those takes a look at every process, so it is done seldom.
 	extended bool
-	others   []int
-	searched time.Time
+	// leaderOnly leaves the others out of its usage: Spark's memory is set by Spark's settings.
+	leaderOnly bool
+	others     []int
+	searched   time.Time
 }
 
 func (f *family) search() {
@@ -33,7 +35,7 @@ func (f *family) search() {
 
 // usage returns the family's resident bytes and its CPU time so far.
 func (f *family) usage() (memory int64, cpuSeconds float64) {
-	if f.extended && time.Since(f.searched) > 250*time.Millisecond {
+	if f.extended && !f.leaderOnly && time.Since(f.searched) > 250*time.Millisecond {
 		f.search()
 	}
 	for _, id := range append([]int{f.leader.Pid}, f.others...) {

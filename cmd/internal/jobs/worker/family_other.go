@@ -9,8 +9,8 @@ const measurable = false
 
 // family is a worker and the processes that it has started.
 type family struct {
-	leader   *os.Process
-	extended bool
+	leader               *os.Process
+	extended, leaderOnly bool
 }
 
 func (*family) usage() (memory int64, cpuSeconds float64) { return 0, 0 }

@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	// stopDelay is how long a worker that was asked to stop has to tidy up.
-	stopDelay = 5 * time.Second
 	// The longest lines of a worker's updates and of its log. The rest of a line is dropped.
 	maxUpdate  = 32 << 20
 	maxLogLine = 4 << 10
@@ -49,9 +47,11 @@ func (l Launcher) Start(ctx context.Context, task *Task, log func(line string)) 
 	p := &Process{done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		limit := time.Duration(task.Submission.Limits.Seconds * float64(time.Second))
-		ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeLimit)
-		defer cancel()
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		if limit := task.Submission.Limits.Seconds; limit > 0 {
+			defer time.AfterFunc(api.Duration(limit), func() { cancel(errTimeLimit) }).Stop()
+		}
 		p.conclude(ctx, task, p.run(ctx, l, task, log))
 	}()
 	return p
@@ -76,7 +76,7 @@ func (p *Process) run(ctx context.Context, l Launcher, task *Task, log func(stri
 	logged := &lines{longest: maxLogLine, take: func(line []byte) { log(string(line)) }}
 	defer logged.flush()
 	command.Env, command.Stdout, command.Stderr = append([]string{}, l.Environment...), updates, logged
-	command.SysProcAttr, command.WaitDelay = ownGroup(), stopDelay
+	command.SysProcAttr, command.WaitDelay = ownGroup(), task.stopDelay()
 	orders, err := command.StdinPipe()
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (p *Process) run(ctx context.Context, l Launcher, task *Task, log func(stri
 		}
 	}()
 	var watching sync.WaitGroup
-	family := &family{leader: command.Process, extended: task.UserCode}
+	family := &family{leader: command.Process, extended: task.UserCode || task.onCluster(), leaderOnly: task.onCluster()}
 	watching.Go(func() { p.watch(family, Ceiling(task.Submission.Limits.MemoryBytes), exited) })
 	err = command.Wait()
 	close(exited)

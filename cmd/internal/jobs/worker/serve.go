@@ -8,15 +8,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime/metrics"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/usql/usql/cmd/internal/api"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/storage"
+	"github.com/usql/usql/runtime/stream"
 )
 
 // What a report lists at most.
@@ -25,9 +29,12 @@ const (
 	maxOutputs  = 1000
 )
 
-// Serve is the whole life of a worker process. Options gives the formats and
-// connections of a task, and the memory that its operators may hold.
-func Serve(ctx context.Context, in io.Reader, out, log io.Writer, options func(*Task) (engine.Options, error)) error {
+// Host gives the formats, connections and cluster of a task, and the memory that
+// its operators may hold. Release is called when the task has ended.
+type Host func(*Task) (options engine.Options, release func(), err error)
+
+// Serve is the whole life of a worker process.
+func Serve(ctx context.Context, in io.Reader, out, log io.Writer, host Host) error {
 	orders, w := bufio.NewReader(in), &work{out: json.NewEncoder(out), log: log}
 	line, err := orders.ReadBytes('\n')
 	if err == nil {
@@ -39,22 +46,28 @@ func Serve(ctx context.Context, in io.Reader, out, log io.Writer, options func(*
 	volunteer()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	// A write to a dead server must not end this process before it has ended the others.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	var orphaned atomic.Bool
 	go func() {
-		for {
-			if _, err := orders.ReadByte(); err != nil {
-				die()
-			}
+		for _, err := orders.ReadByte(); err == nil; _, err = orders.ReadByte() {
 			stop()
 		}
-	}()
-	err = diag.Recover(func() error {
-		base, err := options(&w.Task)
-		if err != nil {
-			return err
+		if orphaned.Store(true); w.onCluster() { // a driver that is killed leaves litter here and on the cluster
+			stop()
+			time.Sleep(w.stopDelay())
 		}
-		return w.do(ctx, base)
-	})
-	w.end(ctx, err)
+		die()
+	}()
+	options, release, err := host(&w.Task)
+	if err != nil {
+		w.end(ctx, err)
+		return nil
+	}
+	w.end(ctx, diag.Recover(func() error { return w.do(ctx, options) }))
+	if release(); orphaned.Load() {
+		die()
+	}
 	return nil
 }
 
@@ -90,15 +103,35 @@ func (w *work) do(ctx context.Context, options engine.Options) error {
 		return err
 	}
 	defer root.Close()
+	if options = w.configure(options); w.Submission.Stream != nil {
+		err = w.stream(ctx, root, script, options)
+	} else {
+		err = w.batch(ctx, root, script, options)
+	}
+	if errors.Is(err, engine.ErrNeedsUserCode) {
+		return nil // the run will tell
+	}
+	return err
+}
+
+// batch compiles a script that runs once, and runs it if that is the task.
+func (w *work) batch(ctx context.Context, root *storage.Root, script engine.Script, options engine.Options) error {
 	if w.Mode == Run {
 		if done, err := w.alreadyDone(ctx, root); done || err != nil {
 			return err
 		}
 	}
-	job, err := engine.Compile(ctx, root, script, w.configure(options, root))
-	if errors.Is(err, engine.ErrNeedsUserCode) {
-		return nil // the run will tell
-	} else if err != nil {
+	options.BeforeCommit = func(ctx context.Context, transaction *storage.Transaction, result *engine.Result) error {
+		w.mutex.Lock()
+		report := completed(w.state.Report, result)
+		w.mutex.Unlock()
+		if err := write(ctx, transaction, string(w.Mark), report); err != nil || len(result.Remote) == 0 {
+			return err
+		}
+		return w.Mark.claim(ctx, root)
+	}
+	job, err := engine.Compile(ctx, root, script, options)
+	if err != nil {
 		return err
 	}
 	w.send(func(u *Update) { u.Compiled, u.Report.Stages = time.Now(), stages(job.Stages()) })
@@ -122,19 +155,10 @@ func (w *work) alreadyDone(ctx context.Context, root *storage.Root) (bool, error
 	return true, nil
 }
 
-func (w *work) configure(options engine.Options, root *storage.Root) engine.Options {
+func (w *work) configure(options engine.Options) engine.Options {
 	options.Parameters, options.Threads = w.Submission.Parameters, w.Submission.Limits.Threads
 	options.Identity, options.RefuseUserCode, options.CheckOnly = w.Identity, !w.UserCode, w.Mode != Run
 	options.Warn, options.Progress = w.warn, w.progress
-	options.BeforeCommit = func(ctx context.Context, transaction *storage.Transaction, result *engine.Result) error {
-		w.mutex.Lock()
-		report := completed(w.state.Report, result)
-		w.mutex.Unlock()
-		if err := write(ctx, transaction, string(w.Mark), report); err != nil || len(result.Remote) == 0 {
-			return err
-		}
-		return w.Mark.claim(ctx, root)
-	}
 	return options
 }
 
@@ -153,7 +177,11 @@ func (w *work) warn(warning *diag.Diagnostic) {
 	fmt.Fprintln(w.log, warning)
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if report := &w.state.Report; len(report.Diagnostics) < maxWarnings {
+	report := &w.state.Report
+	if len(report.Diagnostics) == maxWarnings && w.Submission.Stream != nil {
+		report.Diagnostics = report.Diagnostics[1:]
+	}
+	if len(report.Diagnostics) < maxWarnings {
 		report.Diagnostics = append(report.Diagnostics, api.DiagnosticOf(warning))
 	}
 }
@@ -173,7 +201,7 @@ func (w *work) end(ctx context.Context, err error) {
 		fmt.Fprintln(w.log, err)
 	}
 	w.send(func(u *Update) {
-		if u.Ending = (&Ending{Stopped: stopped}); err == nil {
+		if u.Ending = (&Ending{Stopped: stopped, Overtaken: errors.Is(err, stream.ErrOvertaken)}); err == nil {
 			return
 		}
 		u.Ending.Fault = api.EnvironmentFault

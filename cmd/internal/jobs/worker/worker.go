@@ -37,6 +37,16 @@ type Task struct {
 	Mark Mark
 }
 
+// stopDelay is how long a worker that was asked to stop has to tidy up.
+func (t *Task) stopDelay() time.Duration {
+	if t.onCluster() {
+		return 45 * time.Second // Spark gives back its executors, and removes its files
+	}
+	return 5 * time.Second
+}
+
+func (t *Task) onCluster() bool { return t.Mode == Run && t.Submission.Cluster != "" }
+
 // Update is the whole state of a task.
 type Update struct {
 	Report   api.Report
@@ -44,6 +54,8 @@ type Update struct {
 	// Memory is what the worker's own runtime holds, for systems on which the server cannot look.
 	Memory     int64
 	CPUSeconds float64
+	// Stream is nil until a stream has read its checkpoint.
+	Stream *api.StreamStatus
 	// Ending is set in the last update.
 	Ending *Ending
 }
@@ -54,6 +66,8 @@ type Ending struct {
 	Error string
 	// Stopped says that it was told to stop. Its Fault is then the environment's.
 	Stopped bool
+	// Overtaken says that another process has moved a stream's checkpoint.
+	Overtaken bool
 }
 
 // Ceiling is the resident memory at which a job with some limit is killed.
