@@ -45,6 +45,11 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 		return format, diag.Errorf(format.At, "%s must be called", written).WithFix("write %s()", written)
 	}
 	bound, err := b.formatArguments(format.Name, args, factories[format.Name])
+	if named := encodingFirst(args, factories[format.Name]); err != nil && named != nil {
+		if other, otherErr := b.formatArguments(format.Name, named, factories[format.Name]); otherErr == nil {
+			bound, err = other, nil
+		}
+	}
 	if err != nil {
 		return format, err
 	}
@@ -54,6 +59,17 @@ func (b *binder) format(using syntax.Expr, kind string, factories map[string][]t
 		}
 	}
 	return format, nil
+}
+
+// encodingFirst reads arguments as U-SQL's other overload does, as in Outputters.Text(Encoding.Unicode).
+// It gives nil if they cannot be meant so.
+func encodingFirst(args []syntax.Arg, params []types.Param) []syntax.Arg {
+	if len(args) == 0 || args[0].Name != nil || len(params) < 2 || params[1].Type != types.Encoding {
+		return nil
+	}
+	args = slices.Clone(args)
+	args[0].Name = &syntax.Ident{Name: params[1].Name}
+	return args
 }
 
 func factoryCall(using syntax.Expr) (name string, args []syntax.Arg, called bool) {
