@@ -13,9 +13,10 @@ func sqlArrayEntries() []Entry {
 	const sample = "new SQL.ARRAY<int> { 3, 1, 4 }"
 	return []Entry{
 		total("new SqlArray<T>()", gathering(linq.empty), "new SQL.ARRAY<int>().Count", "0"),
-		listing("new SqlArray<T>(IEnumerable<T> items)", eager(linq.convertAll), `new SQL.ARRAY<string>("a b".Split(' '))`, "a,b"),
-		listing("static SqlArray<E> SqlArray.Create<E>(IEnumerable<E> items)", eager(linq.convertAll), "SqlArray.Create(Enumerable.Range(1, 2))", "1,2"),
-		listing("static SqlArray<E> SqlArray.Append<E>(SqlArray<E> array, IEnumerable<E> items)", gathering(linq.concat), "SqlArray.Append(new SQL.ARRAY<int>{1}, new[] { 2, 3 })", "1,2,3"),
+		listing("new SqlArray<T>(IEnumerable<T> items)", eager(linq.toSQLArray), `new SQL.ARRAY<string>("a b".Split(' '))`, "a,b"),
+		listing("new SqlArray<T>(SqlArray<T> input, IEnumerable<T> append)", eager(linq.toSQLArray), "new SQL.ARRAY<int>("+sample+", new[] { 1, 5 })", "3,1,4,1,5"),
+		listing("static SqlArray<E> SqlArray.Create<E>(IEnumerable<E> items)", eager(linq.toSQLArray), "SqlArray.Create(Enumerable.Range(1, 2))", "1,2"),
+		listing("static SqlArray<E> SqlArray.Append<E>(SqlArray<E> array, IEnumerable<E> items)", eager(linq.toSQLArray), "SqlArray.Append(new SQL.ARRAY<int>{1}, new[] { 2, 3 })", "1,2,3"),
 		total("int SqlArray<T>.Count", eager(linq.count), sample+".Count", "3"),
 		partial("T SqlArray<T>.this[int index]", picking(pickAt, false), sample+"[2]", "4"),
 		total("bool SqlArray<T>.Contains(T item)", eager(linq.contains), sample+".Contains(1)", "true"),
@@ -29,6 +30,8 @@ func sqlMapEntries() []Entry {
 	return []Entry{
 		total("new SqlMap<K,V>()", gathering(linq.empty), "new SQL.MAP<int,string>().Count", "0"),
 		listing("new SqlMap<K,V>(IEnumerable<KeyValuePair<K,V>> pairs)", eager(linq.toMap), "new SQL.MAP<int,string>("+pairs+")", "[1, n1],[2, n2]"),
+		listing("new SqlMap<K,V>(SqlMap<K,V> input, IEnumerable<KeyValuePair<K,V>> update)", eager(linq.toMap),
+			"new SQL.MAP<string,int?>("+sample+`, new SQL.MAP<string,int?> { { "b", 5 } })`, "[a, 1],[b, 5]"),
 		listing("static SqlMap<A,B> SqlMap.Create<A,B>(IEnumerable<KeyValuePair<A,B>> pairs)", eager(linq.toMap), "SqlMap.Create("+pairs+")", "[1, n1],[2, n2]"),
 		listing("static SqlMap<A,B> SqlMap.Update<A,B>(SqlMap<A,B> map, IEnumerable<KeyValuePair<A,B>> changes)", eager(linq.toMap),
 			"SqlMap.Update("+sample+`, new SQL.MAP<string,int?> { { "b", 5 } })`, "[a, 1],[b, 5]"),
@@ -58,7 +61,7 @@ func (e *enumeration) toMap() error {
 	if err != nil {
 		return fail(e.rows[0], err)
 	}
-	lists, err := e.allPairs()
+	lists, err := e.allElements()
 	if err != nil {
 		return err
 	}
@@ -80,17 +83,27 @@ func (e *enumeration) toMap() error {
 	}))
 }
 
-func (e *enumeration) allPairs() (*vector.Vector, error) {
-	if len(e.args) == 1 {
+func (e *enumeration) toSQLArray() error {
+	lists, err := e.allElements()
+	if err != nil {
+		return err
+	}
+	return e.give(lists)
+}
+
+// allElements joins one or two arguments. To U-SQL's own collections, a null one is empty.
+func (e *enumeration) allElements() (*vector.Vector, error) {
+	if _, null := beforeNull(e.args[0], e.rows); null < 0 && len(e.args) == 1 {
 		return e.collect(0)
 	}
-	pairs := &e.collectors[0]
-	pairs.begin(elementOf(e.Result), e.size())
-	e.yield = pairs.add
-	if err := e.concat(); err != nil {
-		return nil, err
+	all := &e.collectors[0]
+	all.begin(elementOf(e.Result), e.size())
+	for i, arg := range e.args {
+		if err := e.walkers[i].Each(e.Run, arg, elementOf(e.Args[i]), arg.NotNull(e.rows, &e.passed), e.done, all.add); err != nil {
+			return nil, err
+		}
 	}
-	return pairs.end(e.rows), nil
+	return all.end(e.rows), nil
 }
 
 // lookUp finds argument 1 in each map, and sets the value, or null, and whether there is one. Either may be nil.
