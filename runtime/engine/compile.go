@@ -32,8 +32,9 @@ type Script struct {
 	Name string
 	Text []byte
 	// CodeBehind is the C# that belongs to the script, saved in the same way.
-	// Messages call it Name + ".cs".
 	CodeBehind []byte `json:",omitempty"`
+	// CodeBehindName is what messages call that. The default is Name + ".cs".
+	CodeBehindName string `json:",omitempty"`
 }
 
 // ReadScript reads a script's file, and its code-behind from path + ".cs" if that exists.
@@ -48,6 +49,13 @@ func ReadScript(ctx context.Context, path string) (Script, error) {
 		}
 		return script, err
 	})
+}
+
+// ReadCodeBehind takes the script's code-behind from a file of any name.
+func (s *Script) ReadCodeBehind(path string) (err error) {
+	s.CodeBehindName = path
+	s.CodeBehind, err = readSource(path)
+	return err
 }
 
 // readSource reads no more of a file than can be compiled.

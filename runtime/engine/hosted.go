@@ -18,7 +18,7 @@ import (
 
 // compiler returns what compiles the script's C# into the plan that is being made.
 func (s Script) compiler(ctx context.Context, script *plan.Script) (*dotnet.Compiler, error) {
-	source, err := syntax.Decode(s.Name+".cs", s.CodeBehind)
+	source, err := syntax.Decode(cmp.Or(s.CodeBehindName, s.Name+".cs"), s.CodeBehind)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/usql/usql/cmd/internal/csproj"
+	"github.com/usql/usql/cmd/internal/msbuild"
 	"github.com/usql/usql/runtime/engine"
 )
 
@@ -29,7 +29,7 @@ func buildCommand() *cobra.Command {
 }
 
 func build(command *cobra.Command, inputs []string, output string) error {
-	library, err := csproj.Gather(inputs)
+	library, err := msbuild.Gather(inputs)
 	if err != nil {
 		return usageError{err}
 	}

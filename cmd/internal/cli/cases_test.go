@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -50,11 +49,8 @@ func runCases(t *testing.T, cases []golden.Case) {
 
 // needDotNet skips the cases that run C#, unless the .NET SDK is there or must be.
 func needDotNet(t *testing.T, c golden.Case) {
-	if !strings.HasPrefix(c.Name, "code-behind/") {
-		return
-	}
-	if _, err := exec.LookPath("dotnet"); testing.Short() || err != nil && os.Getenv("USQL_CI") != "1" {
-		t.Skip("it needs the .NET SDK")
+	if strings.HasPrefix(c.Name, "code-behind/") {
+		needSDK(t)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/usql/usql/cmd/internal/msbuild"
 	avroextractors "github.com/usql/usql/extractors/avro"
 	excelextractors "github.com/usql/usql/extractors/excel"
 	jsonextractors "github.com/usql/usql/extractors/json"
@@ -132,7 +133,13 @@ func readScript(ctx context.Context, path string) (engine.Script, error) {
 	case err == nil && info.IsDir():
 		return engine.Script{}, usagef("%s is a folder, not a script", path)
 	}
-	return engine.ReadScript(ctx, path)
+	script, err := engine.ReadScript(ctx, path)
+	if err == nil && script.CodeBehind == nil {
+		if code := msbuild.CodeBehind(path); code != "" {
+			err = script.ReadCodeBehind(code)
+		}
+	}
+	return script, err
 }
 
 // scripts demands at least one script, and with most above 0 no more than that.

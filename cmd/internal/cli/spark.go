@@ -179,6 +179,9 @@ func scriptFiles(ctx context.Context, scripts []string) (files []string, err err
 		if err != nil {
 			return nil, err
 		}
+		if script.CodeBehindName != "" {
+			return nil, usagef("a bundle has no project to say that %s belongs to %s; rename it to %[2]s.cs", script.CodeBehindName, path)
+		}
 		if files = append(files, path); script.CodeBehind != nil {
 			files = append(files, path+".cs")
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/usql/usql/cmd/internal/assist"
 	"github.com/usql/usql/cmd/internal/config"
+	"github.com/usql/usql/cmd/internal/msbuild"
 	"github.com/usql/usql/lang/bind"
 	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
@@ -34,7 +35,7 @@ func (s *Server) script(d *document) (assist.Script, error) {
 	nearest := folder
 	if path != "" {
 		_, err := os.Stat(path + ".cs")
-		script.HasCodeBehind, nearest = err == nil, filepath.Dir(path)
+		script.HasCodeBehind, nearest = err == nil || msbuild.CodeBehind(path) != "", filepath.Dir(path)
 	}
 	settings, err := config.Find(nearest)
 	if err != nil {

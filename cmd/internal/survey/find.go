@@ -3,23 +3,15 @@
 package survey
 
 import (
-	"encoding/xml"
 	"fmt"
-	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/usql/usql/lang/diag"
-	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/cmd/internal/msbuild"
 )
-
-func isProject(path string) bool {
-	return slices.Contains([]string{".usqlproj", ".usqldbproj"}, strings.ToLower(filepath.Ext(path)))
-}
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
@@ -27,7 +19,7 @@ func isFolder(path string) bool {
 }
 
 // HoldsScripts reports whether a path is a folder or a project, and not itself a script.
-func HoldsScripts(path string) bool { return isFolder(path) || isProject(path) }
+func HoldsScripts(path string) bool { return isFolder(path) || msbuild.HoldsScripts(path) }
 
 // Scripts lists the scripts of some folders, projects and scripts, once each.
 // One that a project names may not exist.
@@ -38,8 +30,8 @@ func Scripts(paths []string) (all []string, err error) {
 		switch {
 		case isFolder(path):
 			scripts, err = inFolder(path)
-		case isProject(path):
-			scripts, err = inProject(path)
+		case msbuild.HoldsScripts(path):
+			scripts, err = msbuild.Scripts(path)
 		}
 		if err != nil {
 			return nil, err
@@ -74,80 +66,5 @@ func isBuildOutput(folder string) bool {
 		return false
 	}
 	siblings, _ := os.ReadDir(filepath.Dir(folder)) // the walk has just read it
-	return slices.ContainsFunc(siblings, func(sibling fs.DirEntry) bool { return isProject(sibling.Name()) })
-}
-
-func inProject(path string) (scripts []string, err error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	source, err := syntax.Decode(path, content)
-	if err != nil {
-		return nil, err
-	}
-	var project struct {
-		XMLName xml.Name `xml:"Project"`
-		Scripts []struct {
-			Include string `xml:",attr"`
-		} `xml:"ItemGroup>Script"`
-	}
-	decoder := xml.NewDecoder(strings.NewReader(source.Text))
-	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	if err := decoder.Decode(&project); err != nil {
-		return nil, diag.DataErrorf(diag.Place{File: path}, "this is not a Visual Studio project: %v", err).WithFix("give its folder instead")
-	}
-	for _, script := range project.Scripts {
-		for include := range strings.SplitSeq(script.Include, ";") {
-			scripts = append(scripts, included(filepath.Dir(path), strings.TrimSpace(include))...)
-		}
-	}
-	return scripts, nil
-}
-
-// included finds what an MSBuild item names, as Windows does: with backslashes, and in any letter case.
-func included(folder, include string) []string {
-	if include == "" {
-		return nil
-	}
-	found := []string{folder}
-	for name := range strings.SplitSeq(strings.ReplaceAll(include, `\`, "/"), "/") {
-		var next []string
-		for _, parent := range found {
-			next = append(next, within(parent, name)...)
-		}
-		found = next
-	}
-	return found
-}
-
-// within finds one part of a path. A name with no wildcard is given even if it is missing.
-func within(folder, name string) (paths []string) {
-	entries, _ := os.ReadDir(folder) // what is missing is reported with the script
-	if name == "**" {
-		paths = []string{folder}
-		for _, entry := range entries {
-			if entry.IsDir() {
-				paths = append(paths, within(filepath.Join(folder, entry.Name()), name)...)
-			}
-		}
-		return paths
-	}
-	if strings.ContainsAny(name, "*?") {
-		for _, entry := range entries {
-			if ok, _ := filepath.Match(strings.ToLower(name), strings.ToLower(entry.Name())); ok {
-				paths = append(paths, filepath.Join(folder, entry.Name()))
-			}
-		}
-		return paths
-	}
-	if unescaped, err := url.PathUnescape(name); err == nil {
-		name = unescaped
-	}
-	if _, err := os.Lstat(filepath.Join(folder, name)); err != nil {
-		if i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), name) }); i >= 0 {
-			name = entries[i].Name()
-		}
-	}
-	return []string{filepath.Join(folder, name)}
+	return slices.ContainsFunc(siblings, func(sibling fs.DirEntry) bool { return msbuild.HoldsScripts(sibling.Name()) })
 }
