@@ -14,7 +14,7 @@ import (
 func defaultNamespaces() []string {
 	return []string{
 		"System", "System.Data", "System.Text", "System.Text.RegularExpressions", "System.Linq",
-		"System.Collections.Generic", "System.Globalization", "System.IO",
+		"System.Collections.Generic", "System.Globalization", "System.IO", "System.Threading", "System.Reflection", "System.Runtime.Serialization",
 		"Microsoft.Analytics.Types", "Microsoft.Analytics.Types.Sql", "Microsoft.Analytics.Interfaces",
 	}
 }

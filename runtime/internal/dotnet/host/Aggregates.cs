@@ -54,3 +54,9 @@ public abstract class IAggregate<T1, T2, T3, T4, T5, T6, T7, T8, TResult> : IAgg
     public abstract void Accumulate(T1 t1, T2 t2, T3 t3, T4 t4, T5 t5, T6 t6, T7 t7, T8 t8);
     public abstract TResult Terminate();
 }
+
+public abstract class IAggregate<T1, T2, T3, T4, T5, T6, T7, T8, T9, TResult> : IAggregate
+{
+    public abstract void Accumulate(T1 t1, T2 t2, T3 t3, T4 t4, T5 t5, T6 t6, T7 t7, T8 t8, T9 t9);
+    public abstract TResult Terminate();
+}

@@ -236,7 +236,13 @@ sealed class UserTypeCodec<T> : TextCodec<T>
 {
     sealed class Source(Stream stream) : IColumnReader { public override Stream BaseStream => stream; }
     sealed class Target(Stream stream) : IColumnWriter { public override Stream BaseStream => stream; }
-    sealed class Context : ISerializationContext { }
+
+    // Values of users' types never outlive a run, and need not be a column's, so theirs has no name.
+    sealed class Context : ISerializationContext
+    {
+        public override SerializationContextState State => SerializationContextState.Intermediate;
+        public override IColumn Column { get; } = new Column<T>();
+    }
 
     readonly Context context = new();
     IFormatter<T> formatter;

@@ -22,7 +22,8 @@ namespace Microsoft.Analytics.Interfaces
     {
         public abstract int Count { get; }
         public abstract IColumn this[int index] { get; }
-        public abstract int IndexOf(string name);
+        public abstract int IndexOf(string column);
+        public abstract IRow Defaults { get; }
 
         public virtual IEnumerator<IColumn> GetEnumerator()
         {
@@ -55,7 +56,7 @@ namespace Microsoft.Analytics.Interfaces
         public abstract T Get<T>(int index);
         public virtual T Get<T>(string name) => Get<T>(Schema.Require(name));
         public abstract void Set<T>(int index, T value);
-        public virtual void Set<T>(string name, T value) => Set(Schema.Require(name), value);
+        public virtual void Set<T>(string column, T value) => Set(Schema.Require(column), value);
         public abstract IRow AsReadOnly();
     }
 
@@ -70,7 +71,7 @@ namespace Microsoft.Analytics.Interfaces
         public abstract Stream BaseStream { get; }
         public virtual long Start => 0;
         public virtual long Length => BaseStream.Length;
-        public virtual IEnumerable<Stream> Split(params byte[] rowDelimiter) => Usql.Records.Split(BaseStream, rowDelimiter);
+        public virtual IEnumerable<Stream> Split(params byte[] rowdelimiter) => Usql.Records.Split(BaseStream, rowdelimiter);
     }
 
     public abstract class IUnstructuredWriter
@@ -111,18 +112,22 @@ namespace Microsoft.Analytics.Interfaces
     public abstract class ICombiner : IUserDefinedOperator
     {
         public abstract IEnumerable<IRow> Combine(IRowset left, IRowset right, IUpdatableRow output);
+        public virtual IEnumerable<IRow> Combine(List<IRowset> inputs, IUpdatableRow output) => Combine(inputs[0], inputs[1], output);
     }
 
     public enum CombinerMode { Full, Left, Right, Inner }
 
-    public sealed class SqlUserDefinedExtractorAttribute : Attribute { public bool AtomicFileProcessing { get; set; } }
-    public sealed class SqlUserDefinedOutputterAttribute : Attribute { public bool AtomicFileProcessing { get; set; } }
-    public sealed class SqlUserDefinedProcessorAttribute : Attribute { }
-    public sealed class SqlUserDefinedApplierAttribute : Attribute { }
-    public sealed class SqlUserDefinedReducerAttribute : Attribute { public bool IsRecursive { get; set; } }
-    public sealed class SqlUserDefinedCombinerAttribute : Attribute { public CombinerMode Mode { get; set; } }
+    public abstract class SqlUserDefinedEntityAttribute : Attribute { }
+    public abstract class SqlUserDefinedOperatorAttribute : SqlUserDefinedEntityAttribute { }
+    public sealed class SqlUserDefinedAggregateAttribute : SqlUserDefinedEntityAttribute { }
+    public sealed class SqlUserDefinedExtractorAttribute : SqlUserDefinedOperatorAttribute { public bool AtomicFileProcessing { get; set; } }
+    public sealed class SqlUserDefinedOutputterAttribute : SqlUserDefinedOperatorAttribute { public bool AtomicFileProcessing { get; set; } }
+    public sealed class SqlUserDefinedProcessorAttribute : SqlUserDefinedOperatorAttribute { }
+    public sealed class SqlUserDefinedApplierAttribute : SqlUserDefinedOperatorAttribute { }
+    public sealed class SqlUserDefinedReducerAttribute : SqlUserDefinedOperatorAttribute { public bool IsRecursive { get; set; } }
+    public sealed class SqlUserDefinedCombinerAttribute : SqlUserDefinedOperatorAttribute { public CombinerMode Mode { get; set; } }
 
-    public sealed class SqlUserDefinedTypeAttribute(Type formatter) : Attribute
+    public sealed class SqlUserDefinedTypeAttribute(Type formatter) : SqlUserDefinedEntityAttribute
     {
         public Type Formatter => formatter;
     }
@@ -136,10 +141,13 @@ namespace Microsoft.Analytics.Interfaces
     public abstract class IColumnWriter { public abstract Stream BaseStream { get; } }
     public abstract class IColumnReader { public abstract Stream BaseStream { get; } }
 
+    public enum SerializationContextState { Intermediate, Persistence }
+
     public abstract class ISerializationContext
     {
-        // Values of users' types never outlive a run.
-        public virtual bool IsIntermediate => true;
+        public abstract SerializationContextState State { get; }
+        public abstract IColumn Column { get; }
+        public bool IsIntermediate => State == SerializationContextState.Intermediate;
     }
 }
 

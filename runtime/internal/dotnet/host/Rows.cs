@@ -26,6 +26,7 @@ sealed class Schema : ISchema
     }
 
     public override int Count => Columns.Length;
+    public override IRow Defaults => new Output(this).AsReadOnly();
     public override IColumn this[int index] => At(index);
     public override int IndexOf(string name) => indexes.TryGetValue(name, out int index) ? index : -1;
 

@@ -1,4 +1,4 @@
-// SQL.ARRAY and SQL.MAP. Their Add methods are for collection initializers.
+// SQL.ARRAY and SQL.MAP. Their Add methods are for collection initializers. A null sequence counts as an empty one.
 
 using System;
 using System.Collections;
@@ -9,15 +9,16 @@ namespace Microsoft.Analytics.Types.Sql;
 
 public static class SqlArray
 {
-    public static SqlArray<T> Create<T>(IEnumerable<T> items) => new(items);
-    public static SqlArray<T> Append<T>(SqlArray<T> array, IEnumerable<T> items) => new(array.Concat(items));
+    public static SqlArray<T> Create<T>(IEnumerable<T> values) => new(values);
+    public static SqlArray<T> Append<T>(SqlArray<T> input, IEnumerable<T> append) => new(input, append);
 }
 
-public class SqlArray<T>(IEnumerable<T> items) : IReadOnlyList<T>
+public class SqlArray<T>(IEnumerable<T> values) : IReadOnlyList<T>
 {
-    readonly List<T> items = new(items);
+    readonly List<T> items = new(values ?? []);
 
     public SqlArray() : this([]) { }
+    public SqlArray(SqlArray<T> input, IEnumerable<T> append) : this(input) => items.AddRange(append ?? []);
 
     public int Count => items.Count;
     public T this[int index] => items[index];
@@ -31,12 +32,13 @@ public class SqlArray<T>(IEnumerable<T> items) : IReadOnlyList<T>
 
 public static class SqlMap
 {
-    public static SqlMap<K, V> Create<K, V>(IEnumerable<KeyValuePair<K, V>> pairs) => new(pairs);
-    public static SqlMap<K, V> Update<K, V>(SqlMap<K, V> map, IEnumerable<KeyValuePair<K, V>> changes) => new(map.Concat(changes));
+    public static SqlMap<K, V> Create<K, V>(IEnumerable<KeyValuePair<K, V>> values) => new(values);
+    public static SqlMap<K, V> Update<K, V>(SqlMap<K, V> input, IEnumerable<KeyValuePair<K, V>> update) => new(input, update);
 }
 
 // Keys are in the order of ORDER BY, and the last value for a key wins.
-public class SqlMap<K, V> : IReadOnlyDictionary<K, V>
+// It is no dictionary, since serializers wrote Azure's as a list of pairs.
+public class SqlMap<K, V> : IReadOnlyCollection<KeyValuePair<K, V>>
 {
     static readonly IComparer<K> order =
         typeof(K) == typeof(string) ? (IComparer<K>)Comparer<string>.Create(ByCodePoint) :
@@ -47,17 +49,17 @@ public class SqlMap<K, V> : IReadOnlyDictionary<K, V>
 
     public SqlMap() { }
 
-    public SqlMap(IEnumerable<KeyValuePair<K, V>> pairs)
+    public SqlMap(IEnumerable<KeyValuePair<K, V>> values) : this(null, values) { }
+
+    public SqlMap(SqlMap<K, V> input, IEnumerable<KeyValuePair<K, V>> update)
     {
-        foreach (var pair in pairs) Add(pair);
+        foreach (var pair in (input?.AsEnumerable() ?? []).Concat(update ?? [])) Add(pair);
     }
 
     public int Count => pairs.Count;
     public V this[K key] => TryGetValue(key, out V value) ? value : default;
     public SqlArray<K> Keys => new(pairs.Keys);
     public SqlArray<V> Values => new(pairs.Values);
-    IEnumerable<K> IReadOnlyDictionary<K, V>.Keys => pairs.Keys;
-    IEnumerable<V> IReadOnlyDictionary<K, V>.Values => pairs.Values;
     public bool ContainsKey(K key) => TryGetValue(key, out _);
 
     public bool TryGetValue(K key, out V value)
