@@ -91,9 +91,13 @@ sealed class OutputStream : Stream
 
     readonly Writer pending = new();
     long sent;
+    bool marked;
 
     public override bool CanRead => false;
-    public override bool CanSeek => false;
+
+    // Outputters make a StreamWriter for each row, and it repeats its byte order mark unless it can ask for the position.
+    // Until there has been a mark, writers of ZIP and the like must learn that they cannot go back.
+    public override bool CanSeek => marked;
     public override bool CanWrite => true;
     public override long Length => sent + pending.Length;
     public override long Position { get => Length; set => throw Unsupported(); }
@@ -103,6 +107,7 @@ sealed class OutputStream : Stream
 
     public override void Write(ReadOnlySpan<byte> buffer)
     {
+        marked |= Length == 0 && buffer is [0xEF, 0xBB, 0xBF] or [0xFF, 0xFE] or [0xFE, 0xFF] or [0xFF, 0xFE, 0, 0] or [0, 0, 0xFE, 0xFF];
         while (!buffer.IsEmpty)
         {
             int size = Math.Min(buffer.Length, BlockSize - pending.Length);
