@@ -39,6 +39,7 @@ func BenchmarkBacklog(b *testing.B) {
 	}{
 		{"tumble", tumbling, 20, 100},
 		{"tumble-2000-files", tumbling, 2000, 100},
+		{"tumble-30000-files", tumbling, 30_000, 100},
 		{"tumble-many-groups", tumbling, 20, 100_000},
 		{"hop", `@r = SELECT start, sensor, AVG(n) AS mean
 			FROM @e CROSS APPLY EXPLODE(Window.Hop(t, TimeSpan.FromMinutes(10), TimeSpan.FromMinutes(5))) AS w(start) GROUP BY start, sensor;`, 20, 100},
