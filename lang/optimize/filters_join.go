@@ -14,6 +14,9 @@ func (p *pusher) join(n *plan.Join, terms []plan.Expr) plan.Node {
 		var pure []plan.Expr
 		pure, terms = split(terms, func(plan.Expr) bool { return true }, true)
 		on = append(on, pure...)
+		for len(terms) > 0 && !hasKnownEffect(terms[0]) { // a call of the user's C# may be a key
+			on, terms = append(on, terms[0]), terms[1:]
+		}
 	}
 	sides := sidesOf(n)
 	var pushed [2][]plan.Expr

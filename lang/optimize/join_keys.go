@@ -25,14 +25,23 @@ func (o *optimizer) findKeys(n *plan.Join) {
 	guardable := true
 	for _, term := range conjuncts(n.Condition) {
 		a, b, ok := equated(term, left.columns, right.columns)
-		if ok && !plan.Impure(term) && (guardable || !plan.CanThrow(term)) {
+		if ok && !hasKnownEffect(term) && (guardable || !plan.CanThrow(term)) {
 			n.LeftKeys, n.RightKeys = append(n.LeftKeys, left.key(a)), append(n.RightKeys, right.key(b))
 		} else {
 			rest = append(rest, term)
 		}
-		guardable = guardable && !plan.Impure(term) && (left.guard(term) || right.guard(term))
+		guardable = guardable && !hasKnownEffect(term) && (left.guard(term) || right.guard(term))
 	}
 	n.Condition = allOf(rest)
+}
+
+// hasKnownEffect is plan.Impure, except that it takes a script's own C# to depend
+// on its arguments alone, as U-SQL did. A join's condition would otherwise call it for every pair of rows.
+func hasKnownEffect(e plan.Expr) bool {
+	return plan.Contains(e, func(part plan.Expr) bool {
+		call, ok := part.(*plan.Call)
+		return ok && call.Member.Impure && call.Member.Unit == ""
+	})
 }
 
 // keySide computes the keys of one side of a join.
