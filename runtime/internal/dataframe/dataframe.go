@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/syntax"
@@ -140,6 +141,9 @@ func (l *language) code(call *operator.Call, folder string) (name, text string, 
 	source, err := syntax.Decode(name, content)
 	if err != nil {
 		return "", "", err
+	}
+	if !utf8.ValidString(source.Text) {
+		return "", "", refuse("%s is not valid UTF-8", name).WithFix("save it as UTF-8")
 	}
 	return name, source.Text, nil
 }

@@ -78,6 +78,16 @@ func TestMissingPandasIsNamed(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsNotUTF8IsNamed(t *testing.T) {
+	needPython(t)
+	lake := catalogtest.New(t, options(), "")
+	lake.Check(os.WriteFile(filepath.Join(lake.Root, "old.py"), []byte("name = 'caf\xe9'"), 0o600))
+	_, err := lake.TryIn(lake.Open(), `DEPLOY RESOURCE "/old.py";`+reduce(`Extension.Python.Reducer(scriptFile: "old.py")`))
+	if err == nil || !strings.Contains(err.Error(), "old.py is not valid UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // cancelling ends a run once its code has printed.
 type cancelling context.CancelFunc
 
