@@ -3,6 +3,7 @@ package bind
 import (
 	_ "embed"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -52,6 +53,9 @@ type CodeProblem struct {
 
 // At returns the problem as an error at a place.
 func (p *CodeProblem) At(at diag.Span) *diag.Diagnostic {
+	if p.Code == "" {
+		return diag.Errorf(at, "%s", p.Message)
+	}
 	return diag.Errorf(at, "%s (%s)", p.Message, p.Code)
 }
 
@@ -297,7 +301,9 @@ func (x *exprBinder) compile(code *fragment, at diag.Span) (*plan.Call, *Compile
 	}
 	text, args := code.assemble()
 	compiled, err := x.env.Host.Compile(Code{Usings: x.usings(), Params: typesOfAll(args), Text: text})
-	switch {
+	switch lack, lacking := errors.AsType[*diag.Lack](err); {
+	case lacking: // the machine is at fault, not the script
+		return nil, nil, fmt.Errorf("%s in %s runs in .NET, and %w", diag.Quote(at.Text()), at.Source.Name, lack)
 	case err != nil:
 		return nil, nil, located(err, at)
 	case compiled.Problem != nil:

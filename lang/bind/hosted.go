@@ -15,7 +15,10 @@ import (
 // or "combiner". Found is false if the script has no C# that it could mean.
 func (b *binder) hostedOperator(using syntax.Expr, kind string) (format plan.Format, found bool, err error) {
 	written, _, _ := factoryCall(using)
-	if !b.x.hasUserCode() || strings.HasPrefix(written, "Extractors.") || strings.HasPrefix(written, "Outputters.") {
+	class, method, _ := strings.Cut(written, ".")
+	_, isNew := using.(*syntax.New)
+	misspelt := (class == "Extractors" || class == "Outputters") && !isNew && !strings.Contains(method, ".") // else it is the user's namespace
+	if !b.x.hasUserCode() || misspelt {
 		return format, false, nil
 	}
 	call, compiled, err := b.x.bindHosted(b.noRows("USING"), using, func(r *renderer) { r.node(using) })

@@ -200,6 +200,11 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	if err != nil {
 		return err
 	}
+	if j.options.CheckOnly && !j.options.RefuseUserCode {
+		if mistake := compiler.UnusedMistake(); mistake != nil {
+			j.warnings()(mistake.WithFix("mend it before the script uses its code-behind").AsWarning())
+		}
+	}
 	if err := j.increment.Rewrite(Bound{tree, j.plan, draft.Effects(), evaluate}); err != nil {
 		return err
 	}

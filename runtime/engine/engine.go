@@ -39,6 +39,7 @@ type Options struct {
 	RefuseUserCode bool
 	// CheckOnly keeps Compile from running the script's own C#, as it otherwise
 	// does for a DECLARE that calls it. It then ends with ErrNeedsUserCode.
+	// It also warns of a mistake in a code-behind that the script does not use.
 	CheckOnly bool
 	// UserOutput gets what user code prints, from many threads. It defaults to standard error.
 	UserOutput io.Writer

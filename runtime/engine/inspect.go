@@ -23,10 +23,11 @@ import (
 
 // Mistakes is for a script that Compile has refused with failure. It returns
 // the error of each statement that has one of its own, in order, joined.
+// After ErrNeedsUserCode, it checks what does not depend on that code's results.
 func Mistakes(ctx context.Context, root *storage.Root, script Script, options Options, failure error) error {
 	first, blamed := errors.AsType[*diag.Diagnostic](failure)
 	source, err := syntax.Decode(script.Name, script.Text)
-	if !blamed || first.Span.Source == nil || err != nil {
+	if partial := errors.Is(failure, ErrNeedsUserCode); err != nil || !partial && (!blamed || first.Span.Source == nil) {
 		return failure
 	}
 	all, err := supervise(ctx, func() ([]*diag.Diagnostic, error) {
@@ -49,12 +50,15 @@ func Mistakes(ctx context.Context, root *storage.Root, script Script, options Op
 		return failure
 	}
 	all = slices.DeleteFunc(all, func(d *diag.Diagnostic) bool {
-		return d.Warning || d.Span.Outermost().Start == first.Span.Outermost().Start
+		return d.Warning || blamed && d.Span.Outermost().Start == first.Span.Outermost().Start
 	})
 	if len(all) == 0 {
 		return failure
 	}
-	return diag.Join(inOrder(append(all, first)))
+	if blamed {
+		all = append(all, first)
+	}
+	return diag.Join(inOrder(all))
 }
 
 func inOrder(all []*diag.Diagnostic) []*diag.Diagnostic {

@@ -22,7 +22,7 @@ type Finding struct {
 	Err error
 	// Lacks are what neither the data root, the machine nor another script has for it.
 	Lacks []*diag.Lack
-	// Partial says that a lack kept the rest of the script from being checked.
+	// Partial says that a lack, or a value that only its own C# can give, kept the rest of the script from being checked.
 	Partial bool
 	// After are the scripts that must run first.
 	After []Prerequisite
@@ -39,7 +39,7 @@ type Prerequisite struct {
 // missing files, and checks a script against the catalog objects that the others
 // would create. Its own error is only that of ctx.
 func Survey(ctx context.Context, root *storage.Root, scripts []Script, options Options) ([]Finding, error) {
-	options.Warn = nil
+	options.Warn, options.CheckOnly = nil, true
 	all := make([]*surveyed, len(scripts))
 	for i, script := range scripts {
 		all[i] = &surveyed{script: script, granted: map[model.Name]*model.Object{}}
@@ -83,6 +83,8 @@ func (s *surveyed) attempt(ctx context.Context, root *storage.Root, options Opti
 		s.Partial = s.note(lack)
 	} else if _, blamed := errors.AsType[*diag.Diagnostic](err); blamed && s.lacksCode() {
 		s.Partial = true // the mistake is most likely a name from that code
+	} else if errors.Is(err, ErrNeedsUserCode) {
+		s.Partial = true
 	} else if !errors.Is(err, errSurveyed) {
 		s.Err = err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -35,10 +36,12 @@ func checkCommand() *cobra.Command {
 			if slices.ContainsFunc(args, survey.HoldsScripts) || format != "" {
 				return job.survey(command, args, syntaxOnly, cmp.Or(format, "text"))
 			}
-			job.options.Warn, job.everyMistake = newConsole(command.ErrOrStderr()).warn, true
+			job.options.Warn, job.options.CheckOnly, job.everyMistake = newConsole(command.ErrOrStderr()).warn, true, true
 			worst := exitSuccess
 			for _, path := range args {
-				if err := check(command.Context(), path); err != nil {
+				if err := check(command.Context(), path); errors.Is(err, engine.ErrNeedsUserCode) {
+					command.PrintErrf("%s: warning: what depends on a constant from its C# is not checked, since check runs no code\n", printable(path))
+				} else if err != nil {
 					if worst = max(worst, report(command, err)); worst == exitInterrupted {
 						break
 					}

@@ -81,3 +81,24 @@ func TestCheckAProject(t *testing.T) {
 	usql(t, "check q/none.usqlproj", exitUsage, "does not exist")
 	usql(t, "check q", exitUsage, "there are no .usql scripts in q")
 }
+
+func TestCheckRunsNoUserCode(t *testing.T) {
+	const rest = `@r = SELECT * FROM (VALUES (1)) AS t(a); OUTPUT @r TO "/r.csv" USING Outputters.Csv();`
+	const declare = `DECLARE @n = A.Loud(); `
+	const code = `public static class A { public static int Loud() { throw new System.Exception("it ran"); } }`
+	needSDK(t)
+	enter(t, map[string]string{
+		"p/right.usql": declare + rest, "p/right.usql.cs": code,
+		"wrong.usql": declare + strings.Replace(rest, "*", "b", 1), "wrong.usql.cs": code,
+		"unused.usql": rest, "unused.usql.cs": `public class A { int n = "1"; }`,
+	})
+	usql(t, "check p/right.usql", exitSuccess, "check runs no code")
+	usql(t, "check p", exitSuccess, "without running its C#")
+	usql(t, "check wrong.usql", exitScript, "has no column b")
+	usql(t, "check unused.usql", exitSuccess, "unused.usql.cs:1:26: warning:")
+	usql(t, "run p/right.usql", exitScript, "it ran")
+	t.Setenv("PATH", "")
+	t.Setenv("DOTNET_ROOT", "")
+	usql(t, "check unused.usql", exitSuccess)
+	usql(t, "run p/right.usql", exitEnvironment, "A.Loud()", "install the .NET SDK")
+}

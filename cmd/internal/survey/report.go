@@ -129,8 +129,10 @@ func (s Script) write(b *strings.Builder) {
 	for _, item := range s.Missing {
 		fmt.Fprintf(b, "%s  lacks %s %s\n", indent, item.Kind, item.Name)
 	}
-	if s.Partial {
+	if s.Partial && len(s.Missing) > 0 {
 		fmt.Fprintf(b, "%s  (checked only as far as that allows)\n", indent)
+	} else if s.Partial {
+		fmt.Fprintf(b, "%s  (checked only as far as can be without running its C#)\n", indent)
 	}
 	for line := range strings.Lines(s.Error) {
 		fmt.Fprintf(b, "%s  %s\n", indent, strings.TrimSuffix(line, "\n"))

@@ -22,10 +22,10 @@ func Build(ctx context.Context, name string, sources []*diag.Source, references 
 	if c.host, err = openHost(ctx); err != nil {
 		return nil, err
 	}
-	files, texts := make([]sourceFile, len(sources)), map[string]string{}
+	files, texts := make([]sourceFile, len(sources)), map[string]*diag.Source{}
 	for i, source := range sources {
-		texts[source.Name] = string([]rune(source.Text)) // as JSON will carry it
-		files[i] = sourceFile{source.Name, texts[source.Name]}
+		files[i].File = source.Name
+		files[i].Source, texts[source.Name] = marked(source)
 	}
 	a, err := c.exchange(request{Assembly: name, File: files[0].File, Source: files[0].Source, Others: files[1:], References: references})
 	switch p := a.Problem; {
@@ -35,6 +35,6 @@ func Build(ctx context.Context, name string, sources []*diag.Source, references 
 		return nil, diag.Errorf(diag.Span{}, "%s is not a .NET assembly: %s", p.Reference, p.Message).
 			WithFix("leave it out; a native library goes in the ADDITIONAL_FILES of CREATE ASSEMBLY")
 	default:
-		return nil, p.At(diag.Span{Source: &diag.Source{Name: p.File, Text: texts[p.File]}, Start: p.Start, End: p.End})
+		return nil, p.At(diag.Span{Source: texts[p.File], Start: p.Start, End: p.End})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // cache is a folder of entries that are named by their content. Each appears
@@ -43,9 +44,32 @@ func digest(parts ...[]byte) string {
 
 func (c cache) path(name string) string { return filepath.Join(string(c), name) }
 
+// An entry's time is that of its last use, to within a day.
+const (
+	day      = 24 * time.Hour
+	lifetime = 30 * day
+)
+
+// has reports whether there is an entry, and keeps it from being evicted.
 func (c cache) has(name string) bool {
-	_, err := os.Stat(c.path(name))
+	info, err := os.Stat(c.path(name))
+	if now := time.Now(); err == nil && now.Sub(info.ModTime()) > day {
+		_ = os.Chtimes(c.path(name), now, now) // at worst it is compiled again
+	}
 	return err == nil
+}
+
+// evict removes the entries that have long been unused, as far as it can.
+func (c cache) evict() {
+	entries, _ := os.ReadDir(string(c))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > lifetime {
+			// An entry leaves whole, as it came.
+			if old := c.path("old-" + entry.Name()); os.Rename(c.path(entry.Name()), old) == nil {
+				_ = os.RemoveAll(old)
+			}
+		}
+	}
 }
 
 // file stores an entry, unless it is there.

@@ -3,6 +3,7 @@ package dotnet
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -54,11 +55,12 @@ func declaresTypes(source string) bool {
 // HasCode implements bind.Host.
 func (c *Compiler) HasCode() bool { return c.codeBehind != nil || len(c.script.Assemblies) > 0 }
 
-// Close ends the compiler's process, if it has one.
+// Close ends the compiler's process, if it has one, and then makes room for what that has added to the cache.
 func (c *Compiler) Close() {
 	if c.process != nil {
 		c.process.Kill()
 		c.process.Close()
+		c.host.cache.evict()
 	}
 }
 
@@ -145,8 +147,8 @@ func (c *Compiler) references() (paths []string, err error) {
 }
 
 func (c *Compiler) compileCodeBehind() (string, error) {
-	source := &diag.Source{Name: c.codeBehind.Name, Text: string([]rune(c.codeBehind.Text))} // as JSON will carry it
-	path, answer, err := c.ask(request{File: filepath.Base(source.Name), Source: source.Text, References: c.assemblies})
+	text, source := marked(c.codeBehind)
+	path, answer, err := c.ask(request{File: filepath.Base(source.Name), Source: text, References: c.assemblies})
 	if err != nil {
 		return "", err
 	}
@@ -156,11 +158,27 @@ func (c *Compiler) compileCodeBehind() (string, error) {
 	return path, nil
 }
 
+// marked returns a file's text for the host, with a noncharacter for bytes that are
+// not UTF-8, and the source in which the host's offsets count.
+func marked(source *diag.Source) (string, *diag.Source) {
+	return strings.ToValidUTF8(source.Text, "\uFDD0"), &diag.Source{Name: source.Name, Text: strings.ToValidUTF8(source.Text, "\uFFFD")}
+}
+
+// UnusedMistake returns the first mistake of a code-behind that no expression has needed, if .NET is there to find it.
+func (c *Compiler) UnusedMistake() *diag.Diagnostic {
+	if c.codeBehind == nil || c.library != "" {
+		return nil
+	}
+	_, err := c.references()
+	mistake, _ := errors.AsType[*diag.Diagnostic](err)
+	return mistake
+}
+
 // ask returns the answer to a request, and the path of its assembly if it has no problem.
 func (c *Compiler) ask(r request) (path string, a answer, err error) {
 	key := digest([]byte(r.File), []byte(r.Source), []byte(strings.Join(r.References, "\n")))
 	cached, err := os.ReadFile(c.host.cache.path(key + ".json"))
-	if err != nil || json.Unmarshal(cached, &a) != nil || a.Problem == nil && !c.host.cache.has(key+".dll") {
+	if err != nil || !c.host.cache.has(key+".json") || json.Unmarshal(cached, &a) != nil || a.Problem == nil && !c.host.cache.has(key+".dll") {
 		r.Assembly = "usql" + key
 		if a, err = c.exchange(r); err == nil {
 			err = c.keep(key, a)

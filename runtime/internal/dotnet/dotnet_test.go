@@ -98,6 +98,38 @@ func TestWithoutDotNetOrLeaveToUseIt(t *testing.T) {
 	}
 }
 
+func TestRefusingCodeThatTheCatalogHolds(t *testing.T) {
+	const call, out = `System.IO.File.Exists("x")`, ` OUTPUT @r TO "/r.csv" USING Outputters.Csv();`
+	const query = `SELECT ` + call + ` AS x FROM (VALUES (1)) AS t(one)`
+	needDotNet(t)
+	lake := newLake(t, "")
+	lake.Run(`CREATE FUNCTION F() RETURNS @r AS BEGIN @r = ` + query + `; END;
+		CREATE PROCEDURE P() AS BEGIN @r = ` + query + `;` + out + ` END;
+		CREATE PACKAGE K AS BEGIN EXPORT @v = ` + call + `; END;`)
+	lake.Options.RefuseUserCode = true
+	for _, script := range []string{
+		`@r = F();` + out, `P();`, `IMPORT PACKAGE K AS k;` + selecting("k.@v"), `CREATE VIEW V AS ` + query + `; @r = SELECT * FROM V;` + out,
+		`DECLARE @v = ` + call + `;` + selecting("s"), `IF ` + call + ` THEN DECLARE @v = 1; END;` + selecting("s"),
+		`DECLARE @f Func<int, bool> = n => { return ` + call + `; };` + selecting("@f(1)"),
+	} {
+		if _, err := lake.TryIn(lake.Open(), script); !strings.Contains(fmt.Sprint(err), "is user code, which is turned off") {
+			t.Errorf("%s: got %v", script, err)
+		}
+	}
+}
+
+func TestCodeThatIsNotUTF8(t *testing.T) {
+	needDotNet(t)
+	lake := newLake(t, "// caf\xe9\n#region caf\xe9\n"+someCode+"\n#endregion")
+	if lake.Run(selecting("A.B(s)")); lake.Read("r.csv") != "a!" {
+		t.Errorf("with such bytes in comments, got %q", lake.Read("r.csv"))
+	}
+	lake.CodeBehind = "// caf\xe9\n" + strings.Replace(someCode, "!", "\xe9", 1)
+	if _, err := lake.TryIn(lake.Open(), selecting("A.B(s)")); !strings.Contains(fmt.Sprint(err), ".cs:2:72: error: this is not valid UTF-8") {
+		t.Errorf("with one in a string, got %v", err)
+	}
+}
+
 func TestJobsShareAnEmptyCache(t *testing.T) {
 	needDotNet(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())

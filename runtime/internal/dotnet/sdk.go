@@ -58,8 +58,8 @@ func findSDK() (sdk, error) {
 			}
 		}
 	}
-	return sdk{}, &diag.Lack{Need: diag.NeedProgram, Name: "the .NET SDK", Err: diag.Errorf(diag.Span{}, "this C# runs in .NET, and no .NET SDK was found").
-		WithFix("install the .NET SDK %d or later, and put dotnet on PATH or set DOTNET_ROOT to its folder", oldestSDK)}
+	return sdk{}, &diag.Lack{Need: diag.NeedProgram, Name: "the .NET SDK", Err: fmt.Errorf(
+		"no .NET SDK was found\n  fix: install the .NET SDK %d or later, and put dotnet on PATH or set DOTNET_ROOT to its folder", oldestSDK)}
 }
 
 func newestSDK(root string) (newest sdk, ok bool) {
@@ -112,7 +112,11 @@ func openHost(ctx context.Context) (*host, error) {
 		text, _ := hostSources.ReadFile(name)
 		content = append(content, text)
 	}
-	h := &host{found, cache(root.path(digest(content...)))}
+	name := digest(content...)
+	if !root.has(name) { // usql or the SDK is new
+		root.evict()
+	}
+	h := &host{found, cache(root.path(name))}
 	return h, h.cache.folder("host", func(folder string) error { return found.build(ctx, folder) })
 }
 

@@ -2,12 +2,12 @@ package dotnet
 
 import (
 	"context"
-	"errors"
 	"io"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
+	"github.com/usql/usql/lang/bind"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/internal/child"
 	"github.com/usql/usql/runtime/operator"
@@ -32,7 +32,7 @@ func (s *Session) Forbid() (wanted func() bool) {
 	var asked atomic.Bool
 	s.host = func() (*host, error) {
 		asked.Store(true)
-		return nil, errors.New("user code may not run here")
+		return nil, bind.ErrUnknown
 	}
 	return asked.Load
 }

@@ -32,16 +32,17 @@ public sealed class Call
             factory = () => expression(0);
             return;
         }
+        Codec<T> codec = Codec<T>.Instance;
         var results = new T[count];
         for (int row = 0; row < results.Length; row++)
         {
             Failure.Row = row;
-            results[row] = expression(row);
+            results[row] = codec.Mutable ? codec.Copy(expression(row), out _) : expression(row);
         }
         Failure.Row = -1;
         Writer to = Channel.Begin(Frame.Done);
         to.Int(count);
-        Codec<T>.Instance.Write(to, results, count);
+        codec.Write(to, results, count);
     }
 
     // Block makes an expression of a lambda's statements.

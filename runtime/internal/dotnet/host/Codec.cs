@@ -34,6 +34,10 @@ static class Codec
         return Make(typeof(UserTypeCodec<>), type);
     }
 
+    // CanChange is false for SQL.ARRAY and SQL.MAP themselves, which Azure's code could not change.
+    public static bool CanChange(Type type) =>
+        type.IsGenericType ? type.GenericTypeArguments.Any(CanChange) : type.IsArray || type.IsDefined(typeof(SqlUserDefinedTypeAttribute));
+
     public static object Make(Type generic, params Type[] arguments) => Activator.CreateInstance(generic.MakeGenericType(arguments));
 }
 
@@ -41,6 +45,18 @@ abstract class Codec<T>
 {
     static Codec<T> instance;
     public static Codec<T> Instance => instance ??= (Codec<T>)Codec.For(typeof(T));
+
+    // Users change and reuse buffers and objects after they have returned or yielded them, so those are copied at once.
+    public readonly bool Mutable = Codec.CanChange(typeof(T));
+    Writer scratch;
+
+    public T Copy(T value, out int size)
+    {
+        (scratch ??= new()).Length = 0;
+        Write(scratch, [value], 1);
+        size = scratch.Length;
+        return Read(scratch.Reread(), 1)[0];
+    }
 
     // These two deal with the rows that are not null.
     public abstract void ReadValues(Reader from, T[] values);

@@ -69,6 +69,7 @@ sealed class Compiler(string sdk, string frameworkFolder)
         // A library of several files may have a version such as 1.0.*, which comes from the clock.
         var written = CSharpCompilation.Create(request.Assembly, files.Select(file => Parse(file.Source, file.File)),
             framework.Values.Concat(references.Values), options.WithDeterministic(request.Others == null));
+        if (written.SyntaxTrees.Select(Undecoded).FirstOrDefault(problem => problem != null) is { } undecoded) return new(undecoded);
         SyntaxTree[] trees = [.. written.SyntaxTrees.Select(tree => WithoutMissingUsings(written, tree))];
         var compilation = written.RemoveAllSyntaxTrees().AddSyntaxTrees(trees);
 
@@ -87,6 +88,19 @@ sealed class Compiler(string sdk, string frameworkFolder)
     }
 
     static SyntaxTree Parse(string source, string file) => CSharpSyntaxTree.ParseText(source, language, file, Encoding.UTF8);
+
+    // Undecoded finds the first byte outside comments that was not UTF-8, which compiler.go has marked.
+    static Problem Undecoded(SyntaxTree tree)
+    {
+        string text = tree.ToString();
+        for (int at = -1; (at = text.IndexOf('\uFDD0', at + 1)) >= 0;)
+        {
+            if (!tree.GetRoot().FindToken(at).Span.Contains(at)) continue;
+            int start = Encoding.UTF8.GetByteCount(text.AsSpan(0, at));
+            return new("", "this is not valid UTF-8; save the file as UTF-8", start, start + 3, File: tree.FilePath);
+        }
+        return null;
+    }
 
     // Old files import namespaces that only the .NET Framework or Azure had, and mostly use nothing from them.
     static SyntaxTree WithoutMissingUsings(Compilation compilation, SyntaxTree tree)

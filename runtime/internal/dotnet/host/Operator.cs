@@ -11,6 +11,7 @@ sealed class Operator
     readonly Schema input, right, produced;
     readonly Func<object> create;
     readonly OutputFile file = new();
+    readonly Writer leftKept = new(), rightKept = new();
     object instance;
     Output output;
 
@@ -38,10 +39,10 @@ sealed class Operator
                 output.YieldAll(extractor.Extract(new InputFile(from.Long()), output), 0);
                 break;
             case IReducer reducer:
-                Reduce(reducer, new Groups(0, input, from));
+                Reduce(reducer, new Groups(0, input, from, leftKept));
                 break;
             case ICombiner combiner:
-                Combine(combiner, new Groups(0, input, from), new Groups(1, right, from));
+                Combine(combiner, new Groups(0, input, from, leftKept), new Groups(1, right, from, rightKept));
                 break;
             default:
                 EachRow(new Batch(input, from));

@@ -117,9 +117,8 @@ abstract class Cell
 
 sealed class Cell<T> : Cell
 {
-    // Users change and reuse buffers and objects after they have yielded them.
-    readonly bool mutable = !typeof(T).IsValueType ? typeof(T) != typeof(string) : RuntimeHelpers.IsReferenceOrContainsReferences<T>();
-    readonly Writer scratch = new();
+    // Copying also tells the size of an array or a map.
+    readonly bool copied = !typeof(T).IsValueType ? typeof(T) != typeof(string) : RuntimeHelpers.IsReferenceOrContainsReferences<T>();
     T[] kept = [];
 
     public T Value;
@@ -140,15 +139,13 @@ sealed class Cell<T> : Cell
     public override int Keep(int row)
     {
         if (row == kept.Length) Array.Resize(ref kept, Math.Max(16, 2 * row));
-        if (!mutable)
+        if (!copied)
         {
             kept[row] = Value;
             return Value is string text ? 4 + text.Length : 8;
         }
-        scratch.Length = 0;
-        Codec<T>.Instance.Write(scratch, [Value], 1);
-        kept[row] = Codec<T>.Instance.Read(scratch.Reread(), 1)[0];
-        return scratch.Length;
+        kept[row] = Codec<T>.Instance.Copy(Value, out int size);
+        return size;
     }
 
     public override void Write(Writer to, int count) => Codec<T>.Instance.Write(to, kept, count);
@@ -242,57 +239,4 @@ sealed class Output : IUpdatableRow
         parents.Clear();
         bytes = 0;
     }
-}
-
-// Groups is one side of a reducer's or combiner's work: whole groups in a batch, or the start of one long group.
-sealed class Groups
-{
-    // A group that came whole can be enumerated again; a long one cannot.
-    sealed class Rowset(Groups groups, int start, int end) : IRowset
-    {
-        public override ISchema Schema => groups.first.Schema;
-        public override IEnumerable<IRow> Rows => Enumerate();
-
-        IEnumerable<IRow> Enumerate()
-        {
-            int pulled = groups.pulled;
-            if (pulled > 0) throw EnumeratedTwice();
-            for (int row = start; row < end; row++) yield return new InputRow(groups.first, row);
-            while (groups.isLong && groups.Pull(pulled++) is { } batch)
-            {
-                for (int row = 0; row < batch.Count; row++) yield return new InputRow(batch, row);
-            }
-        }
-    }
-
-    readonly int side;
-    readonly bool isLong;
-    readonly int[] ends;
-    readonly Batch first;
-    int pulled;
-
-    public Groups(int side, Schema schema, Reader from) =>
-        (this.side, isLong, ends, first) = (side, from.Bool(), from.Ints(from.Int()).ToArray(), new Batch(schema, from));
-
-    public int Count => ends.Length;
-    public IRowset this[int group] => new Rowset(this, Start(group), ends[group]);
-
-    public void LoadReadOnly(Output output, int group)
-    {
-        if (Start(group) < ends[group]) output.LoadReadOnly(first, Start(group));
-    }
-
-    int Start(int group) => group == 0 ? 0 : ends[group - 1];
-
-    Batch Pull(int sofar)
-    {
-        if (sofar != pulled++) throw EnumeratedTwice();
-        Channel.Begin(Frame.More).Int(side);
-        Channel.Send();
-        Reader from = Channel.Receive(out _);
-        return from.Left == 0 ? null : new Batch(first.Schema, from);
-    }
-
-    static InvalidOperationException EnumeratedTwice() =>
-        new("The rows of a large group can be enumerated only once. Keep them with Rows.ToList().");
 }

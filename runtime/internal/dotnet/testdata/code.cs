@@ -42,6 +42,11 @@ namespace Lab
 
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         static string Deeper(string s) { throw new InvalidOperationException("no " + s, new FormatException("the cause")); }
+
+        static readonly byte[] buffer = new byte[1];
+        static readonly Point point = new Point(0, 0);
+        public static byte[] InBuffer(int n) { buffer[0] = (byte)n; return buffer; }
+        public static Point Moved(int n) { point.X = n; return point; }
     }
 
     [SqlUserDefinedType(typeof(PointFormatter))]
@@ -182,5 +187,38 @@ namespace Lab
         public override void Init() { total = new Point(0, 0); }
         public override void Accumulate(Point p, long times) { for (; times > 0; times--) total += p; }
         public override Point Terminate() { return total; }
+    }
+}
+
+namespace Lab
+{
+    public class Rereader : IReducer
+    {
+        public override IEnumerable<IRow> Reduce(IRowset input, IUpdatableRow output)
+        {
+            output.Set("total", input.Rows.Count() + " " + input.Rows.Sum(row => (long)row.Get<int>("i")));
+            yield return output.AsReadOnly();
+        }
+    }
+
+    public class Pairs : ICombiner
+    {
+        public override IEnumerable<IRow> Combine(IRowset left, IRowset right, IUpdatableRow output)
+        {
+            output.Set("total", (from a in left.Rows from b in right.Rows select a.Get<int>("n") * b.Get<int>("i")).Sum());
+            yield return output.AsReadOnly();
+        }
+    }
+}
+
+namespace Extractors
+{
+    public class Length : IExtractor
+    {
+        public override IEnumerable<IRow> Extract(IUnstructuredReader input, IUpdatableRow output)
+        {
+            output.Set(0, input.Length);
+            yield return output.AsReadOnly();
+        }
     }
 }
