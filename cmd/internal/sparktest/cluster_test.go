@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -37,6 +38,9 @@ func TestMain(m *testing.M) {
 	status := storagetest.Main(m)
 	if shared.application != nil {
 		shared.application.Close()
+		if work, err := os.Readlink(filepath.Join(shared.folder, "work")); err == nil && strings.HasPrefix(filepath.Base(work), "app-") {
+			_ = os.RemoveAll(work) // Spark leaves it in its own home, with a copy of usql for each executor
+		}
 		_ = os.RemoveAll(shared.folder)
 	}
 	os.Exit(status)
@@ -63,7 +67,7 @@ var shared struct {
 }
 
 // java starts each executor on an address of its own, since Spark speculates
-// only on another host, and without the cloud keys. It notes the process id.
+// only on another host, and without the cloud keys. It notes the process id and the application's folder.
 const java = `#!/bin/bash
 arguments=("$@")
 for i in "${!arguments[@]}"; do
@@ -74,6 +78,7 @@ for i in "${!arguments[@]}"; do
 done
 arguments[host]=127.0.0.$((id+2))
 unset AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY
+ln -sfn "$(dirname "$PWD")" %[1]q/work
 echo $$ > %[1]q/executor-$id
 exec %[2]q "${arguments[@]}"
 `
