@@ -52,6 +52,7 @@ func (s *Server) routes() []route {
 		s.jobRoutes(),
 		s.eventRoutes(),
 		s.scheduleRoutes(),
+		pageRoutes(),
 	)
 }
 
