@@ -129,6 +129,9 @@ func (e *explorer) call(id string, success bool, body string, arguments ...strin
 		expected = op.Responses["default"]
 	}
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if _, anyImage := expected.Content["image/*"]; anyImage && strings.HasPrefix(kind, "image/") {
+		kind = "image/*"
+	}
 	described, found := expected.Content[kind]
 	if found == (expected.Content == nil) {
 		e.t.Errorf("%s answered with %q", id, kind)
@@ -164,6 +167,7 @@ func TestTheOpenAPIDocumentIsTrue(t *testing.T) {
 	e.exploreJobs()
 	e.exploreStreams()
 	e.exploreSchedules()
+	e.exploreData()
 	e.exploreService()
 	for id, op := range e.operations {
 		if !op.called {
@@ -194,7 +198,7 @@ func (e *explorer) exploreRoles() {
 			}
 		}
 	}
-	if slices.Sort(public); !slices.Equal(public, []string{"getHealth", "getOpenAPI", "signIn", "signOut"}) {
+	if slices.Sort(public); !slices.Equal(public, []string{"followLink", "getHealth", "getOpenAPI", "signIn", "signOut"}) {
 		e.t.Errorf("%q need no token", public)
 	}
 }

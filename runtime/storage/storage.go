@@ -45,6 +45,7 @@ type store interface {
 	list(ctx context.Context, folder, prefix string) ([]Info, error)
 	open(ctx context.Context, path string) (File, error)
 	uri(path string) string
+	makeFolder(ctx context.Context, path string) error
 	// begin may, if direct, put each file in place as soon as it is closed.
 	begin(ctx context.Context, direct bool) (staging, error)
 	stateStore

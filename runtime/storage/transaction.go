@@ -32,6 +32,8 @@ type staged interface {
 	io.WriteCloser
 	// join makes a new file out of one or more parts.
 	join(ctx context.Context, parts []string) error
+	// spare makes the commit fail rather than replace a file.
+	spare()
 }
 
 // Transaction is a set of files that replace their targets together. Many

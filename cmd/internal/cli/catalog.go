@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/usql/usql/cmd/internal/inventory"
 	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/runtime/engine"
 )
@@ -64,61 +64,21 @@ func show(to io.Writer, found shown, format string) error {
 }
 
 func lookUp(c engine.Catalog, text string) (shown, error) {
-	if text == "" {
-		return listWithin(c, nil, catalog.Name{})
-	}
-	for _, name := range meanings(text) {
-		switch object, err := c.Get(name); {
+	var found listing
+	var parent catalog.Name
+	if text != "" {
+		switch object, err := inventory.Find(c, text, ""); {
 		case err != nil:
 			return nil, err
-		case object != nil && name.Object != "":
-			return describe(c, object)
-		case object != nil:
-			return listWithin(c, listing{summarizeObject(object)}, name)
+		case object == nil:
+			return nil, usagef("the catalog has no %s; `usql catalog` lists what it has", text)
+		case object.Name.Object != "":
+			described, err := inventory.Describe(c, object)
+			return description{described}, err
+		default:
+			found, parent = listing{inventory.Summarize(object)}, object.Name
 		}
 	}
-	return nil, usagef("the catalog has no %s; `usql catalog` lists what it has", text)
-}
-
-// meanings returns the names that some text may stand for, the most likely first.
-func meanings(text string) []catalog.Name {
-	const part = `(\[(?:[^\]]|\]\])+\]|[^.\[\]]+)`
-	parts := regexp.MustCompile(`^` + part + `(?:\.` + part + `?(?:\.` + part + `)?)?$`).FindStringSubmatch(text)
-	if parts == nil {
-		return nil
-	}
-	for i, each := range parts {
-		if i > 0 && strings.HasPrefix(each, "[") {
-			parts[i] = strings.ReplaceAll(each[1:len(each)-1], "]]", "]")
-		}
-	}
-	const master, dbo = catalog.Master, catalog.DefaultSchema
-	switch a, b, c := parts[1], parts[2], parts[3]; {
-	case b == "" && c == "":
-		return []catalog.Name{{Database: a}, {Database: master, Schema: dbo, Object: a}, {Database: master, Schema: a}, catalog.AssemblyName(master, a),
-			catalog.NameOfKind(catalog.KindDataSource, master, a)}
-	case b == "":
-		return []catalog.Name{{Database: a, Schema: dbo, Object: c}}
-	case c == "":
-		return []catalog.Name{{Database: a, Schema: b}, {Database: master, Schema: a, Object: b}, catalog.AssemblyName(a, b), catalog.NameOfKind(catalog.KindDataSource, a, b)}
-	default:
-		return []catalog.Name{{Database: a, Schema: b, Object: c}}
-	}
-}
-
-// listWithin appends all that a database, a schema or the catalog holds, at any depth.
-func listWithin(c engine.Catalog, found listing, parent catalog.Name) (listing, error) {
-	names, err := c.List(parent)
-	for _, name := range names {
-		object, err := c.Get(name)
-		if err != nil {
-			return nil, err
-		}
-		if found = append(found, summarizeObject(object)); name.Object == "" {
-			if found, err = listWithin(c, found, name); err != nil {
-				return nil, err
-			}
-		}
-	}
+	found, err := inventory.Within(c, found, parent)
 	return found, err
 }

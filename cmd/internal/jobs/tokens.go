@@ -129,3 +129,12 @@ func (s *Service) EndSession(ctx context.Context, secret string) error {
 		return nil
 	})
 }
+
+// TokenWorks reports whether the token of some id has neither expired nor been revoked.
+func (s *Service) TokenWorks(ctx context.Context, id string) (works bool, err error) {
+	err = s.db.read(ctx, func(q *queries) error {
+		works = q.count("FROM usql_tokens WHERE "+live+" AND id = $2", time.Now(), id) > 0
+		return nil
+	})
+	return works, err
+}

@@ -43,8 +43,8 @@ type Preview struct {
 	args      []argument
 	columns   []format.Column
 	notes     []string
-	rows      [][]string
-	more      bool // rows follow those
+	rows      [][]*string // nil is null
+	more      bool        // rows follow those
 	// model is set, in place of the rest, for a model's file.
 	model *ml.Model
 }

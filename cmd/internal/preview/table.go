@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -9,23 +10,40 @@ import (
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
 )
 
-// cellWidth is the most that a value takes of a terminal's line.
-const cellWidth = 40
+const (
+	// cellWidth is the most that a value takes of a terminal's line.
+	cellWidth = 40
+	// cellBytes is the most that is kept of a value.
+	cellBytes = 1000
+)
+
+// Rows returns the columns, the first rows with nil for null, and whether more follow. A model has no columns.
+func (p *Preview) Rows() (columns []format.Column, rows [][]*string, more bool) {
+	return p.columns, p.rows, p.more
+}
 
 // Table returns the first rows, under the columns' names and types, or a model's report.
 func (p *Preview) Table() string {
 	if p.model != nil {
 		return p.model.Describe()
 	}
-	lines := append([][]string{nil, nil, nil}, p.rows...)
+	lines := [][]string{nil, nil, nil}
+	for _, row := range p.rows {
+		cells := make([]string, len(row))
+		for c, text := range row {
+			cells[c] = fit(*cmp.Or(text, new("null")))
+		}
+		lines = append(lines, cells)
+	}
 	widths := make([]int, len(p.columns))
 	for c, column := range p.columns {
 		lines[0], lines[1] = append(lines[0], fit(column.Name)), append(lines[1], column.Type.String())
 		widths[c] = max(widthOf(lines[0][c]), widthOf(lines[1][c]))
-		for _, row := range p.rows {
+		for _, row := range lines[3:] {
 			widths[c] = max(widths[c], widthOf(row[c]))
 		}
 		lines[2] = append(lines[2], strings.Repeat("-", widths[c]))
@@ -47,9 +65,16 @@ func (p *Preview) Table() string {
 	return b.String()
 }
 
-func spellRow(columns []*vector.Vector, row int32) (cells []string) {
-	for _, v := range columns {
-		cells = append(cells, fit(spell(v.Type, v.Get(row))))
+func spellRow(columns []*vector.Vector, row int32) []*string {
+	cells := make([]*string, len(columns))
+	for c, v := range columns {
+		if x := v.Get(row); x != nil {
+			text := spell(v.Type, x)
+			if len(text) > cellBytes {
+				text = strings.ToValidUTF8(text[:cellBytes], "") + "…"
+			}
+			cells[c] = &text
+		}
 	}
 	return cells
 }
@@ -59,7 +84,7 @@ func spell(t *types.Type, x any) string {
 	case nil:
 		return "null"
 	case []byte:
-		return string(value.AppendHex(nil, x[:min(len(x), cellWidth)]))
+		return string(value.AppendHex(nil, x[:min(len(x), cellBytes)]))
 	case float64:
 		return string(value.AppendFloat64(nil, x))
 	case float32:
@@ -71,7 +96,7 @@ func spell(t *types.Type, x any) string {
 			return spell(t.Args[0], x[0]) + ": " + spell(t.Args[1], x[1])
 		}
 		var items []string
-		for _, item := range x[:min(len(x), cellWidth)] {
+		for _, item := range x[:min(len(x), cellBytes)] {
 			items = append(items, spell(t.Element(), item))
 		}
 		return "[" + strings.Join(items, ", ") + "]"

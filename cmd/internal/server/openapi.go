@@ -150,7 +150,8 @@ func (s schemas) fields(t reflect.Type) object {
 			continue
 		}
 		properties[name] = described(field.Tag.Get("doc"), s.of(field.Type))
-		if !strings.Contains(options, "omit") {
+		_, behindPointer := reflect.Zero(t).FieldByIndexErr(field.Index)
+		if !strings.Contains(options, "omit") && behindPointer == nil {
 			required = append(required, name)
 		}
 	}

@@ -52,6 +52,10 @@ func (s *Server) routes() []route {
 		s.jobRoutes(),
 		s.eventRoutes(),
 		s.scheduleRoutes(),
+		s.fileRoutes(),
+		s.previewRoutes(),
+		s.linkRoutes(),
+		s.catalogRoutes(),
 		pageRoutes(),
 	)
 }
