@@ -167,8 +167,8 @@ func TestTheOpenAPIDocumentIsTrue(t *testing.T) {
 	e.exploreJobs()
 	e.exploreStreams()
 	e.exploreSchedules()
-	e.exploreData()
 	e.exploreService()
+	e.exploreData()
 	for id, op := range e.operations {
 		if !op.called {
 			t.Errorf("no call of %s has succeeded", id)
