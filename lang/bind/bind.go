@@ -39,6 +39,8 @@ type Environment struct {
 	// Tolerate, if not nil, hears of each missing thing that binding can go on
 	// without, and says whether it should. The plan is then not fit to run.
 	Tolerate func(*diag.Lack) bool
+	// Session, if not nil, has the cells before this one, and Bind adds to it.
+	Session *Session
 
 	inspector *inspector // set by Inspect
 }

@@ -17,6 +17,9 @@ func (b *binder) extract(e *syntax.Extract) (plan.Node, error) {
 		return nil, err
 	}
 	node, err := b.scan(e)
+	if err == nil && !b.checking {
+		err = b.cells.noteReads(node.Paths)
+	}
 	if err != nil || node.Extractor.Remote {
 		return node, err
 	}

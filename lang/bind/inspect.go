@@ -29,6 +29,8 @@ type Inspection struct {
 	HiddenCode bool
 	// HiddenCatalog is set if there may be objects that its Catalog does not show.
 	HiddenCatalog bool
+	// Cells is set if the script is a session's cells, in which names can be defined anew.
+	Cells bool
 }
 
 // Findings are the results of Inspect.

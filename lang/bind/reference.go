@@ -45,6 +45,8 @@ func (b *binder) reference(r *syntax.Reference) (plan.Node, error) {
 func (b *binder) variableRows(name string, at diag.Span) (plan.Node, error) {
 	b.seeRowset(at)
 	switch d, declared := b.declared(name); {
+	case b.brokenName(name) != nil:
+		return nil, b.brokenName(name)
 	case b.rowsets[name] != nil:
 		return b.use(b.rowsets[name]), nil
 	case b.scalars[name] != nil:

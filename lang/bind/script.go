@@ -16,6 +16,9 @@ import (
 // Bind checks a script and returns its plan, not yet optimized.
 func Bind(script *syntax.Script, env *Environment) (*plan.Script, error) {
 	j := newJob(env, cmp.Or(env.Plan, &plan.Script{}), cmp.Or(env.Catalog, catalog.NewDraft(nil)))
+	if script.Cells != nil {
+		return j.bindCells(script)
+	}
 	b := j.newBinder(catalog.Name{Database: catalog.Master, Schema: catalog.DefaultSchema})
 	if err := b.checkParameters(script); err != nil {
 		return nil, err
@@ -31,6 +34,7 @@ type job struct {
 	env     *Environment
 	plan    *plan.Script
 	catalog *catalog.Draft
+	cells   *cells // nil for a plain script
 
 	heights map[*plan.Rowset]int
 	written map[string]diag.Span     // the OUTPUT of each path
@@ -93,8 +97,12 @@ func (b *binder) statements(list []syntax.Statement) error {
 	if b.recovers() {
 		return b.inspectAll(list)
 	}
+	bind := b.statement
+	if b.cells != nil && b.depth == 0 {
+		bind = b.cellStatement
+	}
 	for _, statement := range list {
-		if err := b.statement(statement); err != nil || b.returned {
+		if err := bind(statement); err != nil || b.returned {
 			return err
 		}
 	}

@@ -67,6 +67,7 @@ func (b *binder) checkNewName(name *syntax.VariableName) error {
 	switch {
 	case strings.HasPrefix(name.Name, "@@"):
 		return diag.Errorf(name.At, "names that start with @@ belong to the system").WithFix("write %s", name.Name[1:])
+	case b.redefinable(name.Name):
 	case b.scalars[name.Name] != nil:
 		return diag.Errorf(name.At, "%s is already declared, and a variable cannot change", name.Name).WithFix("choose another name")
 	case b.rowsets[name.Name] != nil:
@@ -233,6 +234,8 @@ func (b *binder) scalar(v *syntax.Variable) (plan.Expr, error) {
 	switch e := b.scalars[v.Name]; {
 	case v.Package != "":
 		return b.imported(v)
+	case b.brokenName(v.Name) != nil:
+		return nil, b.brokenName(v.Name)
 	case e != nil:
 		return usedAt(e, v.At), nil
 	case v.Name == "@@JobInfo":

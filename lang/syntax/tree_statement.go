@@ -7,6 +7,8 @@ type Script struct {
 	Source     *diag.Source
 	Statements []Statement
 	Comments   []diag.Span
+	// Cells has the Statements again, cell by cell, if they are not those of a plain script.
+	Cells [][]Statement
 }
 
 // Statement is a U-SQL statement. Its span stops before the semicolon.

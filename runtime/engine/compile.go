@@ -27,7 +27,7 @@ import (
 )
 
 // Script is a script's name, for messages, and its bytes as they were saved:
-// UTF-8, or UTF-16 with a byte order mark.
+// UTF-8, or UTF-16 with a byte order mark. If the name ends in .ipynb, they are a notebook.
 type Script struct {
 	Name string
 	Text []byte
@@ -73,12 +73,18 @@ func (s Script) parse() (*syntax.Script, error) {
 	if err != nil {
 		return nil, err
 	}
+	if syntax.IsNotebook(s.Name) {
+		return syntax.ParseNotebook(source)
+	}
 	return syntax.Parse(source)
 }
 
 // CheckSyntax returns the mistakes in a script's grammar, joined: the first of each statement.
 func CheckSyntax(ctx context.Context, script Script) error {
 	_, err := supervise(ctx, func() (*syntax.Script, error) {
+		if syntax.IsNotebook(script.Name) {
+			return script.parse()
+		}
 		source, err := syntax.Decode(script.Name, script.Text)
 		if err != nil {
 			return nil, err
@@ -107,7 +113,8 @@ type Job struct {
 	stages  *stage.Graph
 	answers *answers // nil unless it is for a cluster
 
-	bind func(*syntax.Script, *bind.Environment) (*plan.Script, error)
+	parse func() (*syntax.Script, error)
+	bind  func(*syntax.Script, *bind.Environment) (*plan.Script, error)
 }
 
 // Compile checks and plans a script. It lists the input files but opens none.
@@ -122,13 +129,13 @@ func newJob(root *storage.Root, script Script, options Options) *Job {
 	}
 	// The time is in whole microseconds, since most databases hold nothing finer.
 	now := time.Now().UTC().Truncate(time.Microsecond)
-	return &Job{root: root, options: options, now: now, script: script, warned: map[string]bool{}, bind: bind.Bind, increment: whole{}}
+	return &Job{root: root, options: options, now: now, script: script, warned: map[string]bool{}, parse: script.parse, bind: bind.Bind, increment: whole{}}
 }
 
 // compiled returns a copy of the job that is compiled for the newest catalog.
 func (j Job) compiled(ctx context.Context) (*Job, error) {
 	return supervise(ctx, func() (*Job, error) {
-		tree, err := j.script.parse()
+		tree, err := j.parse()
 		if err != nil {
 			return nil, err
 		}

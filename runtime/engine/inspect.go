@@ -27,7 +27,7 @@ import (
 func Mistakes(ctx context.Context, root *storage.Root, script Script, options Options, failure error) error {
 	first, blamed := errors.AsType[*diag.Diagnostic](failure)
 	source, err := syntax.Decode(script.Name, script.Text)
-	if partial := errors.Is(failure, ErrNeedsUserCode); err != nil || !partial && (!blamed || first.Span.Source == nil) {
+	if partial := errors.Is(failure, ErrNeedsUserCode); err != nil || syntax.IsNotebook(script.Name) || !partial && (!blamed || first.Span.Source == nil) {
 		return failure
 	}
 	all, err := supervise(ctx, func() ([]*diag.Diagnostic, error) {
@@ -72,6 +72,7 @@ func inOrder(all []*diag.Diagnostic) []*diag.Diagnostic {
 type Draft struct {
 	Source        *diag.Source
 	HasCodeBehind bool
+	Cells         bool // as in bind.Inspection
 	// Cursor, if above 0, is the offset of a name to describe.
 	Cursor int
 }
@@ -112,7 +113,7 @@ func Inspect(ctx context.Context, where storage.Config, draft Draft, options Opt
 		}
 		tree, mistakes := syntax.ParseAll(draft.Source)
 		findings, err := bind.Inspect(tree, env, bind.Inspection{
-			Draft: true, Cursor: draft.Cursor, HiddenCode: draft.HasCodeBehind, HiddenCatalog: local.root == nil,
+			Draft: true, Cells: draft.Cells, Cursor: draft.Cursor, HiddenCode: draft.HasCodeBehind, HiddenCatalog: local.root == nil,
 		})
 		if err != nil {
 			return nil, err

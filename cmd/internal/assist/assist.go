@@ -20,6 +20,7 @@ import (
 type Script struct {
 	Name, Text    string
 	HasCodeBehind bool
+	Cells         bool // Text is a session's cells, in which names can be defined anew
 	Storage       storage.Config
 	Options       engine.Options // for its formats
 }
@@ -27,7 +28,7 @@ type Script struct {
 func (s Script) source() *diag.Source { return &diag.Source{Name: s.Name, Text: s.Text} }
 
 func (s Script) inspect(ctx context.Context, cursor int) (*bind.Findings, error) {
-	return engine.Inspect(ctx, s.Storage, engine.Draft{Source: s.source(), HasCodeBehind: s.HasCodeBehind, Cursor: cursor}, s.Options)
+	return engine.Inspect(ctx, s.Storage, engine.Draft{Source: s.source(), HasCodeBehind: s.HasCodeBehind, Cells: s.Cells, Cursor: cursor}, s.Options)
 }
 
 // Diagnose returns the errors and warnings, in order. One that is in a body

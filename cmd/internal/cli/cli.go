@@ -54,7 +54,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(runCommand(), checkCommand(), explainCommand(), previewCommand(), catalogCommand(), testCommand(), versionCommand())
 	root.AddCommand(serveCommand(), workerCommand(), submitCommand(), jobCommand(), scheduleCommand(), tokenCommand())
 	root.AddCommand(streamCommand())
-	root.AddCommand(initCommand(), buildCommand(), fmtCommand(), lspCommand())
+	root.AddCommand(initCommand(), buildCommand(), fmtCommand(), lspCommand(), shellCommand(), kernelCommand())
 	root.AddCommand(lsCommand(), cpCommand(), waitCommand())
 	root.AddCommand(sparkCommand())
 	root.SetArgs(args)

@@ -60,7 +60,7 @@ func newJob() *job {
 func (j *job) compileFlags(command *cobra.Command) {
 	j.projectFlags(command)
 	j.paramFlag(command.Flags())
-	command.ValidArgsFunction = cobra.FixedCompletions([]string{"usql"}, cobra.ShellCompDirectiveFilterFileExt)
+	command.ValidArgsFunction = cobra.FixedCompletions([]string{"usql", "ipynb"}, cobra.ShellCompDirectiveFilterFileExt)
 }
 
 func (j *job) paramFlag(flags *pflag.FlagSet) {

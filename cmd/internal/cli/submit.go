@@ -128,6 +128,8 @@ func sourceText(ctx context.Context, script engine.Script) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
+	case syntax.IsNotebook(script.Name):
+		return syntax.StripNotebook(source)
 	case source.Text == "":
 		return "", diag.DataErrorf(diag.Place{File: script.Name}, "the script is empty")
 	case !utf8.ValidString(source.Text):

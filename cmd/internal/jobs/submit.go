@@ -147,7 +147,7 @@ func (s *Service) task(mode worker.Mode, submission api.Submission) *worker.Task
 // withDefaults fills in a submission, and holds it to this server's limits.
 func (s *Service) withDefaults(given api.Submission) api.Submission {
 	given.ScriptName = cmp.Or(given.ScriptName, "script.usql")
-	given.Name = cmp.Or(given.Name, strings.TrimSuffix(path.Base(strings.ReplaceAll(given.ScriptName, `\`, "/")), ".usql"), "script")
+	given.Name = cmp.Or(given.Name, strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(given.ScriptName, `\`, "/")), ".usql"), ".ipynb"), "script")
 	given.Priority = cmp.Or(given.Priority, api.Normal)
 	given.Limits = api.Limits{
 		MemoryBytes: atMost(given.Limits.MemoryBytes, s.Limits.MemoryBytes),
