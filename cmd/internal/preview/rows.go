@@ -25,7 +25,7 @@ func HTML(shown *engine.Shown) string {
 		if shown.Columns[c].Type.IsNumeric() {
 			side = "right"
 		}
-		fmt.Fprintf(&b, `<%s style="text-align:%s;%s">%s</%[1]s>`, tag, side, style, escape(text))
+		fmt.Fprintf(&b, `<%s style="text-align:%s;%s">%s</%[1]s>`, tag, side, style, html.EscapeString(visible(text)))
 	}
 	// The classes keep MathJax from taking $ and \ for formulas.
 	b.WriteString(`<table class="tex2jax_ignore mathjax_ignore"><thead><tr>`)
@@ -39,12 +39,12 @@ func HTML(shown *engine.Shown) string {
 	b.WriteString("</tr></thead><tbody>\n")
 	for row := range int32(shown.Rows.Size) {
 		b.WriteString("<tr>")
-		for c, v := range shown.Rows.Columns {
-			style := "white-space:pre-wrap"
-			if v.IsNull(row) {
-				style = "font-style:italic;opacity:.5"
+		for c, text := range spellRow(shown.Rows.Columns, row) {
+			if text == nil {
+				cell("td", c, "font-style:italic;opacity:.5", "null")
+			} else {
+				cell("td", c, "white-space:pre-wrap", *text)
 			}
-			cell("td", c, style, spell(v.Type, v.Get(row)))
 		}
 		b.WriteString("</tr>\n")
 	}
@@ -53,12 +53,4 @@ func HTML(shown *engine.Shown) string {
 		fmt.Fprintf(&b, "<p>The first %d rows; there are more.</p>", shown.Rows.Size)
 	}
 	return b.String()
-}
-
-func escape(text string) string {
-	const longest = 500
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return html.EscapeString(visible(text))
 }

@@ -85,6 +85,10 @@ func spell(t *types.Type, x any) string {
 		return "null"
 	case []byte:
 		return string(value.AppendHex(nil, x[:min(len(x), cellBytes)]))
+	case uint16:
+		if t.Kind == types.KindChar {
+			return string(rune(x))
+		}
 	case float64:
 		return string(value.AppendFloat64(nil, x))
 	case float32:
