@@ -107,8 +107,23 @@ func TestJobsOnSpark(t *testing.T) {
 	}
 	s.until("nothing of Spark remains", tidy)
 
-	id = s.submit(api.Submission{Script: sums, Cluster: "full"})
-	s.until("Spark's driver runs", driving)
+	// Its server is killed, and then it is cancelled, while executors work.
+	id = s.submit(api.Submission{Script: unending, Cluster: "small"})
+	working := func(attempt int) {
+		s.until("executors work", func() bool {
+			if job := s.job(id); job.State.Ended() {
+				t.Fatalf("got %+v", job.Job)
+			} else if job.Attempts == attempt && job.Stages != nil {
+				return job.Stages[0].State == api.Succeeded
+			}
+			return false
+		})
+	}
+	working(1)
+	s.stop(syscall.SIGKILL)
+	s.until("nothing of Spark remains", tidy)
+	s = site.startServer("--concurrency", "1")
+	working(2)
 	if job = s.await(s.submit(api.Submission{Script: sums})); job.State != api.Succeeded { // in the only local slot
 		t.Errorf("got %+v", job.Job)
 	}

@@ -49,6 +49,10 @@ func (s stagedOutputter) Create(ctx context.Context, _ string, to io.Writer) (fo
 		}
 	case "break":
 		return nil, errors.New("the disk is on fire")
+	case "break until gate":
+		if _, err := os.Stat(filepath.Join(folder, "gate")); err != nil {
+			return nil, errors.New("the disk is on fire")
+		}
 	case "crash":
 		os.Exit(42)
 	case "chatter":

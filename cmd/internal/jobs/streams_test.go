@@ -143,6 +143,20 @@ func TestAStreamRestartsAfterFailuresOfTheEnvironment(t *testing.T) {
 	})
 }
 
+func TestAStreamRecoversWithItsEnvironment(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		b.RestartDelay = 50 * time.Millisecond
+		b.arrive("a", "10:01", "10:25")
+		id := b.submit(counting("break until gate"))
+		b.start()
+		b.until("it has waited to restart", func() bool { return must(b.Job(b.ctx, id)).Attempts >= 3 })
+		b.write("gate", "")
+		if job := b.batch(id, 1); job.Error != "" || !job.Stream.Restart.IsZero() || job.Stream.LastBatch.WrittenRows != 1 {
+			t.Errorf("got %+v with %+v", job.Job, job.Stream)
+		}
+	})
+}
+
 // TestWhatFollowsAStreamsAttempt concludes attempts that never ran.
 func TestWhatFollowsAStreamsAttempt(t *testing.T) {
 	onBoth(t, func(t *testing.T, b *bench) {
