@@ -13,6 +13,7 @@ import { figures, hasEnded, jobBadge, timeline } from '../parts/job-summary.js';
 import { outputTable } from '../parts/outputs.js';
 
 const shownWarnings = 3;
+const mostLogLines = 20000; // a stream's never end
 
 export async function jobPage({ name: id, query, signal }) {
   const path = `/jobs/${encodeURIComponent(id)}`;
@@ -42,7 +43,7 @@ export async function jobPage({ name: id, query, signal }) {
     graph.show(job);
     patch(noGraph, !job.stages && noStages(job));
     patch(stages, job.stages ? stageTable(job.stages) : noStages(job));
-    patch(outputs, job.outputs ? outputTable(job.outputs) : empty('file', 'No outputs', hasEnded(job) ? 'This job wrote no file or table.' : 'They appear together, when the job succeeds.'));
+    patch(outputs, job.outputs ? outputTable(job.outputs) : empty('file', 'No outputs', job.stream ? 'Those of the latest batch show here.' : hasEnded(job) ? 'This job wrote no file or table.' : 'They appear together, when the job succeeds.'));
     patch(details, jobFacts(job));
     if (marked !== (marked = JSON.stringify(job.diagnostics ?? []))) patch(script, sources(submission, job.diagnostics));
   }
@@ -53,8 +54,9 @@ export async function jobPage({ name: id, query, signal }) {
 }
 
 function jobHeading(job, submission, path) {
-  const cancel = () => ask('Cancel this job?', h('p', h('strong', job.name), ' will stop, and what it has not committed is dropped.'),
-    'Stop the job', () => call('POST', `${path}/cancel`), 'danger');
+  const noun = job.stream ? 'stream' : 'job', [stop, again] = job.stream ? ['Stop', 'Start again'] : ['Cancel', 'Rerun'];
+  const cancel = () => ask(`${stop} this ${noun}?`, h('p', h('strong', job.name), ' will stop, and what it has not committed is dropped.'),
+    `Stop the ${noun}`, () => call('POST', `${path}/cancel`), 'danger');
   const rerun = async () => go(['jobs', (await call('POST', `${path}/rerun`)).id]);
   return heading(job.name, {
     above: crumbs(['Jobs', href('jobs')]),
@@ -62,7 +64,7 @@ function jobHeading(job, submission, path) {
     below: ['Queued ', when(job.queued), ' by ', job.schedule ? ['the schedule ', h('a', { href: href(['schedules', job.schedule]) }, job.schedule)] : job.submitter],
     actions: may('submitter') && [
       button('Open in editor', () => openInEditor(submission), { icon: 'editor' }),
-      hasEnded(job) ? button('Rerun', rerun, { icon: 'again' }) : !job.cancelling && button('Cancel', cancel, { icon: 'stop' }),
+      hasEnded(job) ? button(again, rerun, { icon: 'again' }) : !job.cancelling && button(stop, cancel, { icon: 'stop' }),
     ],
   });
 }
@@ -77,6 +79,7 @@ function jobNotices({ diagnostics = [], error, state }, goTo) {
 }
 
 function noStages(job) {
+  if (job.stream) return empty('jobs', 'No batch has run since it started', 'The graph is that of the latest batch.');
   if (job.state === 'queued') return empty('queued', 'Waiting for its turn', 'The graph appears when the job has compiled.');
   return hasEnded(job) ? empty('jobs', 'No stages', 'This job moved no rows.') : empty('running', 'Compiling', 'The graph appears in a moment.');
 }
@@ -84,6 +87,8 @@ function noStages(job) {
 const jobFacts = job => facts(
   ['Id', h('code', job.id)],
   ['Kind', job.kind],
+  ['Cluster', job.cluster],
+  ['Checkpoint', job.stream?.checkpoint],
   ['Submitter', job.submitter],
   ['Queued', dateTime(job.queued)],
   ['Ended', job.ended && dateTime(job.ended)],
@@ -104,6 +109,7 @@ function logView() {
     if (!last) lines.replaceChildren();
     last = number;
     lines.append(h('div.entry', h('time', { title: dateTime(time) }, timeOfDay(time)), h('span', text)));
+    if (lines.childElementCount > mostLogLines) lines.firstChild.remove();
   }
   return { element: h('div.log', { tabindex: 0, role: 'log' }, lines), add };
 }

@@ -4,9 +4,10 @@ import { debounce, every, h, patch } from '../lib/dom.js';
 import { duration, when } from '../lib/format.js';
 import { href, remember } from '../lib/router.js';
 import { complain, empty, heading, linkButton, pager, select, table } from '../lib/widgets.js';
-import { jobBadge, runTime } from '../parts/job-summary.js';
+import { jobBadge, kindNote, runTime } from '../parts/job-summary.js';
 
 const states = [['', 'Any state'], ['queued,running', 'Not ended'], ['queued', 'Queued'], ['running', 'Running'], ['succeeded', 'Succeeded'], ['failed', 'Failed'], ['cancelled', 'Cancelled']];
+const kinds = [['', 'Any kind'], ['batch', 'On the server'], ['spark', 'On a cluster'], ['stream', 'Streams']];
 const periods = [['', 'Any time'], ['1', 'Last hour'], ['24', 'Last 24 hours'], ['168', 'Last 7 days'], ['720', 'Last 30 days']];
 
 const newJob = () => may('submitter') && linkButton('New job', href('editor'), { icon: 'plus', kind: 'primary' });
@@ -42,6 +43,7 @@ function filterForm(filter, oninput) {
   return h('form.filters', { role: 'search', oninput, onsubmit: event => event.preventDefault() },
     text('name', 'Search by name'),
     select({ name: 'state', 'aria-label': 'State' }, states, filter.state),
+    select({ name: 'kind', 'aria-label': 'Kind' }, kinds, filter.kind),
     select({ name: 'hours', 'aria-label': 'Queued in' }, periods, filter.hours),
     text('submitter', 'Submitter'), text('schedule', 'Schedule'));
 }
@@ -54,7 +56,7 @@ function nothing(filter) {
 
 const jobTable = jobs => table(jobs,
   ['State', jobBadge],
-  ['Name', job => [h('a.main.clip', { href: href(['jobs', job.id]) }, job.name), job.error && h('span.clip.hint', job.error)], 'grow'],
+  ['Name', job => [h('a.main.clip', { href: href(['jobs', job.id]) }, job.name), [kindNote(job), job.error].map(note => note && h('span.clip.hint', note))], 'grow'],
   ['Started by', job => job.schedule ? h('a', { href: href(['schedules', job.schedule]) }, job.schedule) : job.submitter, 'extra short'],
   ['Queued', job => when(job.queued), 'muted'],
   ['Run time', runTime, 'number extra'],

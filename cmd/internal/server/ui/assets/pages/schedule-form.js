@@ -14,7 +14,7 @@ const examples = [['*/15 * * * *', 'Every 15 minutes'], ['@hourly', 'Every hour'
 export async function scheduleFormPage({ name, query, signal }) {
   const schedule = name ? await get(schedulePath(name), {}, signal)
     : { job: query.from === 'editor' ? loadDraft() : { script: '' }, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone };
-  const job = new SubmissionForm(schedule.job, ['A value may use ', h('code', '{time:yyyy-MM-dd}'), ', ', h('code', '{time-1d:yyyy-MM-dd}'), ' and ', h('code', '{file}'), '.']);
+  const job = new SubmissionForm(schedule.job, ['A value may use ', h('code', '{time:yyyy-MM-dd}'), ', ', h('code', '{time-1d:yyyy-MM-dd}'), ' and ', h('code', '{file}'), '.'], false);
   const outcome = h('div.stack'), save = h('button.button.primary', 'Save');
 
   async function store() {

@@ -47,6 +47,7 @@ const scheduleFacts = schedule => facts(
   ['Next', schedule.next && dateTime(schedule.next)],
   ['If the last run is not over', new Map(overlapRules).get(schedule.overlap ?? 'wait')],
   ['Missed times', schedule.cron && new Map(missedRules).get(schedule.missed ?? 'latest')],
+  ['Cluster', schedule.job.cluster],
   ['Retries', String(schedule.retries ?? 0)],
   ...Object.entries(schedule.job.parameters ?? {}).map(([name, value]) => [`@${name}`, h('code', value)]));
 

@@ -5,6 +5,7 @@ import { session } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
 import { bytes, duration, sentence } from '../lib/format.js';
 import { button, card, field, select } from '../lib/widgets.js';
+import { modeFields, readMode } from './run-mode.js';
 
 const placeholder = `// Write or paste a script, or open a file.
 // The preview of a file in Data writes its EXTRACT for you.`;
@@ -22,6 +23,7 @@ export class SubmissionForm {
   #values;
   #declared;
   #parameterHint;
+  #mayStream;
   #parameters = h('div.padded.stack');
   #settings = h('div.padded.stack');
   #files = h('div.file-name');
@@ -29,7 +31,8 @@ export class SubmissionForm {
   scriptCard = card(null, this.#files, this.editor.element);
   sideCards = [card('Parameters', this.#parameters), card('Settings', this.#settings)];
 
-  constructor(submission, parameterHint = 'Leave one empty to keep its default.') {
+  constructor(submission, parameterHint = 'Leave one empty to keep its default.', mayStream = true) {
+    this.#mayStream = mayStream;
     this.#parameterHint = parameterHint;
     this.editor.element.addEventListener('input', () => this.#showParameters());
     this.load(submission);
@@ -42,7 +45,7 @@ export class SubmissionForm {
     this.editor.text = submission.script;
     this.#showFiles();
     this.#showParameters();
-    fill(this.#settings, settingFields(submission));
+    fill(this.#settings, settingFields(submission), modeFields(submission, this.#mayStream));
   }
 
   /** The submission. It keeps whatever the form has no field for. */
@@ -50,11 +53,12 @@ export class SubmissionForm {
     const value = name => this.#settings.querySelector(`[name=${name}]`).value;
     return {
       ...this.#original,
+      ...readMode(value, this.#original),
       script: this.editor.text,
       name: value('job').trim(),
       priority: value('priority'),
       parameters: Object.fromEntries([...this.#values].filter(([name]) => this.#declared.has(name))),
-      limits: { memoryBytes: Math.round(value('memory') * MiB), threads: Number(value('threads')), seconds: value('minutes') * 60 },
+      limits: { memoryBytes: Math.round(value('memory') * MiB), threads: Number(value('threads')), seconds: value('mode') === 'stream' ? 0 : value('minutes') * 60 },
     };
   }
 
