@@ -1,5 +1,7 @@
 package lsp
 
+import "github.com/sourcegraph/jsonrpc2"
+
 // The parts of the Language Server Protocol, version 3.17, that the server uses.
 
 // position counts from 0, and its characters are UTF-16 units.
@@ -35,6 +37,7 @@ type params struct {
 		Text  string
 	}
 	Position position
+	ID       jsonrpc2.ID // of the request to cancel
 
 	RootURI          string
 	WorkspaceFolders []struct{ URI string }
@@ -49,10 +52,11 @@ type params struct {
 type object = map[string]any
 
 const (
-	incrementalSync = 2
-	severityError   = 1
-	severityWarning = 2
-	notInitialized  = -32002
+	incrementalSync  = 2
+	severityError    = 1
+	severityWarning  = 2
+	notInitialized   = -32002
+	requestCancelled = -32800
 )
 
 type diagnostic struct {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -35,27 +36,24 @@ type Server struct {
 	folders           []string
 	markdown, started bool
 
+	due   sync.WaitGroup // the answers and diagnostics that are not sent yet
+	turns chan struct{}  // the other requests wait, so that cancelling them saves their work
+
 	mu        sync.Mutex
+	cancels   map[jsonrpc2.ID]context.CancelFunc
 	stopping  bool
 	documents map[string]*document
 	unchecked []string      // the URIs whose diagnostics are out of date
 	work      chan struct{} // tells that there are some
 }
 
-type stream struct {
-	io.Reader
-	io.Writer
-}
-
-func (stream) Close() error { return nil }
-
 // Serve answers messages until the client exits or ctx ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.documents, s.work = map[string]*document{}, make(chan struct{}, 1)
+	s.cancels, s.turns = map[jsonrpc2.ID]context.CancelFunc{}, make(chan struct{}, runtime.GOMAXPROCS(0))
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
-	messages := jsonrpc2.NewBufferedStream(stream{in, out}, jsonrpc2.VSCodeObjectCodec{})
-	conn := jsonrpc2.NewConn(serving, messages, s, jsonrpc2.SetLogger(s.Log))
+	conn := jsonrpc2.NewConn(serving, newStream(in, out, s.due.Wait), s, jsonrpc2.SetLogger(s.Log))
 	defer conn.Close()
 	go s.publish(serving, conn)
 	select {
@@ -80,10 +78,15 @@ func (s *Server) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 	}
 	switch {
 	case request.Method == "exit":
+		s.due.Wait()
 		conn.Close()
+	case request.Notif && request.Method == "$/cancelRequest":
+		s.cancel(p.ID)
+	case !request.Notif && (request.Method == "initialize" || request.Method == "shutdown"): // nothing may overtake these
+		s.due.Wait()
+		reply(ctx, conn, request.ID, s.answerer(request.Method, p, malformed))
 	case !request.Notif:
-		answer := s.answerer(request.Method, p, malformed)
-		go s.reply(ctx, conn, request.ID, answer)
+		s.start(ctx, conn, request.ID, s.answerer(request.Method, p, malformed))
 	case malformed == nil && s.started:
 		s.notified(request.Method, p)
 	}
@@ -118,20 +121,53 @@ func (s *Server) answerer(method string, p params, malformed error) answerer {
 	case d == nil:
 		return refusal(jsonrpc2.CodeInvalidParams, p.TextDocument.URI+" is not open")
 	}
-	return func(ctx context.Context) (any, error) { return feature(s, ctx, d, d.offset(p.Position)) }
+	return func(ctx context.Context) (any, error) {
+		select {
+		case s.turns <- struct{}{}:
+			defer func() { <-s.turns }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		ctx, stop := context.WithTimeout(ctx, patience)
+		defer stop()
+		return feature(s, ctx, d, d.offset(p.Position))
+	}
 }
 
-func (s *Server) reply(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID, answer answerer) {
-	waiting, stop := context.WithTimeout(ctx, patience)
-	defer stop()
+// start answers a request on a goroutine, until it is cancelled.
+func (s *Server) start(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID, answer answerer) {
+	ctx, cancel := context.WithCancel(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cancels[id] = cancel
+	s.due.Go(func() {
+		reply(ctx, conn, id, func(ctx context.Context) (any, error) {
+			defer s.cancel(id) // before the client can use the ID again
+			return answer(ctx)
+		})
+	})
+}
+
+func (s *Server) cancel(id jsonrpc2.ID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cancel := s.cancels[id]; cancel != nil {
+		cancel()
+		delete(s.cancels, id)
+	}
+}
+
+func reply(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID, answer answerer) {
 	var result any
 	err := diag.Recover(func() (err error) {
-		result, err = answer(waiting)
+		result, err = answer(ctx)
 		return err
 	})
 	// Sending fails only if the client is gone, which ends Serve.
 	if refused, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		_ = conn.ReplyWithError(ctx, id, refused)
+	} else if errors.Is(err, context.Canceled) {
+		_ = conn.ReplyWithError(ctx, id, &jsonrpc2.Error{Code: requestCancelled, Message: "the request is cancelled"})
 	} else if err != nil {
 		_ = conn.ReplyWithError(ctx, id, &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: err.Error()})
 	} else {
@@ -186,6 +222,7 @@ func (s *Server) notified(method string, p params) {
 func (s *Server) recheck(uri string) {
 	if !slices.Contains(s.unchecked, uri) {
 		s.unchecked = append(s.unchecked, uri)
+		s.due.Add(1)
 	}
 	select {
 	case s.work <- struct{}{}:
@@ -213,6 +250,7 @@ func (s *Server) publish(ctx context.Context, conn *jsonrpc2.Conn) {
 			if s.document(uri) == d { // else the places are stale, and it is due again
 				_ = conn.Notify(ctx, "textDocument/publishDiagnostics", message) // as in reply
 			}
+			s.due.Done()
 		}
 	}
 }

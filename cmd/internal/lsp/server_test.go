@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log"
 	"net"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 // client talks to a Server as an editor does.
 type client struct {
 	*testing.T
+	server    *Server
 	conn      *jsonrpc2.Conn
 	published chan string
 	ended     chan error
@@ -25,8 +27,8 @@ type client struct {
 
 func connect(t *testing.T) *client {
 	ours, theirs := net.Pipe()
-	c := &client{T: t, published: make(chan string, 100), ended: make(chan error, 1)}
-	go func() { c.ended <- (&Server{Log: log.Default()}).Serve(t.Context(), theirs, theirs) }()
+	c := &client{T: t, server: &Server{Log: log.Default()}, published: make(chan string, 100), ended: make(chan error, 1)}
+	go func() { c.ended <- c.server.Serve(t.Context(), theirs, theirs) }()
 	c.conn = jsonrpc2.NewConn(t.Context(), jsonrpc2.NewBufferedStream(ours, jsonrpc2.VSCodeObjectCodec{}), c)
 	t.Cleanup(func() { c.conn.Close() })
 	return c
@@ -131,4 +133,48 @@ func TestLifecycle(t *testing.T) {
 	if err := <-c.ended; !errors.Is(err, ErrAbandoned) {
 		t.Error(err)
 	}
+}
+
+// piped gives a server all its messages at once, and returns what it says.
+func piped(t *testing.T, messages ...string) (string, error) {
+	var in, out strings.Builder
+	for _, message := range messages {
+		fmt.Fprintf(&in, "content-length: %d\r\n\r\n%s", len(message), message)
+	}
+	err := (&Server{Log: log.Default()}).Serve(t.Context(), strings.NewReader(in.String()), &out)
+	return out.String(), err
+}
+
+func TestEveryRequestIsAnsweredBeforeTheEnd(t *testing.T) {
+	start := []string{
+		`{"id":1,"method":"initialize","params":{}}` + "\n",
+		`{nope`, `[]`, `null`, `{"id":7}`,
+		`{"method":"textDocument/didOpen","params":{"textDocument":{"uri":"untitled:1","text":"DECLARE @a = 1; DECLARE @b = @no;"}}}`,
+		`{"id":2,"method":"textDocument/hover","params":{"textDocument":{"uri":"untitled:1"},"position":{"character":9}}}`,
+	}
+	for _, end := range [][]string{nil, {`{"method":"exit"}`}, {`{"id":3,"method":"shutdown"}`, `{"method":"exit"}`}} {
+		said, err := piped(t, append(start, end...)...)
+		if shutDown := len(end) == 2; shutDown != (err == nil) || shutDown != strings.HasSuffix(said, `{"id":3,"result":null,"jsonrpc":"2.0"}`) {
+			t.Errorf("%s ends with %v after %s", end, err, said)
+		}
+		for _, phrase := range []string{"hoverProvider", "-32700", "-32600", `"id":7`, "there is no variable @no", "@a int = 1"} {
+			(&client{T: t}).want(said, phrase)
+		}
+	}
+}
+
+func TestCancelling(t *testing.T) {
+	c := connect(t)
+	c.ask("initialize", `{}`, "usql")
+	id := c.open(t.TempDir(), "DECLARE @a = 1;")
+	<-c.published
+	for range cap(c.server.turns) {
+		c.server.turns <- struct{}{}
+	}
+	hover, err := c.conn.DispatchCall(t.Context(), "textDocument/hover", json.RawMessage(`{`+id+`}}`), jsonrpc2.PickID(jsonrpc2.ID{Num: 9}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.notify("$/cancelRequest", `{"id":9}`)
+	c.want(fmt.Sprint(hover.Wait(t.Context(), nil)), "-32800")
 }
