@@ -8,7 +8,7 @@ import { lineElement, tokenize } from './highlight.js';
 export function diagnosticNotice(d, goTo) {
   const place = d.line && goTo && h('button.link', { type: 'button', onclick: () => goTo(d) }, `${d.file}, line ${d.line}`);
   const data = d.dataFile && h('span', d.dataFile, d.dataLine && `, line ${d.dataLine}`);
-  return notice(d.warning ? 'warning' : 'failed', h('strong', sentence(d.message)),
+  return notice(d.warning ? 'warning' : 'failed', h('strong', d.message), // it may start with a name, whose letter case matters
     d.fix && h('p', sentence(d.fix)), (place || data) && h('p.places', place, data));
 }
 

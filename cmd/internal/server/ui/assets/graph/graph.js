@@ -54,6 +54,7 @@ export class JobGraph {
   #draw() {
     if (!this.#nodes.length || this.#room() <= 0) return;
     const shape = JSON.stringify([this.#room(), this.#nodes.map(node => [node.id, node.needs])]);
+    const first = !this.#layout;
     if (shape !== this.#shape) [this.#shape, this.#layout] = [shape, layOut(this.#nodes, this.#room())];
     const { width, height, edges } = this.#layout;
     Object.assign(this.#canvas.style, { width: `${width}px`, height: `${height}px`, zoom: this.#scale() });
@@ -68,6 +69,13 @@ export class JobGraph {
       this.#nodes.map(node => this.#node(node)));
     const stage = this.#nodes.find(node => node.id === this.#selected)?.stage;
     patch(this.#detail, stage && stageTable([stage]));
+    if (first) this.#centre(this.#nodes[0]);
+  }
+
+  // The corner of a large graph is often empty.
+  #centre({ id, width, height }) {
+    const [left, top] = this.#layout.corners.get(id), view = this.#view;
+    view.scrollTo((left + width / 2) * this.#scale() - view.clientWidth / 2, (top + height / 2) * this.#scale() - view.clientHeight / 2);
   }
 
   #node(node) {

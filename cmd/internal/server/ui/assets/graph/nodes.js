@@ -4,7 +4,7 @@ import { bytes, compact, count, duration, number, sentence } from '../lib/format
 import { icon } from '../lib/icons.js';
 import { table } from '../lib/widgets.js';
 
-const stageSize = { width: 196, height: 86 }, dataSize = { width: 150, height: 46 };
+const stageSize = { width: 196, height: 86 }, dataSize = { width: 172, height: 46 };
 
 const isPattern = path => path.includes('{');
 

@@ -83,7 +83,8 @@ export class SubmissionForm {
   }
 
   #showParameters() {
-    const declared = externals(this.editor.text);
+    const given = Object.keys(this.#original.parameters ?? {}).map(name => [name, '']); // none may be lost for want of a field
+    const declared = new Map([...given, ...externals(this.editor.text)]);
     if (this.#declared && String([...declared]) === String([...this.#declared])) return;
     this.#declared = declared;
     const input = (name, placeholder) => h('input', {
