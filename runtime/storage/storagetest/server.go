@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,8 @@ type server struct {
 	// arguments gets a folder and free ports, of which the first is for the API.
 	arguments func(folder string, ports []string) []string
 	connect   func(endpoint string) (sdk, error)
+	// warm, if not nil, fails while a server that has taken one write would stall the next.
+	warm func(ctx context.Context, ports []string) error
 
 	once    sync.Once
 	err     error
@@ -41,7 +44,7 @@ var azurite = &server{
 }
 
 var seaweed = &server{
-	program: "weed", scheme: "s3", connect: connectS3,
+	program: "weed", scheme: "s3", connect: connectS3, warm: masterAssigns,
 	arguments: func(folder string, ports []string) []string {
 		arguments := []string{
 			"server", "-dir=" + folder, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", "-s3.port.iceberg=0",
@@ -54,6 +57,23 @@ var seaweed = &server{
 		}
 		return arguments
 	},
+}
+
+// masterAssigns asks SeaweedFS for room. Once it has a volume, its master refuses that
+// until it has led for 15 seconds, and writes that arrive meanwhile back off for longer.
+func masterAssigns(ctx context.Context, ports []string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://127.0.0.1:"+ports[2]+"/dir/assign?collection="+bucket, nil)
+	if err != nil {
+		return err
+	}
+	answer, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	if _ = answer.Body.Close(); answer.StatusCode != http.StatusOK {
+		return errors.New("its master answers " + answer.Status)
+	}
+	return nil
 }
 
 func (s *server) endpoint(address string) string { return "http://" + address + s.path }
@@ -121,12 +141,24 @@ func (s *server) run(process *exec.Cmd) error {
 
 // await returns once the server takes writes.
 func (s *server) await() error {
+	err := s.poll(func(ctx context.Context) error {
+		created := s.sdk.createBucket(ctx) // it fails if an earlier try has made it
+		if err := s.sdk.put(ctx, "ready", []byte("yes"), nil); err != nil {
+			return errors.Join(created, err)
+		}
+		return nil
+	})
+	if err != nil || s.warm == nil {
+		return err
+	}
+	return s.poll(func(ctx context.Context) error { return s.warm(ctx, s.ports) })
+}
+
+func (s *server) poll(try func(context.Context) error) error {
 	for deadline := time.Now().Add(3 * time.Minute); ; {
 		ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-		created := s.sdk.createBucket(ctx) // it fails if an earlier try has made it
-		err := s.sdk.put(ctx, "ready", []byte("yes"), nil)
-		cancel()
-		if err == nil {
+		err := try(ctx)
+		if cancel(); err == nil {
 			return nil
 		}
 		select {
@@ -135,7 +167,7 @@ func (s *server) await() error {
 		case <-time.After(100 * time.Millisecond):
 		}
 		if time.Now().After(deadline) {
-			return errors.Join(created, err)
+			return err
 		}
 	}
 }
