@@ -52,11 +52,14 @@ func (f *File) Storage() storage.Config {
 }
 
 // Find reads the nearest usql.toml at or above a folder. Without one, the File is empty.
-func Find(folder string) (*File, error) {
-	folder, err := filepath.Abs(folder)
+// It refuses a stranger's, such as anyone can leave in /tmp, which could send data and secrets anywhere.
+func Find(start string) (*File, error) {
+	folder, err := filepath.Abs(start)
 	for ; err == nil; folder = filepath.Dir(folder) {
 		path := filepath.Join(folder, Name)
-		if _, err := os.Lstat(path); err == nil {
+		if found, err := os.Lstat(path); err == nil && isStrangers(found, start) {
+			return nil, fmt.Errorf("%s belongs to another user\n  fix: if you trust it, name it with --config; else put a %s of your own in this folder", path, Name)
+		} else if err == nil {
 			return Read(path)
 		}
 		if filepath.Dir(folder) == folder {

@@ -23,13 +23,13 @@ func TestFind(t *testing.T) {
 		"adl://old" = "s3://bucket/$x"
 		'D:\data' = ".."
 		[connections]
-		far = "postgres://me:${WORD}@host/$${db}"
+		far = "postgres://me@host/${WORD}$${db}"
 		near = "sqlite:sales.db"`, "\n", "\r\n"))
 	got, err := Find(filepath.Join(folder, "deep", "er"))
 	want := &File{
 		Path: filepath.Join(folder, Name), DataRoot: filepath.Join(folder, "lake"),
 		Mounts:      map[string]string{"adl://old": "s3://bucket/$x", `D:\data`: filepath.Dir(folder)},
-		Connections: map[string]string{"far": `postgres://me:a"\n${B}@host/${db}`, "near": "sqlite:" + filepath.Join(folder, "sales.db")},
+		Connections: map[string]string{"far": `postgres://me@host/a"\n${B}${db}`, "near": "sqlite:" + filepath.Join(folder, "sales.db")},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
@@ -53,5 +53,31 @@ func TestErrors(t *testing.T) {
 		if _, err := Find(write(t, text)); err == nil || !strings.Contains(err.Error(), phrase) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v", text, err)
 		}
+	}
+}
+
+func TestAPasswordIsEscaped(t *testing.T) {
+	for password, want := range map[string]string{"p@s/s#w?o:r d": "p%40s%2Fs%23w%3Fo%3Ar%20d", "100%": "100%25", "p%40ss": "p%40ss"} {
+		t.Setenv("WORD", password)
+		if got, err := expand("mysql://me:${WORD}@host:${PORT_OF_THE_TEST:-1}/db"); err != nil || got != "mysql://me:"+want+"@host:1/db" {
+			t.Errorf("%s gave %s, %v", password, got, err)
+		}
+	}
+}
+
+func TestAStrangersFileIsRefused(t *testing.T) {
+	const stranger = 4321
+	folder := write(t, "data-root = 's3://theirs'")
+	if os.Chown(filepath.Join(folder, Name), stranger, -1) != nil {
+		t.Skip("only root can give a file away")
+	}
+	if _, err := Find(folder); err == nil || !strings.Contains(err.Error(), "--config") {
+		t.Errorf("got %v", err)
+	}
+	if err := os.Chown(folder, stranger, -1); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Find(folder); err != nil {
+		t.Errorf("in its owner's folder: %v", err)
 	}
 }

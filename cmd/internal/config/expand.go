@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -86,9 +87,27 @@ func expand(text string) (string, error) {
 		if !set && !hasFallback {
 			return "", fmt.Errorf("the environment variable %s is not set\n  fix: set it, or give a default, as in ${%s:-value}", name, name)
 		}
-		done.WriteString(before + cmp.Or(value, fallback))
+		done.WriteString(before)
+		if value = cmp.Or(value, fallback); isPassword(done.String(), rest) {
+			value = escapePassword(value)
+		}
+		done.WriteString(value)
 		text = rest
 	}
+}
+
+// isPassword reports whether what stands between two texts is the whole password of a URL.
+func isPassword(before, after string) bool {
+	_, user, isURL := strings.Cut(before, "://")
+	return isURL && strings.HasSuffix(user, ":") && !strings.ContainsAny(user, "/?") && strings.HasPrefix(after, "@")
+}
+
+// escapePassword takes a password as it is or as a URL has it. A % that starts no escape makes it the first.
+func escapePassword(password string) string {
+	if plain, err := url.PathUnescape(password); err == nil {
+		password = plain
+	}
+	return url.User(password).String()
 }
 
 func notInName(c rune) bool {
