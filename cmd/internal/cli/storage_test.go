@@ -107,6 +107,7 @@ func TestWait(t *testing.T) {
 	usql(t, "wait In --min-files 2", exitSuccess, "Found 2 files")
 	usql(t, "wait In/b.csv --timeout 20ms", exitScript, "has 0 of 1 file")
 	usql(t, "wait In --min-files 2 --min-size 5 --timeout 20ms --interval 1ms", exitScript, "of 2 files of at least 5 B")
+	usql(t, "wait In/b.csv --timeout 0.02 --interval 1", exitScript, "after 20ms")
 	usql(t, "wait In --interval 0s", exitUsage)
 	late := time.AfterFunc(20*time.Millisecond, func() { check(os.Rename("In", "Later")) })
 	defer late.Stop()

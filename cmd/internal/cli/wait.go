@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -22,7 +23,7 @@ type waiter struct {
 }
 
 func waitCommand() *cobra.Command {
-	w := &waiter{}
+	w := &waiter{wanted: transfer.Wanted{Interval: 2 * time.Second}}
 	command := &cobra.Command{
 		Use:     "wait PATH",
 		Short:   "Wait for input to arrive",
@@ -41,9 +42,22 @@ func waitCommand() *cobra.Command {
 		return nil
 	})
 	flags.IntVar(&w.wanted.Files, "min-files", 1, "wait for `N` files")
-	flags.DurationVar(&w.timeout, "timeout", 0, "give up after this long, such as 90s or 2h (default: never)")
-	flags.DurationVar(&w.wanted.Interval, "interval", 2*time.Second, "look this often")
+	flags.Func("timeout", "give up after this `duration`, such as 90s or 2h (default: never)", setSeconds(&w.timeout))
+	flags.Func("interval", "look again after this `duration` (default 2s)", setSeconds(&w.wanted.Interval))
 	return command
+}
+
+// setSeconds reads a duration whose unit may be left out, as for sleep and timeout.
+func setSeconds(to *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		if strings.Trim(text, "0123456789.") == "" {
+			text += "s"
+		}
+		if *to, err = time.ParseDuration(text); err != nil {
+			return errors.New("give a duration such as 90, 500ms or 2h")
+		}
+		return nil
+	}
 }
 
 func (w *waiter) run(command *cobra.Command, args []string) error {
