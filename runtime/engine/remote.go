@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,7 +94,7 @@ func (j *Job) commitAfter(ctx context.Context, remote *format.Transaction, trans
 	if remote.Empty() {
 		return j.update.Commit(ctx, transaction, first, func() error { return nil })
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(transaction.Prepare(ctx), ctx.Err()); err != nil {
 		return errors.Join(err, transaction.Abort())
 	}
 	ctx = context.WithoutCancel(ctx) // stopping now could leave one half committed

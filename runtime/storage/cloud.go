@@ -24,6 +24,8 @@ type cloud struct {
 	patience time.Duration
 	// lapse is how long a run may leave its lease unrenewed. Both stores refuse a clock that is 15 minutes wrong.
 	lapse time.Duration
+	// renewal is how often a run renews its lease.
+	renewal time.Duration
 }
 
 func newCloud(ctx context.Context, location string) (*cloud, error) {
@@ -32,7 +34,7 @@ func newCloud(ctx context.Context, location string) (*cloud, error) {
 		return nil, err
 	}
 	bucket, err := a.connect(ctx)
-	return &cloud{address: a, bucket: bucket, patience: 2 * time.Second, lapse: 30 * time.Minute}, err
+	return &cloud{address: a, bucket: bucket, patience: 2 * time.Second, lapse: 30 * time.Minute, renewal: time.Minute}, err
 }
 
 func (c *cloud) where() string          { return c.address.at("") }

@@ -50,6 +50,13 @@ func (s *cloudStaging) putLone(ctx context.Context, lone *stagedObject) error {
 	return err
 }
 
+func (s *cloudStaging) prepare(ctx context.Context) error {
+	if err := s.seal(ctx, s.files); err != nil || len(s.files) == 0 {
+		return err
+	}
+	return s.checkLease(ctx, s.run)
+}
+
 // seal waits until some files are whole in the store, and checks their targets.
 func (s *cloudStaging) seal(ctx context.Context, files []*stagedObject) error {
 	var targets []string
@@ -61,7 +68,7 @@ func (s *cloudStaging) seal(ctx context.Context, files []*stagedObject) error {
 			return file.err
 		}
 		if !file.fresh && !file.checked && !s.direct {
-			targets = append(targets, file.To)
+			targets, file.checked = append(targets, file.To), true
 		}
 	}
 	if err := s.checkTargets(ctx, targets); err != nil {

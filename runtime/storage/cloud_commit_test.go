@@ -247,6 +247,99 @@ func TestCloudLeavesNoUploadOpen(t *testing.T) {
 	}
 }
 
+func TestCloudLeaseIsRenewedUntilItIsRevoked(t *testing.T) {
+	t.Parallel()
+	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
+		proxy, ctx := store.Proxy(), t.Context()
+		root, other := open(t, proxy.URL()), open(t, store.URL()).store.(*cloud)
+		root.store.(*cloud).renewal = 20 * time.Millisecond
+		tx := must(root.Begin(ctx))
+		check(tx.Hold(ctx, 1))
+		lease := tx.branches[0].staging.(*cloudStaging).run.lease()
+		renewed := func() time.Time { return must(other.bucket.Stat(ctx, other.key(lease))).Modified }
+		await := func(what string, reached func() bool) {
+			for start := time.Now(); !reached(); time.Sleep(20 * time.Millisecond) {
+				if time.Since(start) > 5*time.Minute {
+					t.Fatal("it never " + what)
+				}
+			}
+		}
+		taken := renewed()
+		await("renewed", func() bool { return renewed().After(taken) })
+
+		var tries atomic.Int64
+		stall := make(chan struct{})
+		proxy.Inject(func(*http.Request) storagetest.Fault {
+			tries.Add(1)
+			<-stall
+			return storagetest.None
+		})
+		await("stalled", func() bool { return tries.Load() > 0 })
+		check(other.removeState(ctx, []string{lease}))
+		close(stall)
+		await("tried again", func() bool { return tries.Load() > 3 })
+		if must(other.bucket.VersionOf(ctx, other.key(lease))) != "" {
+			t.Error("a revoked lease has come back")
+		}
+		check(tx.Abort())
+		wantNoLitter(t, store)
+	})
+}
+
+func TestCloudCopyAbortsTheUploadsOfDeadCopies(t *testing.T) {
+	t.Parallel()
+	store, ctx := storagetest.NewS3(t), t.Context()
+	proxy := store.Proxy()
+	root, sent := open(t, proxy.URL()), make(chan struct{})
+	proxy.Inject(func(r *http.Request) storagetest.Fault {
+		if r.URL.Query().Has("partNumber") {
+			close(sent)
+		}
+		return storagetest.None
+	})
+	first := must(root.BeginCopy(ctx))
+	must(must(first.Create(ctx, "big")).Write(noise(1, 9<<20)))
+	<-sent
+	if check(must(root.BeginCopy(ctx)).Abort()); len(store.OpenUploads()) != 1 {
+		t.Fatalf("a live copy has the uploads %q", store.OpenUploads())
+	}
+	faultAt(proxy, 1, forever, storagetest.Deny)
+	if first.Abort() == nil {
+		t.Fatal("it could still reach the store")
+	}
+	proxy.Inject(nil)
+	check(must(root.BeginCopy(ctx)).Abort())
+	wantNoLitter(t, store)
+}
+
+func TestCloudPrepareWaitsForTheUploads(t *testing.T) {
+	t.Parallel()
+	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
+		proxy, ctx := store.Proxy(), t.Context()
+		root := open(t, proxy.URL())
+		for _, fault := range []storagetest.Fault{storagetest.Deny, storagetest.None} {
+			proxy.Inject(func(r *http.Request) storagetest.Fault {
+				if r.Method == http.MethodPut && strings.Contains(r.URL.Path, stagedFolder) {
+					return fault
+				}
+				return storagetest.None
+			})
+			tx := must(root.Begin(ctx))
+			check(stage(t, tx, tree{"lone": "new"}))
+			err := tx.Prepare(ctx)
+			if wantContents(t, root, tree{}); (err != nil) != (fault == storagetest.Deny) {
+				t.Fatalf("got %v", err)
+			}
+			if err == nil {
+				check(tx.Commit(ctx))
+			}
+			check(tx.Abort())
+		}
+		wantContents(t, root, tree{"lone": "new"})
+		wantNoLitter(t, store)
+	})
+}
+
 func TestCloudInAStorm(t *testing.T) {
 	t.Parallel()
 	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {

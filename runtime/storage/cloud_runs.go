@@ -33,7 +33,6 @@ const (
 	stagedFolder = StateFolder + "/staged"
 	holdsInfix   = ".holds-"
 	pledgeSuffix = ".pledge"
-	renewEvery   = time.Minute
 )
 
 func (r cloudRun) lease() string  { return runsFolder + "/" + string(r) }
@@ -185,7 +184,7 @@ func (c *cloud) takeLease(ctx context.Context, r cloudRun) (*lease, error) {
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		defer close(l.ended)
-		for ticks := time.Tick(renewEvery); ; {
+		for ticks := time.Tick(c.renewal); ; {
 			select {
 			case <-ctx.Done():
 				return

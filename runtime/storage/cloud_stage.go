@@ -21,7 +21,8 @@ type cloudStaging struct {
 	*cloud
 	run     cloudRun
 	uploads *object.Uploader
-	direct  bool // files go straight to their targets
+	direct  bool       // files go straight to their targets
+	notes   *copyNotes // if so
 	files   []*stagedObject
 	made    int
 	folders sync.Map // those that are known not to be files
@@ -36,9 +37,14 @@ type cloudStaging struct {
 	leaseErr error
 }
 
-func (c *cloud) begin(_ context.Context, direct bool) (staging, error) {
+func (c *cloud) begin(ctx context.Context, direct bool) (staging, error) {
 	s := &cloudStaging{cloud: c, run: cloudRun(rand.Text()), direct: direct}
 	s.uploads = c.bucket.NewUploader(s.ensureLease)
+	if direct {
+		c.abortDeadCopies(ctx)
+		s.notes = c.newCopyNotes(s.run)
+		s.uploads.Began = s.notes.add
+	}
 	return s, nil
 }
 
@@ -52,6 +58,9 @@ func (s *cloudStaging) ensureLease(ctx context.Context) error {
 func (s *cloudStaging) end() error {
 	ctx := context.Background()
 	err := s.failed("abort the uploads in", ".", s.uploads.Close())
+	if s.direct {
+		s.notes.close(err == nil)
+	}
 	if s.leasing.Do(func() {}); s.lease == nil {
 		return err
 	}

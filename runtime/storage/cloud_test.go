@@ -77,6 +77,9 @@ func TestCloudRoundTrip(t *testing.T) {
 	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
 		root := open(t, store.URL())
 		files := tree{"empty": "", "a b/100% +é#?&=.csv": "odd", "big": string(noise(1, 20<<20+5)), "z/y/x": "deep"}
+		if store.IsS3() { // Azurite cannot list these
+			files["not\x01/in\x02XML"] = "control characters"
+		}
 		check(write(t, root, files))
 		wantContents(t, root, files)
 		files["z/y/x"], files["empty"] = "", "full"

@@ -60,6 +60,14 @@ func (s *diskStaging) commit(ctx context.Context, conclude Conclusion) error {
 	})
 }
 
+func (s *diskStaging) prepare(ctx context.Context) error {
+	if err := s.seal(ctx, s.files, false); err != nil {
+		return err
+	}
+	_, err := s.plan()
+	return err
+}
+
 // seal makes staged files durable, with the permissions of those they replace.
 // Their names must be too before an intent that uses them reaches the disk.
 func (s *diskStaging) seal(ctx context.Context, files []*stagedFile, names bool) error {
@@ -72,7 +80,10 @@ func (s *diskStaging) seal(ctx context.Context, files []*stagedFile, names bool)
 		}
 	}
 	err := each(ctx, files, func(file *stagedFile) error {
-		return writeError(file.To, s.syncFile(file.From, file.replaces))
+		if !file.synced {
+			file.err, file.synced = writeError(file.To, s.syncFile(file.From, file.replaces)), true
+		}
+		return file.err
 	})
 	if err != nil || !names {
 		return err

@@ -174,6 +174,7 @@ type stagedFile struct {
 	staging  *diskStaging
 	replaces *entry
 	fresh    bool // it may replace nothing
+	synced   bool
 
 	mutex   sync.Mutex // Abort may come while a stuck thread still has the writer
 	file    *os.File   // nil while it is not open

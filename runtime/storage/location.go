@@ -202,6 +202,14 @@ func (c Config) addresses() (all []address) {
 	return all
 }
 
+// Buffers is about how many bytes its object stores hold while a job reads and writes them, and 0 if it has none.
+func (c Config) Buffers() int64 {
+	if len(c.addresses()) == 0 {
+		return 0
+	}
+	return object.Buffers()
+}
+
 // Variables names the environment variables that are set, and from which its stores may take endpoints and credentials.
 func (c Config) Variables() (names []string) {
 	prefixes := map[string]string{"s3": "AWS_", "azure": "AZURE_"}

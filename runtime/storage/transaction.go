@@ -20,6 +20,8 @@ type staging interface {
 	hold(ctx context.Context, version int64) error
 	// share gives the start of the paths of its parts.
 	share(ctx context.Context) (string, error)
+	// prepare makes its files whole and durable, and checks their targets.
+	prepare(ctx context.Context) error
 	// pledge makes its files ready for a commit, and keeps them until unpledge, even past end.
 	pledge(ctx context.Context, promise pledge) error
 	unpledge(ctx context.Context)
@@ -152,6 +154,17 @@ func (b *branch) claim(file string) error {
 	}
 	b.files[file] = true
 	return nil
+}
+
+// Prepare does the part of a commit that is slow and likely to fail, so that a
+// caller can know of that before it commits anything elsewhere. All files must be closed.
+func (t *Transaction) Prepare(ctx context.Context) error {
+	return t.with(ctx, t.root.store, func(*branch) (err error) {
+		for i := 0; i < len(t.branches) && err == nil; i++ {
+			err = t.branches[i].prepare(ctx)
+		}
+		return err
+	})
 }
 
 // Commit puts every file in place, durably, and ends the transaction. If it

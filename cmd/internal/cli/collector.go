@@ -37,6 +37,16 @@ func tuneCollector(limit int64) int64 {
 	return min(limit, heap-max(outsideOperators, heap/5))
 }
 
+// fitMemory is tuneCollector for a job, whose object stores take their buffers out of the operators' share.
+func (j *job) fitMemory(limit int64) {
+	const least = 16 << 20
+	share := tuneCollector(limit)
+	if settings, err := j.settings(); err == nil { // else opening the root fails
+		share = max(share-settings.Storage().Buffers(), min(share, least))
+	}
+	j.options.MemoryLimit = share
+}
+
 // pace sets the heap's growth until the next collection. After each, it lets
 // the heap reach smallHeap or twice what is live, whichever is more.
 func pace(percent int) {

@@ -51,7 +51,7 @@ func (s *sparkFlags) use(j *job, script string) (stop func(), err error) {
 		if len(s.Conf) > 0 || s.log != "" || s.Binary != "" {
 			return nil, usagef("--spark-conf, --spark-log and --spark-binary need --spark MASTER")
 		}
-		j.options.MemoryLimit = tuneCollector(j.options.MemoryLimit)
+		j.fitMemory(j.options.MemoryLimit)
 		return func() {}, nil
 	}
 	s.Name = "usql " + filepath.Base(script)

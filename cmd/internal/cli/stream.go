@@ -64,7 +64,7 @@ func (j *job) stream(command *cobra.Command, path string, options stream.Options
 		return err
 	}
 	defer root.Close()
-	j.options.MemoryLimit = tuneCollector(j.options.MemoryLimit)
+	j.fitMemory(j.options.MemoryLimit)
 	j.options.Warn = newConsole(command.ErrOrStderr()).warn
 	err = stream.Run(ctx, root, script, j.options, options, func(batch stream.Batch) {
 		batches++

@@ -28,11 +28,12 @@ func workerCommand() *cobra.Command {
 }
 
 func workerOptions(task *worker.Task, log io.Writer) (_ engine.Options, release func(), err error) {
-	job, limit := newJob(), tuneCollector(task.Submission.Limits.MemoryBytes)
+	job := newJob()
 	if job.loaded = &task.Settings; task.Submission.Cluster == "" {
-		job.options.MemoryLimit = limit
+		job.fitMemory(task.Submission.Limits.MemoryBytes)
 		return job.options, func() {}, nil
 	}
+	tuneCollector(task.Submission.Limits.MemoryBytes)
 	// The job's limit is this process's. That of a task is the operator's to set, like all that Spark is told.
 	cluster, err := task.Settings.Cluster(task.Submission.Cluster)
 	if err == nil {

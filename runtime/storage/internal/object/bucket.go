@@ -35,6 +35,9 @@ func NewBucket(client Client, retries int) *Bucket {
 // room is a share of the process's memory limit.
 func room() int64 { return min(max(debug.SetMemoryLimit(-1)/8, 16<<20), 128<<20) }
 
+// Buffers is the room of a Bucket's Readers and of one Uploader.
+func Buffers() int64 { return 2 * room() }
+
 // firstBytes of an object come with its description.
 const firstBytes = 1 << 20
 

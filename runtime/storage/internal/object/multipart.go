@@ -58,7 +58,7 @@ func (m *multipart) complete(ctx context.Context, tags []string, size int64, c C
 }
 
 func (m *multipart) abort(ctx context.Context) error {
-	return errors.Join(m.abortUpload(context.WithoutCancel(ctx), m.Upload), m.abortStrays(ctx))
+	return errors.Join(m.AbortUpload(context.WithoutCancel(ctx), m.Upload), m.abortStrays(ctx))
 }
 
 func (m *multipart) abortStrays(ctx context.Context) error {
@@ -68,7 +68,8 @@ func (m *multipart) abortStrays(ctx context.Context) error {
 	return m.abortUploads(context.WithoutCancel(ctx), m.Key, true)
 }
 
-func (b *Bucket) abortUpload(ctx context.Context, u Upload) error {
+// AbortUpload aborts an upload, if it is open.
+func (b *Bucket) AbortUpload(ctx context.Context, u Upload) error {
 	return ignoreMissing(b.retry(ctx, func() error { return b.client.Abort(ctx, u) }))
 }
 
@@ -89,7 +90,7 @@ func (b *Bucket) abortUploads(ctx context.Context, prefix string, exact bool) er
 	}
 	for _, u := range uploads {
 		if !exact || u.Key == prefix {
-			err = errors.Join(err, b.abortUpload(ctx, u))
+			err = errors.Join(err, b.AbortUpload(ctx, u))
 		}
 	}
 	return err

@@ -15,6 +15,9 @@ import (
 // Uploader sends the bytes of any number of Writers in the background, in
 // bounded memory. The first failure stops them all.
 type Uploader struct {
+	// Began, if it is set before the first Create, is told of each upload in parts.
+	Began func(Upload)
+
 	bucket  *Bucket
 	prepare func(context.Context) error
 	ctx     context.Context
@@ -105,7 +108,9 @@ func (u *Uploader) begin(key string) (*multipart, error) {
 	if err == nil {
 		u.mutex.Lock()
 		defer u.mutex.Unlock()
-		u.open[m] = true
+		if u.open[m] = true; u.Began != nil {
+			u.Began(m.Upload)
+		}
 	}
 	return m, err
 }

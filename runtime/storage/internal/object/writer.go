@@ -34,8 +34,11 @@ func (w *Writer) Size() int64 { return w.size }
 // Unsent reports whether nothing has been sent yet.
 func (w *Writer) Unsent() bool { return w.upload == nil }
 
-// partSize doubles every thousand parts, so that ten thousand hold any object.
-func (w *Writer) partSize() int64 { return 8 << 20 << min(len(w.tags)/1000, 9) }
+// partSize doubles after each tenth of the parts that the store allows. It stops
+// at 2 GiB, since Azure takes 4,000 MiB and S3 5 GiB. S3's parts then hold nearly 6 TiB.
+func (w *Writer) partSize() int64 {
+	return 8 << 20 << min(10*len(w.tags)/w.u.bucket.client.Limits().MostParts, 8)
+}
 
 func (w *Writer) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {

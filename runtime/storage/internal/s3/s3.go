@@ -79,15 +79,22 @@ func (c *client) Get(ctx context.Context, key, version string, r object.Range) (
 func (c *client) List(ctx context.Context, prefix, token string, most int32) (page []object.Object, next string, err error) {
 	out, err := c.sdk.ListObjectsV2(ctx, &s3.ListObjectsV2Input{
 		Bucket: c.bucket, Prefix: &prefix, Delimiter: new("/"), ContinuationToken: optional(token), MaxKeys: &most,
+		EncodingType: types.EncodingTypeUrl, // XML cannot hold every key
 	}, c.inRegion)
 	if err != nil {
 		return nil, "", c.explain(err)
 	}
+	keyOf := func(listed *string) string {
+		if key, err := url.QueryUnescape(object.Value(listed)); err == nil && out.EncodingType == types.EncodingTypeUrl {
+			return key
+		}
+		return object.Value(listed)
+	}
 	for _, folder := range out.CommonPrefixes {
-		page = append(page, object.Object{Key: strings.TrimSuffix(object.Value(folder.Prefix), "/"), Folder: true})
+		page = append(page, object.Object{Key: strings.TrimSuffix(keyOf(folder.Prefix), "/"), Folder: true})
 	}
 	for _, item := range out.Contents {
-		found := describe(object.Value(item.Key), item.Size, item.LastModified, nil, nil)
+		found := describe(keyOf(item.Key), item.Size, item.LastModified, nil, nil)
 		if found.Size == 0 {
 			found.Key, found.Folder = strings.CutSuffix(found.Key, "_$folder$") // Hadoop's marker
 		}
