@@ -38,6 +38,7 @@ type form struct {
 	// digits and scale limit a decimal or a float, unless digits is 0.
 	digits, scale     int
 	noNaN, noInfinity bool
+	keepsText         bool // for a decimal that it cannot hold as a number
 
 	length int  // of text in characters, or of bytes; 0 has no limit
 	padded bool // to its length

@@ -56,6 +56,8 @@ type traits struct {
 	columns string
 	// cascades gives the tables, by schema and name, that deleting this one's rows would change.
 	cascades string
+	// claim, unless it is "", waits for any other run that is creating the table.
+	claim string
 }
 
 func (t traits) quote(name string) string {

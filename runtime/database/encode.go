@@ -210,10 +210,13 @@ func (e *encoder) decimal(dst []byte, c *column, d value.Decimal) ([]byte, misfi
 	}
 	e.scratch = d.Append(e.scratch[:0])
 	f, exact := parseFloat(view(e.scratch), c.bits)
-	if !exact {
-		return dst, tooPrecise
+	switch {
+	case exact:
+		return e.wire.float(dst, f, c.bits), c.fitDigits(d)
+	case c.keepsText:
+		return e.wire.decimal(dst, d), fits
 	}
-	return e.wire.float(dst, f, c.bits), c.fitDigits(d)
+	return dst, tooPrecise
 }
 
 // float takes a number to be its shortest digits, so 0.1f is 0.1 in a column of any type.

@@ -29,7 +29,8 @@ func (postgres) traits() traits {
 	return traits{
 		quotes: `""`, parameter: "$%d", longestName: 63,
 		beginReading: []string{"BEGIN READ ONLY" + settings},
-		beginWriting: []string{"BEGIN" + settings + `; SELECT set_config('lock_timeout', '60s', true) WHERE current_setting('lock_timeout') = '0'`},
+		// At a higher level, a load that has waited for another would not see its table or delete its rows.
+		beginWriting: []string{"BEGIN ISOLATION LEVEL READ COMMITTED" + settings + `; SELECT set_config('lock_timeout', '60s', true) WHERE current_setting('lock_timeout') = '0'`},
 		check:        []string{"SET CONSTRAINTS ALL IMMEDIATE"},
 		commit:       "COMMIT",
 
@@ -42,11 +43,12 @@ func (postgres) traits() traits {
 			FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid WHERE a.attrelid = ` + pgTable + ` AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`,
 		cascades: `SELECT n.nspname::text, c.relname::text FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 			WHERE k.confrelid = ` + pgTable + ` AND k.confdeltype NOT IN ('a', 'r') AND NOT c.relispartition`,
+		claim: `SELECT pg_advisory_xact_lock(hashtext($1::text), hashtext($2::text))`,
 	}
 }
 
 func (postgres) connector(c *Connection, _ bool) (driver.Connector, error) {
-	config, err := pgx.ParseConfig(c.address)
+	config, err := pgx.ParseConfig(c.url.String()) // which escapes an @ in the password, where pgx would start the host
 	if err != nil {
 		return nil, c.badAddress("check its port and the options after ?, such as sslmode")
 	}
@@ -191,9 +193,11 @@ func (postgres) method(_ context.Context, s *session, to *table, columns []colum
 	}}, nil
 }
 
-// clear truncates, which is far quicker, where that is allowed and has just the effect of DELETE.
+// clear deletes, which lets readers see the old rows until the commit. A large table
+// is truncated instead, which is far quicker, where that is allowed and has no other effect.
 func (postgres) clear(ctx context.Context, s *session, t *table) error {
 	plain, err := single[bool](ctx, s, `SELECT has_table_privilege(r.oid, 'TRUNCATE') AND r.relkind = 'r' AND NOT (r.relhastriggers OR r.relhasrules OR r.relrowsecurity OR r.relhassubclass)
+		AND (pg_table_size(r.oid) > pg_size_bytes('16 MB') OR NOT has_table_privilege(r.oid, 'DELETE'))
 		FROM pg_class r WHERE r.oid = `+pgTable, t.schema, t.name)
 	switch {
 	case err != nil:

@@ -55,7 +55,7 @@ func (sqlite) complaint(err error) (string, bool) {
 	return err.Error(), ok && slices.Contains([]int{codes.SQLITE_ERROR, codes.SQLITE_CONSTRAINT, codes.SQLITE_MISMATCH, codes.SQLITE_AUTH, codes.SQLITE_TOOBIG}, e.Code()&0xFF)
 }
 
-// declare keeps a decimal as text, since SQLite's own DECIMAL is a double.
+// declare gives a decimal the affinity of BLOB, which converts nothing. SQLite's own DECIMAL would round it to a double.
 func (sqlite) declare(kind types.Kind) string {
 	switch kind {
 	case types.KindBool:
@@ -63,7 +63,7 @@ func (sqlite) declare(kind types.Kind) string {
 	case types.KindFloat, types.KindDouble:
 		return "REAL"
 	case types.KindDecimal:
-		return "DECIMAL_TEXT"
+		return "DECIMAL_BLOB"
 	case types.KindDateTime:
 		return "DATETIME"
 	case types.KindGuid:
@@ -84,8 +84,9 @@ func (sqlite) formOf(base string, _ []int) (f form) {
 	switch {
 	case has("int"):
 		return integerForm(64, false)
-	case base == "decimal_text":
-		f = decimalForm(0, 0)
+	case base == "decimal_blob":
+		f = numberForm()
+		f.keepsText = true
 	case has("char", "clob", "text"):
 		return form{class: classText}
 	case has("blob"):
@@ -104,10 +105,15 @@ func (sqlite) formOf(base string, _ []int) (f form) {
 	case base == "uuid" || base == "guid" || base == "uniqueidentifier":
 		f = form{class: classGuid, natural: types.Guid}
 	default:
-		f = integerForm(64, false)
-		f.class, f.natural = classNumber, types.Decimal
+		f = numberForm()
 	}
 	f.opaque, f.noNaN = f.class != classFloat, true // NaN would become null
+	return f
+}
+
+func numberForm() form {
+	f := integerForm(64, false)
+	f.class, f.natural = classNumber, types.Decimal
 	return f
 }
 

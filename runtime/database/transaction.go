@@ -1,6 +1,7 @@
 package database
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -64,14 +65,16 @@ func (t *transaction) add(ctx context.Context, o *Output) (io.WriteCloser, error
 	return rows, nil
 }
 
-// stream starts the load at once.
+// stream starts the load with the first rows, so that the work before them holds no lock.
 func (t *transaction) stream(o *Output) io.WriteCloser {
 	from, to := io.Pipe()
-	o.rows = from
+	rows := bufio.NewReader(from)
+	o.rows = rows
 	context.AfterFunc(t.ctx, func() { _ = from.CloseWithError(t.ctx.Err()) })
 	done := make(chan error, 1)
 	t.loaded = sync.OnceValue(func() error { return <-done })
 	go func() {
+		_, _ = rows.Peek(1) // the pipe repeats its error
 		err := diag.Recover(t.load)
 		_ = from.CloseWithError(err) // which the writer gets
 		done <- err
@@ -121,6 +124,11 @@ func (t *transaction) load() (err error) {
 func (t *transaction) ensure(o *Output) error {
 	if slices.Contains(t.created, o.table) {
 		return nil
+	}
+	if !o.table.exists && t.session.claim != "" {
+		if _, err := single[any](t.ctx, t.session, t.session.claim, o.table.schema, o.table.name); err != nil {
+			return err
+		}
 	}
 	columns, err := t.session.columnsOf(t.ctx, o.table.tableName)
 	switch {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/usql/usql/runtime/database/databasetest"
@@ -66,6 +67,15 @@ func TestNothingCommitsBeforeTheEnd(t *testing.T) {
 			t.Error("two scripts created one database")
 		}
 		l.expect("a conflict in the catalog", l.query("SELECT * FROM t"), "-1,old")
+
+		l.options.BeforeCommit = func(context.Context, *storage.Transaction, *engine.Result) error {
+			l.expect("a reader during the load", l.query("SELECT * FROM t"), "-1,old")
+			return os.Mkdir(filepath.Join(l.folder, "out.csv"), 0o777)
+		}
+		if _, err := l.run(t.Context(), readNumbers+`OUTPUT @n TO "t" REPLACING; OUTPUT @n SHOWN;`); err == nil {
+			t.Error("a file replaced a folder")
+		}
+		l.expect("a file that cannot be written", l.query("SELECT * FROM t"), "-1,old")
 	})
 }
 
@@ -86,6 +96,25 @@ func TestReadAndReplaceLargeTables(t *testing.T) {
 		}
 		l.mustRun(`@a = EXTRACT n int FROM "a" READING; OUTPUT (SELECT * FROM @a SAMPLE ANY (3)) TO "few" REPLACING;`)
 		l.expect("a scan that ends early", l.query("SELECT COUNT(*) FROM few"), "3")
+	})
+}
+
+func TestRivalsCreateATableOnce(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, l *lake) {
+		l.numbers(manyRows/4, "")
+		for output, want := range map[string]int{"APPENDING": 3, "REPLACING": 1} {
+			var rivals sync.WaitGroup
+			for range 3 {
+				rivals.Go(func() {
+					if _, err := l.run(t.Context(), readNumbers+`OUTPUT @n TO "t" `+output+";"); err != nil {
+						t.Error(err)
+					}
+				})
+			}
+			rivals.Wait()
+			l.expect(output, l.query("SELECT COUNT(*) FROM t"), fmt.Sprint(want*manyRows/4))
+			l.exec("DROP TABLE t")
+		}
 	})
 }
 
@@ -115,6 +144,27 @@ func TestMySQLWithoutLocalFiles(t *testing.T) {
 	l.numbers(10_000, "")
 	l.mustRun(readNumbers + `OUTPUT (SELECT *, 1.5m AS m, new DateTime(2020, 1, 2) AS d, new byte[] {1, 255} AS b FROM @n) TO "t" REPLACING;`)
 	l.expect("INSERT", l.query("SELECT COUNT(DISTINCT s), SUM(m) = 15000, MAX(d), HEX(MAX(b)) FROM t"), "10000,1,2020-01-02 00:00:00.000000,01FF")
+}
+
+func TestPostgresReplacesALargeTable(t *testing.T) {
+	l := newLake(t, databasetest.Postgres(t))
+	l.exec("CREATE TABLE t AS SELECT n, repeat('x', 1000) AS s FROM generate_series(1, 20000) AS n")
+	l.numbers(manyRows, "x,not a number\n")
+	if _, err := l.run(t.Context(), readNumbers+`OUTPUT @n TO "t" REPLACING;`); err == nil {
+		t.Error("a bad row was loaded")
+	}
+	l.expect("a failure", l.query("SELECT COUNT(*) FROM t"), "20000")
+	l.numbers(3, "")
+	l.mustRun(readNumbers + `OUTPUT @n TO "t" REPLACING;`)
+	l.expect("the rows and the pages", l.query("SELECT COUNT(*), pg_relation_size('t') / 8192 FROM t"), "3,1")
+}
+
+func TestPostgresPasswordWithAnAt(t *testing.T) {
+	l := newLake(t, databasetest.Postgres(t))
+	l.exec("DROP ROLE IF EXISTS odd; CREATE ROLE odd SUPERUSER LOGIN PASSWORD 'p@ss'")
+	l.URL = strings.Replace(l.URL, "usql:"+databasetest.Password, "odd:p@ss", 1)
+	l.mustRun(`OUTPUT (SELECT * FROM (VALUES (1)) AS v(n)) TO "t" REPLACING;`)
+	l.expect("the load", l.query("SELECT n FROM t"), "1")
 }
 
 func TestErrorsHoldNoPassword(t *testing.T) {
