@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/usql/usql/lang/types"
@@ -35,7 +34,7 @@ type session struct {
 	*operator.Call
 	language *language
 	process  *child.Process
-	folder   string // its own, for temporary files
+	folder   *child.Folder // its own, for temporary files
 	sent     []byte
 	received *vector.Batch
 }
@@ -65,10 +64,10 @@ func (s *session) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.folder, err = os.MkdirTemp("", "usql-host-"); err != nil {
+	if s.folder, err = child.NewFolder(); err != nil {
 		return err
 	}
-	command, err := s.language.command(program, s.folder)
+	command, err := s.language.command(program, s.folder.Path)
 	if err != nil {
 		return err
 	}
@@ -115,7 +114,10 @@ func (s *session) Close() error {
 	if s.process != nil {
 		s.process.Close()
 	}
-	return os.RemoveAll(s.folder)
+	if s.folder == nil {
+		return nil
+	}
+	return s.folder.Remove()
 }
 
 // Reduce implements operator.Reducer.

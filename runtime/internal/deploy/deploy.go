@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/child"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -21,7 +22,8 @@ type Files struct {
 	script *plan.Script
 
 	mutex  sync.Mutex
-	folder *os.Root
+	made   *child.Folder
+	folder *os.Root // of made
 	copied map[string]bool
 }
 
@@ -66,13 +68,14 @@ func (f *Files) Folder(ctx context.Context) (string, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	if f.folder == nil {
-		path, err := os.MkdirTemp("", "usql-resources-")
+		made, err := child.NewFolder()
 		if err != nil {
 			return "", err
 		}
-		if f.folder, err = os.OpenRoot(path); err != nil {
-			return "", errors.Join(err, os.Remove(path))
+		if f.folder, err = os.OpenRoot(made.Path); err != nil {
+			return "", errors.Join(err, made.Remove())
 		}
+		f.made = made
 	}
 	for _, resource := range f.script.Resources {
 		if err := f.copy(resource.Name, func() (io.ReadCloser, error) { return f.open(ctx, resource.Path) }); err != nil {
@@ -115,7 +118,7 @@ func (f *Files) Close() {
 	defer f.mutex.Unlock()
 	if f.folder != nil {
 		_ = f.folder.Close()
-		_ = os.RemoveAll(f.folder.Name()) // what stays only takes room in the temporary folder
+		_ = f.made.Remove() // what stays only takes room in the temporary folder
 		f.folder = nil
 		clear(f.copied)
 	}
