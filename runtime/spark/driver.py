@@ -286,8 +286,10 @@ def run_bundle(arguments: list[str], scratch: str) -> int:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(prefix="usql-") as scratch:
-        if sys.argv[1:2] == ["--serve"]:
+    serving = sys.argv[1:2] == ["--serve"]
+    home = Path(__file__).parent if serving else None  # which usql removes, even if this process is killed
+    with tempfile.TemporaryDirectory(prefix="usql-", dir=home) as scratch:
+        if serving:
             serve_owner(runnable(Path(sys.argv[2]), scratch))
         elif status := run_bundle(sys.argv[1:], scratch):
             sys.exit(status)
