@@ -77,10 +77,13 @@ func newPage(source *diag.Source, tokens []syntax.Token) *page {
 		switch text := token.Text(); {
 		case token.Kind == syntax.CommentToken:
 			pending.comments = append(pending.comments, comment{commentText(token.Span), lines > 0 || end == 0 || previous.endsLine(), lines > 1})
-		case (text == "," || text == ";") && commented && len(p.words) > 0: // it goes before them, so as not to start a line
+		// These go before the comments, so as not to start a line. But a comment on a line of its own stays in its statement.
+		case commented && len(p.words) > 0 && (text == "," || text == ";" && !previous.ownLine):
 			p.words = append(p.words, word{text: text, kind: token.Kind, start: token.Start, end: token.End})
 		default:
-			pending.empty = lines > 1
+			if pending.empty = lines > 1; text == ";" {
+				pending.inner = step
+			}
 			p.words = append(p.words, word{text: text, kind: token.Kind, start: token.Start, end: token.End, gap: pending})
 			pending = gap{}
 		}

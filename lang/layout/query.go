@@ -10,7 +10,7 @@ func (p *page) query(n node) {
 	}
 	operator := func(o *syntax.Operator) *box {
 		list(p, ifBroken, o.SortedBy)
-		return clauses("FROM", "WITH", "ON", "ALL", "PRODUCE", "SORTED", "READONLY", "REQUIRED", "USING")
+		return clauses("FROM", "WITH", "ON", "PRODUCE", "SORTED", "READONLY", "REQUIRED", "USING")
 	}
 	switch q := n.Node.(type) {
 	case *syntax.Select:

@@ -120,7 +120,7 @@ func (f *formatter) file(ctx context.Context, path string) error {
 	return nil
 }
 
-// replaceFile gives a file new contents at once, or leaves it as it is. It keeps its mode, and a link to it.
+// replaceFile gives a file new contents at once, or leaves it as it is. It keeps its mode, its owner and a symbolic link to it.
 func replaceFile(path string, data []byte) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -133,11 +133,18 @@ func replaceFile(path string, data []byte) error {
 	if !info.Mode().IsRegular() || info.Mode()&0o222 == 0 {
 		return fmt.Errorf("%s is read-only or not a regular file, so it is left as it is", path)
 	}
+	// Renaming needs only the right to change the folder, so ask for that to change the file.
+	old, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	old.Close()
 	next, err := os.CreateTemp(filepath.Dir(path), ".usql-fmt-")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(next.Name())
+	keepOwner(next, info)
 	_, err = next.Write(data)
 	if err = errors.Join(err, next.Chmod(info.Mode()), next.Sync(), next.Close()); err != nil {
 		return err
