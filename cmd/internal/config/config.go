@@ -53,14 +53,22 @@ func (f *File) Storage() storage.Config {
 
 // Find reads the nearest usql.toml at or above a folder. Without one, the File is empty.
 // It refuses a stranger's, such as anyone can leave in /tmp, which could send data and secrets anywhere.
-func Find(start string) (*File, error) {
+func Find(start string) (*File, error) { return find(start, func(*File) {}) }
+
+// FindStorage is Find for the data root and the mounts alone. So the variables
+// that the other settings name, such as passwords, need not be set.
+func FindStorage(start string) (*File, error) {
+	return find(start, func(f *File) { *f = File{DataRoot: f.DataRoot, Mounts: f.Mounts} })
+}
+
+func find(start string, narrow func(*File)) (*File, error) {
 	folder, err := filepath.Abs(start)
 	for ; err == nil; folder = filepath.Dir(folder) {
 		path := filepath.Join(folder, Name)
 		if found, err := os.Lstat(path); err == nil && isStrangers(found, start) {
 			return nil, fmt.Errorf("%s belongs to another user\n  fix: if you trust it, name it with --config; else put a %s of your own in this folder", path, Name)
 		} else if err == nil {
-			return Read(path)
+			return read(path, narrow)
 		}
 		if filepath.Dir(folder) == folder {
 			return &File{}, nil
@@ -70,7 +78,10 @@ func Find(start string) (*File, error) {
 }
 
 // Read reads the file at path.
-func Read(path string) (*File, error) {
+func Read(path string) (*File, error) { return read(path, func(*File) {}) }
+
+// read lets narrow drop settings before they are expanded.
+func read(path string, narrow func(*File)) (*File, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -83,6 +94,7 @@ func Read(path string) (*File, error) {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
 		return nil, explain(path, err)
 	}
+	narrow(f)
 	if err := cmp.Or(complete(reflect.ValueOf(f).Elem(), setting{folder: filepath.Dir(path)}), f.checkClusters()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -37,7 +37,7 @@ func (s *Server) script(d *document) (assist.Script, error) {
 		_, err := os.Stat(path + ".cs")
 		script.HasCodeBehind, nearest = err == nil || msbuild.CodeBehind(path) != "", filepath.Dir(path)
 	}
-	settings, err := config.Find(nearest)
+	settings, err := config.FindStorage(nearest)
 	if err != nil {
 		script.Storage.DataRoot = os.DevNull // no folder, so no file or table is called missing
 		return script, err

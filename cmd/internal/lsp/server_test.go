@@ -178,3 +178,14 @@ func TestCancelling(t *testing.T) {
 	c.notify("$/cancelRequest", `{"id":9}`)
 	c.want(fmt.Sprint(hover.Wait(t.Context(), nil)), "-32800")
 }
+
+func TestPasswordsNeedNotBeSet(t *testing.T) {
+	c, folder := connect(t), t.TempDir()
+	const settings = "[mounts]\n'adl://lake' = '.'\n[connections]\nshop = 'postgres://me:${USQL_UNSET}@db/shop'"
+	if err := os.WriteFile(filepath.Join(folder, "usql.toml"), []byte(settings), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	c.ask("initialize", `{}`, "usql")
+	c.open(folder, `DECLARE @there = FILE.EXISTS("adl://lake/usql.toml");`)
+	c.want(<-c.published, `"diagnostics":[],`)
+}
