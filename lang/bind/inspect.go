@@ -3,12 +3,14 @@ package bind
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
+	"github.com/usql/usql/lang/types"
 )
 
 // ErrUnknown is for an Environment to give where it cannot tell. Inspect then
@@ -274,7 +276,9 @@ func (b *binder) shape(query syntax.Query) (rows plan.Node) {
 	defer func(cursor, reported, missing int) {
 		in.Cursor, in.diagnostics, in.missing = cursor, in.diagnostics[:reported], in.missing[:missing]
 	}(in.Cursor, len(in.diagnostics), len(in.missing))
-	in.Cursor = 0
+	if in.watches() {
+		in.Cursor = math.MaxInt // definitions are still noted, and no name has the cursor
+	}
 	if diag.Recover(func() (err error) { rows, err = b.shapeOf(query); return err }) != nil {
 		return nil
 	}
@@ -286,7 +290,15 @@ func (b *binder) shapeOf(query syntax.Query) (plan.Node, error) {
 	case *syntax.Ordered:
 		return b.shapeOf(q.Query)
 	case *syntax.Select:
-		return b.query(&syntax.Select{Clause: q.Clause, Items: q.Items, From: q.From, GroupBy: q.GroupBy})
+		rows, err := b.query(&syntax.Select{Clause: q.Clause, Items: q.Items, From: q.From, GroupBy: q.GroupBy})
+		if err != nil && b.env.inspector.watches() {
+			return b.roughShape(q)
+		}
+		return rows, err
+	case *syntax.SetOperation:
+		if b.env.inspector.watches() { // the types may be wider, which only a diagnostic would mind
+			return b.shapeOf(q.Left)
+		}
 	case *syntax.Extract:
 		node := &plan.Extract{}
 		for _, item := range q.Items {
@@ -300,9 +312,31 @@ func (b *binder) shapeOf(query syntax.Query) (plan.Node, error) {
 	case *syntax.Reduce:
 		return b.producedShape(q.Input.From, q.Produce)
 	case *syntax.Combine:
-		return b.producedShape(&syntax.Join{Clause: q.Clause, Left: q.Left.From, Side: "CROSS", Op: "JOIN", Right: q.Right.From}, q.Produce)
+		return b.producedShape(crossJoin(q.Clause, q.Left.From, q.Right.From), q.Produce)
 	}
 	return nil, ErrUnknown
+}
+
+func crossJoin(at syntax.Clause, left, right syntax.Source) syntax.Source {
+	return &syntax.Join{Clause: at, Left: left, Side: "CROSS", Op: "JOIN", Right: right}
+}
+
+// roughShape makes an object of each column that does not bind, such as one
+// that code-behind computes. That serves a cursor, but would give false errors.
+func (b *binder) roughShape(query *syntax.Select) (plan.Node, error) {
+	rows, shape := b.soundPart(query.From), &plan.Values{}
+	for _, item := range query.Items {
+		s := b.newSelection(query, rows)
+		if s.item(item) == nil {
+			shape.Columns = append(shape.Columns, s.columns...)
+		} else if item.Alias != nil {
+			shape.Columns = append(shape.Columns, b.declares(b.plan.NewColumn(item.Alias.Name, types.Object), item.Alias.At))
+		}
+	}
+	if shape.Columns == nil {
+		return nil, ErrUnknown
+	}
+	return shape, nil
 }
 
 // producedShape gives the columns of PRODUCE. One with no type is the input's.

@@ -186,6 +186,52 @@ func (s *selection) seeClauses(order *syntax.Order) {
 	}
 }
 
+// seeWithoutSource is seeClauses for a SELECT whose FROM is wrong or not written yet.
+func (b *binder) seeWithoutSource(query *syntax.Select, order *syntax.Order) {
+	in := b.env.inspector
+	if (in.at(query.Span()) || order != nil && in.at(order.Span())) && !in.at(query.From.Span()) {
+		b.newSelection(query, b.soundPart(query.From)).seeClauses(order)
+	}
+}
+
+// soundPart binds as much of the start of a FROM as it can.
+func (b *binder) soundPart(source syntax.Source) *relation {
+	for source != nil {
+		var left syntax.Source
+		switch s := source.(type) {
+		case *syntax.Join:
+			source, left = crossJoin(s.Clause, s.Left, s.Right), s.Left
+		case *syntax.Apply:
+			left = s.Left
+		}
+		if rows, err := b.source(source); err == nil {
+			return rows
+		}
+		source = left
+	}
+	return newRelation(&plan.Values{}, "", origin{})
+}
+
+// seeOperand binds only the query with the cursor, which the others' mistakes would hide.
+func (b *binder) seeOperand(s *syntax.SetOperation) error {
+	for _, query := range []syntax.Query{s.Left, s.Right} {
+		if b.env.inspector.at(query.Span()) {
+			_, _ = b.query(query) // only to see its names
+			return errPastCursor
+		}
+	}
+	return nil
+}
+
+// seeProduced offers the input's columns for a name that has no type.
+func (o *operation) seeProduced(defs []*syntax.ColumnDef) {
+	for _, def := range defs {
+		if in := o.env.inspector; def.Type == nil && in.at(def.Name.At) {
+			in.see(in.columnSymbols(o.rows, ""))
+		}
+	}
+}
+
 func (x *exprBinder) seeExpr(e syntax.Expr) {
 	in := x.env.inspector
 	if !in.watches() || !in.at(e.Span()) {

@@ -62,6 +62,7 @@ func (b *binder) process(p *syntax.Process) (plan.Node, error) {
 
 // produce binds what follows PRODUCE, and returns the rows that it describes.
 func (o *operation) produce(defs []*syntax.ColumnDef, tail *syntax.Operator) (plan.Node, error) {
+	o.seeProduced(defs)
 	passed, err := o.tail(defs, tail)
 	if err != nil {
 		return nil, err

@@ -23,17 +23,10 @@ type selection struct {
 func (b *binder) selectQuery(query *syntax.Select, order *syntax.Order) (plan.Node, error) {
 	rows, err := b.source(query.From)
 	if err != nil {
+		b.seeWithoutSource(query, order)
 		return nil, err
 	}
-	s := &selection{query: query, scope: scope{
-		binder: b, clause: "SELECT", rows: rows, selected: map[string]*plan.Column{},
-		calls: b.newCalls(len(query.GroupBy)), windows: true,
-	}}
-	for _, item := range query.Items {
-		if item.Alias != nil {
-			s.selected[item.Alias.Name] = nil
-		}
-	}
+	s := b.newSelection(query, rows)
 	s.seeClauses(order)
 	if err := firstError(checkCallCount(len(query.GroupBy), query.At), s.bindClauses(order)); err != nil {
 		return nil, err
@@ -46,6 +39,19 @@ func (b *binder) selectQuery(query *syntax.Select, order *syntax.Order) (plan.No
 		return node, err
 	}
 	return b.sort(node, s.columns, order, s.order)
+}
+
+func (b *binder) newSelection(query *syntax.Select, rows *relation) *selection {
+	s := &selection{query: query, scope: scope{
+		binder: b, clause: "SELECT", rows: rows, selected: map[string]*plan.Column{},
+		calls: b.newCalls(len(query.GroupBy)), windows: true,
+	}}
+	for _, item := range query.Items {
+		if item.Alias != nil {
+			s.selected[item.Alias.Name] = nil
+		}
+	}
+	return s
 }
 
 // in returns the scope of another clause of the query.

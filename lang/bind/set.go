@@ -17,7 +17,7 @@ type setOperand struct {
 }
 
 func (b *binder) setOperation(s *syntax.SetOperation) (plan.Node, error) {
-	if err := checkSetForm(s); err != nil {
+	if err := firstError(b.seeOperand(s), checkSetForm(s)); err != nil {
 		return nil, err
 	}
 	operands, err := mapAll(setQueries(s), func(query syntax.Query) (*setOperand, error) {

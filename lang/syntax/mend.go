@@ -123,8 +123,9 @@ func Keywords(start, prefix string) (fitting []string) {
 			continue // it would be an IF statement's condition
 		}
 		// Any word that is not reserved fits where a name does. It counts if the parser treats it otherwise.
-		if !takesName || Quote(keyword) != keyword || t.takes(start+" "+keyword+" x") != t.takes(start+" x x") ||
-			t.takes(start+" "+keyword+" @x") != t.takes(start+" x @x") {
+		first, rest, _ := strings.Cut(keyword, " ")
+		differs := func(next string) bool { return t.takes(start+" "+keyword+next) != t.takes(start+" x "+rest+next) }
+		if !takesName || Quote(first) != first || differs("") || differs(" x") || differs(" @x") {
 			fitting = append(fitting, keyword)
 		}
 	}

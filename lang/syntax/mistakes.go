@@ -19,7 +19,7 @@ type mistake struct {
 // explain finds the likeliest cause. Most are habits from SQL.
 func (m mistake) explain() *diag.Diagnostic {
 	for _, cause := range []func() *diag.Diagnostic{
-		m.otherDialect, m.trailingComma, m.keywordAsName, m.wrongCase, m.missingSemicolon,
+		m.otherDialect, m.trailingComma, m.trailingDot, m.keywordAsName, m.wrongCase, m.missingSemicolon,
 		m.misplacedQuery, m.misspelling, m.missingWord,
 	} {
 		if err := cause(); err != nil {
@@ -125,6 +125,15 @@ func (m mistake) trailingComma() *diag.Diagnostic {
 		return nil
 	}
 	return diag.Errorf(m.span(m.last), "nothing follows this comma before %s", describe(m.found)).WithFix("remove the comma")
+}
+
+// trailingDot is for a keyword that was taken for a member's name, as in: SELECT name. FROM
+func (m mistake) trailingDot() *diag.Diagnostic {
+	dot := m.ahead(-2)
+	if dot.Value != "." || !isReserved(m.last.Value) || end(dot) == m.last.Pos.Offset {
+		return nil
+	}
+	return diag.Errorf(m.span(dot), "nothing follows this dot before %s", m.last.Value).WithFix("write a name after the dot, or remove it")
 }
 
 func (m mistake) keywordAsName() *diag.Diagnostic {

@@ -77,15 +77,20 @@ func (s Script) withPlaceholder(word Completion, variable bool) (_ Script, curso
 		placeholder = "@x "
 	}
 	s.Text = s.Text[:word.Start] + placeholder + s.Text[word.End:]
+	return s.mendedAt(word.Start)
+}
+
+// mendedAt makes the statement parse that has a word at an offset. Its results are withPlaceholder's.
+func (s Script) mendedAt(word int) (_ Script, cursor int, before string, ok bool) {
 	tree, _ := syntax.ParseAll(s.source())
-	statement := syntax.StatementAt(tree.Statements, word.Start)
+	statement := syntax.StatementAt(tree.Statements, word)
 	if statement == nil {
 		return s, 0, "", false
 	}
 	at := statement.Span()
-	text, offset := at.Text(), word.Start-at.Start
+	text, offset := at.Text(), word-at.Start
 	if _, broken := statement.(*syntax.Broken); !broken {
-		return s, word.Start + 1, text[:offset], true
+		return s, word + 1, text[:offset], true
 	}
 	if text, offset, ok = syntax.Mend(text, offset); !ok && offset == 0 {
 		text, ok = "x();", true // only a procedure's name starts a statement

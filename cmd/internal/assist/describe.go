@@ -33,7 +33,11 @@ func (s Script) Describe(ctx context.Context, offset int) (*Description, error) 
 			return nil, nil
 		}
 	}
-	findings, err := s.inspect(ctx, word.Start+1)
+	mended, cursor, _, ok := s.mendedAt(word.Start)
+	if !ok {
+		mended, cursor = s, word.Start+1
+	}
+	findings, err := mended.inspect(ctx, cursor)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +47,9 @@ func (s Script) Describe(ctx context.Context, offset int) (*Description, error) 
 	}
 	d := &Description{Start: word.Start, End: word.End, Text: declaration(symbol)}
 	if at := symbol.Defined; at.Source != nil && at.Source.Name == s.Name {
-		d.Defined = inScript(at, word.Source)
+		if defined := inScript(at, word.Source); defined.Text() == at.Text() { // else mending has moved it
+			d.Defined = defined
+		}
 	}
 	return d, nil
 }
