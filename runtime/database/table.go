@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -139,6 +140,9 @@ func (s *session) create(ctx context.Context, t *table) error {
 }
 
 // sameColumns reports whether rows that were encoded for one list suit the other.
+// A type may be spelled otherwise than it was declared: MariaDB shows int as int(11).
 func sameColumns(a, b []column) bool {
-	return slices.EqualFunc(a, b, func(a, b column) bool { return a.name == b.name && strings.EqualFold(a.declared, b.declared) })
+	return slices.EqualFunc(a, b, func(a, b column) bool {
+		return a.name == b.name && (strings.EqualFold(a.declared, b.declared) || reflect.DeepEqual(a.form, b.form))
+	})
 }
