@@ -125,7 +125,7 @@ func (b *binder) cellStatement(statement syntax.Statement) error {
 	case *syntax.If, *syntax.Output, *syntax.Raise:
 		return b.statement(s)
 	case *syntax.Declare:
-		if name := s.Name.Name; s.External && b.scalars[name] != nil && !(b.external[name] && b.redefinable(name)) {
+		if name := s.Name.Name; s.External && b.scalars[name] != nil && (!b.external[name] || !b.redefinable(name)) {
 			return b.statement(s) // an earlier DECLARE stands
 		}
 	case *syntax.Assignment, *syntax.Set, *syntax.Using, *syntax.Use, *syntax.ReferenceAssembly, *syntax.Deploy, *syntax.Import:
