@@ -191,6 +191,17 @@ func TestALinkGivesOneFileUntilItEnds(t *testing.T) {
 	follow(410, "token", made)
 }
 
+func TestAModelsPreviewIsItsReport(t *testing.T) {
+	t.Parallel()
+	s := newSite(t).startServer()
+	s.await(s.submit(api.Submission{Script: numbers + `@r = SELECT n, n < 5000 ? "low" : "high" AS band FROM @k;
+OUTPUT @r TO "/m.model" USING ML.Train(label: "band");`}))
+	_, text := s.expect(200, "ML.Predict", "GET", "/files/preview?path=/m.model", "")
+	if got := parse[api.Preview](text); !strings.Contains(got.Report, "band") || len(got.Rows) != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTheCatalogsEndpoints(t *testing.T) {
 	t.Parallel()
 	s := newSite(t).startServer()

@@ -14,8 +14,11 @@ const causes = { cron: 'The clock', manual: 'Run now', file: 'A file', after: 'O
 export async function schedulePage({ name, query: { cursor, tab }, signal }) {
   const path = schedulePath(name);
   const [head, summary, history, script] = [h('div'), card(), h('div'), h('div')];
+  let latest = 0;
   async function load() {
+    const turn = ++latest;
     const [schedule, runs] = await Promise.all([get(path, {}, signal), get(`${path}/runs`, { cursor, limit: 50 }, signal)]);
+    if (turn !== latest) return;
     patch(head, scheduleHeading(schedule, load));
     patch(summary, scheduleFacts(schedule));
     patch(history, runs.items.length ? runTable(runs.items) : empty('schedules', 'It has not run yet', 'Each run shows here, with its job.'),

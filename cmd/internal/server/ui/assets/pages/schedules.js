@@ -8,8 +8,11 @@ import { recentRuns, scheduleBadge, scheduleButtons, triggers } from '../parts/s
 
 export async function schedulesPage({ query: { cursor }, signal }) {
   const list = h('div.card');
+  let latest = 0;
   async function load() {
+    const turn = ++latest;
     const { items, next } = await get('/schedules', { cursor }, signal);
+    if (turn !== latest) return;
     patch(list,
       items.length ? scheduleTable(items, load) : empty('schedules', 'No schedules yet', 'A schedule runs a script at set times, when files arrive, or after other schedules.'),
       pager(cursor, next, cursor => href('schedules', { cursor }), ['First', 'Next']));
