@@ -6,12 +6,15 @@
 Each job connects from this machine, and exchanges lines of JSON that the Go package `spark` describes.
 """
 
+import atexit
 import base64
 import contextlib
+import fcntl
 import hmac
 import itertools
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -29,6 +32,7 @@ from pyspark.serializers import NoOpSerializer
 
 HEADER = "<iI"  # a frame's tag and length
 END = -1
+REDACTED = "(?i)secret|password|token|access[.]?key"  # the default of spark.redaction.regex
 Message = dict[str, Any]
 
 
@@ -36,8 +40,11 @@ def attempt(binary: str, frames: Iterable[tuple[int, bytes]]) -> Iterator[tuple[
     """Gives frames to one usql process on an executor, and yields its own."""
     with tempfile.TemporaryFile() as log:
         command = [SparkFiles.get(binary), "spark", "task"]
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, pipesize=1 << 20)
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
         assert child.stdin and child.stdout
+        for pipe in (child.stdin, child.stdout):
+            with contextlib.suppress(AttributeError, OSError):  # only Linux can, and only up to 64 MiB for each user
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
         try:
             with contextlib.suppress(BrokenPipeError):  # its log says why
                 for tag, body in frames:
@@ -201,6 +208,9 @@ def start(settings: dict[str, str]) -> SparkContext:
     """Starts Spark, unless the platform has. Tasks take their memory outside the JVM's heap."""
     SparkContext._ensure_initialized()
     conf: Any = SparkConf().setAll(list(settings.items()))
+    # Spark's own pattern misses some secrets, such as Azure's keys, which its event log and its pages would then show.
+    endings = [re.escape(key.removeprefix("spark.hadoop.")) + "$" for key in settings]  # Hadoop gets a copy
+    conf.set("spark.redaction.regex", "|".join([conf.get("spark.redaction.regex", REDACTED), *endings]))
     mebibytes = 2 * int(conf.get("spark.executor.cores", "1")) * (size(conf, "spark.usql.taskMemory") >> 20 or 1024)
     return SparkContext.getOrCreate(conf.setIfMissing("spark.executor.memoryOverhead", f"{mebibytes}m"))
 
@@ -246,6 +256,12 @@ def runnable(usql: Path, folder: str) -> Path:
     return copy
 
 
+def remove_copies(name: str, work: Path) -> None:
+    """Removes each executor's usql, which the workers of a local-cluster would leave in Spark's home for good."""
+    for copy in work.glob(f"*/{name}"):
+        copy.unlink()
+
+
 def serve_owner(usql: Path) -> None:
     """Serves jobs for as long as the process that started Spark keeps its connection."""
     server = Server(os.environ.pop("USQL_SPARK_TOKEN"))
@@ -265,6 +281,8 @@ def serve_owner(usql: Path) -> None:
     watcher.start()
     try:
         context = start(opening["conf"])
+        if context.master.startswith("local-cluster"):
+            atexit.register(remove_copies, usql.name, Path(os.environ["SPARK_HOME"], "work", context.applicationId))
         if not gone.is_set():
             server.serve(context, usql)
         owner.send({"done": True})

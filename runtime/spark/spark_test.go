@@ -23,6 +23,20 @@ func TestSecretsStayOffTheCommandLine(t *testing.T) {
 	}
 }
 
+func TestOnlyALocalSparkIsKeptOnLoopback(t *testing.T) {
+	t.Setenv("SPARK_LOCAL_IP", "")
+	t.Setenv("SPARK_LOCAL_HOSTNAME", "")
+	for master, want := range map[string]bool{"local[2]": true, "local-cluster[2,1,1024]": true, "yarn": false, "spark://localhost:7077": false} {
+		if got := loopback(master); slices.Contains(got, "SPARK_LOCAL_IP=127.0.0.1") != want {
+			t.Errorf("%s gets %v", master, got)
+		}
+	}
+	t.Setenv("SPARK_LOCAL_IP", "127.0.0.2")
+	if got := loopback("local"); got != nil {
+		t.Errorf("the user's address gives way to %v", got)
+	}
+}
+
 func TestCause(t *testing.T) {
 	for exception, want := range map[string]string{
 		"Job aborted\n    raise RuntimeError(f\"[usql task]{cause}[/usql task]\")\nRuntimeError: [usql task]usql: disk full\n  fix: x[/usql task]\n\tat a.b": "disk full\n  fix: x",

@@ -59,6 +59,15 @@ func splitConf(conf map[string]string) (arguments []string, hidden map[string]st
 	return arguments, hidden
 }
 
+// loopback returns the variables that keep a Spark within this machine off its network, where
+// anybody could send it work. An address that the user has chosen stays.
+func loopback(master string) []string {
+	if !strings.HasPrefix(master, "local") || os.Getenv("SPARK_LOCAL_IP")+os.Getenv("SPARK_LOCAL_HOSTNAME") != "" {
+		return nil
+	}
+	return []string{"SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1"}
+}
+
 func submit(config Config) (_ *process, err error) {
 	program, err := findSubmit()
 	if err != nil {
@@ -76,7 +85,7 @@ func submit(config Config) (_ *process, err error) {
 	p.command = exec.Command(program, slices.Concat(
 		[]string{"--master", config.Master, "--deploy-mode", "client", "--name", cmp.Or(config.Name, "usql")},
 		shown, []string{driver, "--serve", config.Binary})...)
-	p.command.Env = append(os.Environ(), "USQL_SPARK_TOKEN="+p.token)
+	p.command.Env = slices.Concat(os.Environ(), loopback(config.Master), []string{"USQL_SPARK_TOKEN=" + p.token})
 	if err = os.WriteFile(driver, driverSource, 0o600); err == nil {
 		err = p.start()
 	}

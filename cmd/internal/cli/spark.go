@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/usql/usql/cmd/internal/config"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/spark"
 )
@@ -156,6 +157,9 @@ func bundleCommand() *cobra.Command {
 				arguments = filepath.Base(scripts[0]) + " --data-root URL"
 			}
 			if settings != "" {
+				if err := config.CheckNoSecrets(settings); err != nil {
+					return usageError{err}
+				}
 				files, arguments = append(files, settings), arguments+" --config "+filepath.Base(settings)
 			}
 			names, err := spark.WriteBundle(folder, binary, files)
@@ -167,7 +171,7 @@ func bundleCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVarP(&folder, "out", "o", "spark-bundle", "the `folder` to write")
-	command.Flags().StringVar(&settings, "config", "", "also copy this `file` of settings, as it is written")
+	command.Flags().StringVar(&settings, "config", "", "also copy this `file` of settings, which must spell out no secret")
 	binaryFlag(command.Flags(), &binary)
 	return command
 }

@@ -121,8 +121,8 @@ func TestCasesOnS3(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			compare(t, c, storagetest.S3(t))
 			for _, secret := range []string{os.Getenv("AWS_SECRET_ACCESS_KEY"), confSecret} {
-				if strings.Contains(sparkLog(), secret) {
-					t.Errorf("Spark's log has the secret %q", secret)
+				if strings.Contains(sparkLog(), secret) || strings.Contains(eventLog(), secret) {
+					t.Errorf("a log of Spark's has the secret %q", secret)
 				}
 			}
 		})

@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 	if shared.application != nil {
 		shared.application.Close()
 		if work, err := os.Readlink(filepath.Join(shared.folder, "work")); err == nil && strings.HasPrefix(filepath.Base(work), "app-") {
-			_ = os.RemoveAll(work) // Spark leaves it in its own home, with a copy of usql for each executor
+			_ = os.RemoveAll(work) // Spark leaves it in its own home
 		}
 		_ = os.RemoveAll(shared.folder)
 	}
@@ -115,7 +115,8 @@ func start() {
 	conf := loopback()
 	for key, value := range map[string]string{
 		"spark.executorEnv.JAVA_HOME": shared.folder, "spark.executorEnv." + folderVariable: shared.folder,
-		"spark.executorEnv.AWS_EC2_METADATA_DISABLED": "true", "spark.hadoop.fs.s3a.secret.key": confSecret,
+		"spark.executorEnv.AWS_EC2_METADATA_DISABLED": "true", "spark.hadoop.fs.azure.account.key.lake": confSecret,
+		"spark.eventLog.enabled": "true", "spark.eventLog.dir": shared.folder, "spark.eventLog.compress": "false", "spark.eventLog.rolling.enabled": "false",
 		"spark.usql.taskBytes": "4k", "spark.usql.broadcastBytes": "512", "spark.usql.slots": "2",
 		"spark.speculation": "true", "spark.speculation.quantile": "0.5", "spark.speculation.minTaskRuntime": "2s",
 		"spark.shuffle.io.maxRetries": "0",
@@ -138,3 +139,7 @@ func useSpark(t *testing.T) {
 }
 
 func sparkLog() string { return string(must(os.ReadFile(filepath.Join(shared.folder, "log")))) }
+
+func eventLog() string {
+	return string(must(os.ReadFile(must(filepath.Glob(filepath.Join(shared.folder, "app-*")))[0])))
+}
