@@ -143,10 +143,16 @@ func TestCases(t *testing.T) {
 			steps := strings.Split(c, "\n--- ")
 			name, only, _ := strings.Cut(steps[0], ":")
 			for kind, open := range databases {
-				if only == "" || strings.Contains(only, kind) {
-					t.Run(name+"/"+kind, func(t *testing.T) {
+				if only != "" && !strings.Contains(only, kind) {
+					continue
+				}
+				for _, where := range []string{"here", "cluster"} {
+					t.Run(name+"/"+kind+"/"+where, func(t *testing.T) {
 						t.Parallel()
 						l := newLake(t, open(t))
+						if where == "cluster" {
+							l.useCluster()
+						}
 						for _, step := range steps[1:] {
 							l.step(step)
 						}

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/bind"
+	model "github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/internal/spread"
 )
 
@@ -18,10 +20,11 @@ type answers struct {
 	Job       bind.Job
 	Files     map[string][]bind.FileInfo // empty if there is no such file
 	Listings  [][]plan.File
-	Constants [][]byte // empty for one that must be evaluated again
+	Described [][]describedColumn // of each remote source that was asked
+	Constants [][]byte            // empty for one that must be evaluated again
 
-	given               bool // or else they are being recorded
-	listings, constants int  // how many have been given
+	given                          bool // or else they are being recorded
+	listings, described, constants int  // how many have been given
 }
 
 func (a *answers) job(job bind.Job) bind.Job {
@@ -123,4 +126,62 @@ func (f answeredFiles) Stat(path string) (*bind.FileInfo, error) {
 		return nil, nil
 	}
 	return &found[0], nil
+}
+
+// formats spares a task the checks of remote formats, since only the driver has their addresses.
+func (a *answers) formats(all formats) bind.Formats {
+	if a == nil || !a.given {
+		return all
+	}
+	return fileFormats{all}
+}
+
+type fileFormats struct{ formats }
+
+func (f fileFormats) CheckExtractor(call plan.Format, columns []*plan.Column) error {
+	if factoryNamed(f.options.Extractors, call.Name).Remote {
+		return nil
+	}
+	return f.formats.CheckExtractor(call, columns)
+}
+
+func (f fileFormats) CheckOutputter(call plan.Format, columns []*plan.Column) error {
+	if factoryNamed(f.options.Outputters, call.Name).Remote {
+		return nil
+	}
+	return f.formats.CheckOutputter(call, columns)
+}
+
+func (a *answers) remotes(remotes bind.Remotes) bind.Remotes {
+	if a == nil {
+		return remotes
+	}
+	return answeredRemotes{remotes, a}
+}
+
+type answeredRemotes struct {
+	bind.Remotes
+	answers *answers
+}
+
+type describedColumn struct{ Name, Type string }
+
+func (r answeredRemotes) Columns(call plan.Format, name string) (columns []model.Column, err error) {
+	a := r.answers
+	if !a.given {
+		var described []describedColumn
+		columns, err = r.Remotes.Columns(call, name)
+		for _, column := range columns {
+			described = append(described, describedColumn{column.Name, model.SpellType(column.Type)})
+		}
+		a.Described = append(a.Described, described)
+		return columns, err
+	}
+	if a.described++; a.described > len(a.Described) {
+		return nil, errOtherPlan
+	}
+	for i, column := range a.Described[a.described-1] {
+		columns = append(columns, model.Column{ID: i + 1, Name: column.Name, Type: catalog.ParseType(column.Type)})
+	}
+	return columns, nil
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/usql/usql/lang/diag"
-	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/internal/exec"
@@ -60,26 +59,6 @@ func (j *Job) runGraph(ctx context.Context, graph *stage.Graph, config exec.Conf
 	return spread.Run(ctx, graph, config, session)
 }
 
-// refuseOnCluster refuses what cannot be done by tasks that may run twice.
-func (j *Job) refuseOnCluster(graph *stage.Graph) error {
-	if _, ok := j.increment.(whole); !ok {
-		return errors.New("only a whole script can run on a cluster")
-	}
-	for _, s := range graph.Stages {
-		for _, input := range s.Inputs {
-			if extract, ok := input.Table.(*plan.Extract); ok && extract.Extractor.Remote {
-				return diag.Errorf(extract.Extractor.At, "a job on a cluster cannot read a database, since a task that runs again could get other rows").
-					WithFix("copy the rows to a file or a table with a script that runs on one machine, and read that")
-			}
-		}
-		if output := s.Sink.Output; output != nil && output.Outputter.Remote {
-			return diag.Errorf(output.Outputter.At, "a job on a cluster cannot write to a database, since a task that runs again would write its rows twice").
-				WithFix("write a file or a table, and load that with a script that runs on one machine")
-		}
-	}
-	return nil
-}
-
 // TaskHost is the program in which a task runs.
 type TaskHost struct {
 	// Options is given the job's TaskSettings, and returns the same formats, operators and functions as the job has.
@@ -111,13 +90,13 @@ func RunTask(ctx context.Context, host TaskHost, in io.Reader, out io.Writer) er
 		return err
 	}
 	defer root.Close()
-	j := newJob(root, t.Script, options)
+	j, opened := newJob(root, t.Script, options), spread.Watch(root)
 	if err := j.recompile(ctx, &t); err != nil {
 		return err
 	}
 	config, release := j.config(ctx)
 	defer release()
-	return spread.Serve(ctx, j.graph(), config, host.Limit, in, out)
+	return spread.Serve(ctx, j.graph(), config, opened, host.Limit, in, out)
 }
 
 var errOtherPlan = errors.New("an executor does not make the driver's plan of the script\n" +

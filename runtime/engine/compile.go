@@ -134,6 +134,9 @@ func newJob(root *storage.Root, script Script, options Options) *Job {
 
 // compiled returns a copy of the job that is compiled for the newest catalog.
 func (j Job) compiled(ctx context.Context) (*Job, error) {
+	if _, ok := j.increment.(whole); !ok && j.options.Cluster != nil {
+		return nil, errors.New("only a whole script can run on a cluster")
+	}
 	return supervise(ctx, func() (*Job, error) {
 		tree, err := j.parse()
 		if err != nil {
@@ -143,10 +146,7 @@ func (j Job) compiled(ctx context.Context) (*Job, error) {
 			if j.catalog = snapshot; j.options.Cluster != nil {
 				j.answers = &answers{Files: map[string][]bind.FileInfo{}}
 			}
-			if err := j.compile(ctx, tree); err != nil || j.options.Cluster == nil {
-				return err
-			}
-			return j.refuseOnCluster(j.graph())
+			return j.compile(ctx, tree)
 		})
 	})
 }
@@ -195,9 +195,9 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		Library:    j.library,
 		ReadFile:   func(path string) ([]byte, error) { return deployed.Read(ctx, path) },
 		Files:      j.answers.files(files{ctx, j.root}),
-		Formats:    formats{options},
+		Formats:    j.answers.formats(formats{options}),
 		Operators:  newOperators(ctx, options, unwritten{deployed, j.root, j.plan}),
-		Remotes:    remotes{ctx, &j.options},
+		Remotes:    j.answers.remotes(remotes{ctx, &j.options}),
 		Parameters: j.options.Parameters,
 		Warn:       j.warnings(),
 		Part:       j.increment.Part(),

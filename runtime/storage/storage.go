@@ -61,6 +61,7 @@ type Root struct {
 	mounts  []mount // the longest prefix first
 	volumes []*volume
 	tidies  bool // it recovers each store that it opens
+	onOpen  func(path, version string)
 }
 
 // Close releases the root, after its transactions have ended.
@@ -111,6 +112,9 @@ func (r *Root) Open(ctx context.Context, name string) (File, error) {
 		return nil, err
 	}
 	file, err := at.store.open(ctx, at.path)
+	if err == nil && r.onOpen != nil {
+		r.onOpen(name, versionOf(file))
+	}
 	return file, at.blame(err)
 }
 

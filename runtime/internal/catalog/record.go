@@ -160,7 +160,7 @@ func recordOf(o *model.Object) *record {
 func (r *record) object(name model.Name) (o *model.Object, err error) {
 	o = &model.Object{Kind: r.Kind, Name: name, ID: value.Guid(r.ID), Created: r.Created, Modified: r.Modified, Definition: r.Definition}
 	for _, c := range r.Columns {
-		t := parseType(c.Type)
+		t := ParseType(c.Type)
 		if t == nil {
 			return nil, expect(false, c.Type, "a type")
 		}

@@ -104,7 +104,7 @@ func TestTypesAreSpelledInFull(t *testing.T) {
 	for _, scalar := range scalars {
 		deep = types.SqlMap(types.String, types.SqlArray(deep))
 		for _, want := range []*types.Type{scalar, scalar.OrNull(), types.SqlMap(scalar, scalar.OrNull()), deep} {
-			if got := parseType(model.SpellType(want)); got != want {
+			if got := ParseType(model.SpellType(want)); got != want {
 				t.Errorf("%s is read as %v", model.SpellType(want), got)
 			}
 		}

@@ -36,17 +36,17 @@ var scalars = []*types.Type{
 	types.Float, types.Double, types.Decimal, types.Char, types.DateTime, types.Guid, types.String, types.Bytes,
 }
 
-// parseType undoes SpellType, or returns nil.
-func parseType(text string) *types.Type {
+// ParseType undoes SpellType, or returns nil.
+func ParseType(text string) *types.Type {
 	name, arguments, _ := strings.Cut(strings.TrimSuffix(text, ">"), "<")
 	switch name {
 	case "SQL.ARRAY":
-		if element := parseType(arguments); element != nil {
+		if element := ParseType(arguments); element != nil {
 			return types.SqlArray(element)
 		}
 	case "SQL.MAP":
 		first, second, _ := strings.Cut(arguments, ",") // a key is a scalar
-		if key, item := parseType(first), parseType(second); key != nil && item != nil {
+		if key, item := ParseType(first), ParseType(second); key != nil && item != nil {
 			return types.SqlMap(key, item)
 		}
 	}

@@ -29,6 +29,7 @@ type driver struct {
 	matches map[int][]byte
 	files   []exec.WrittenFile
 	warned  map[string]bool
+	opened  versions
 
 	streams  int
 	outcomes []*outcome // by wave
@@ -46,6 +47,7 @@ func Run(ctx context.Context, graph *stage.Graph, config exec.Config, session cl
 		Capacity: capacity(session.Capacity(), config.MemoryLimit), config: config, session: session,
 		graph: graph, ledger: exec.NewLedger(graph, config), countsSplits: drawsByPosition(graph),
 		results: map[*stage.Stage]result{}, joins: map[*stage.Stage]*join{}, matches: map[int][]byte{}, warned: map[string]bool{},
+		opened: versions{},
 	}
 	_, _ = rand.Read(d.seed[:]) // it never returns an error
 	for _, s := range graph.Stages {
@@ -143,7 +145,7 @@ func (d *driver) sendFirstRows(ctx context.Context, s *stage.Stage, streams []*s
 
 // repeatable reports whether a stream gives each reader the same rows, for less than it costs to store them.
 func (d *driver) repeatable(s *stream) bool {
-	if kind := s.source.Kind; kind != fromTable && kind != fromFiles || !plain(d.graph.Stages[s.source.Stage-1].Inputs[s.source.Input].Table) {
+	if kind := s.source.Kind; kind != fromTable && kind != fromFiles && kind != fromParcel || !plain(d.graph.Stages[s.source.Stage-1].Inputs[s.source.Input].Table) {
 		return false
 	}
 	return !slices.ContainsFunc(s.steps, func(ref stepRef) bool {

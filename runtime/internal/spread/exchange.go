@@ -100,12 +100,16 @@ func (d *driver) note(stageID int, r *report) {
 		}
 		d.matches[id] = found
 	}
-	progress := d.ledger.Progress()
 	for _, part := range r.Written {
-		progress.RowsWritten.Add(part.Rows)
-		progress.BytesWritten.Add(part.Bytes)
-		progress.Of(stageID).BytesWritten.Add(part.Bytes)
+		d.noteWritten(stageID, part.Rows, part.Bytes)
 	}
+}
+
+func (d *driver) noteWritten(stageID int, rows, bytes int64) {
+	progress := d.ledger.Progress()
+	progress.RowsWritten.Add(rows)
+	progress.BytesWritten.Add(bytes)
+	progress.Of(stageID).BytesWritten.Add(bytes)
 }
 
 // divide is send for a sink whose partitions are sized by a guess. If that was far too low, it sends again.

@@ -72,25 +72,35 @@ func (in *inbox) close() {
 
 // read takes the rows of a channel.
 func (in *inbox) read(on channel, columns []*types.Type) exec.Batches {
-	blocks, batch := in.channels[on], vector.NewBatch(columns)
+	blocks := in.channels[on]
 	delete(in.channels, on)
 	slices.SortFunc(blocks, func(a, b received) int { return cmp.Compare(a.place, b.place) })
+	var buffer []byte
+	return unpacked(columns, func() ([]byte, error) {
+		if len(blocks) == 0 {
+			return nil, io.EOF
+		}
+		block := blocks[0]
+		if blocks[0], blocks = (received{}), blocks[1:]; block.bytes != nil {
+			return block.bytes, nil
+		}
+		buffer = slices.Grow(buffer[:0], block.size)[:block.size]
+		return buffer, in.file.Read(buffer, block.offset)
+	})
+}
+
+// unpacked gives the rows of the blocks that come from next, until that returns io.EOF.
+func unpacked(columns []*types.Type, next func() ([]byte, error)) exec.Batches {
+	batch := vector.NewBatch(columns)
 	var packer packer
-	var rest, buffer []byte
+	var rest []byte
 	return func() (*vector.Batch, error) {
 		for len(rest) <= wordSlack {
-			if len(blocks) == 0 {
-				return nil, io.EOF
+			block, err := next()
+			if err != nil {
+				return nil, err
 			}
-			block := blocks[0]
-			if blocks[0], blocks = (received{}), blocks[1:]; block.bytes == nil {
-				buffer = slices.Grow(buffer[:0], block.size)[:block.size]
-				if err := in.file.Read(buffer, block.offset); err != nil {
-					return nil, err
-				}
-				block.bytes = buffer
-			}
-			rest = block.bytes[headerSize:]
+			rest = block[headerSize:]
 		}
 		rest = packer.unpack(batch, rest)
 		return batch, nil

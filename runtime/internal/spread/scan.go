@@ -29,6 +29,10 @@ func (d *driver) shareSize(total int64) int64 {
 
 // scan returns the stream of an Extract, or nil if it has no files. A task takes some whole files or a portion of one.
 func (d *driver) scan(ctx context.Context, from source, node *plan.Extract) (*stream, error) {
+	if node.Extractor.Remote {
+		from.Kind = fromParcel
+		return d.fetch(ctx, from, node)
+	}
 	files, virtuals, total := d.ledger.Files(node), virtualTypes(node), int64(0)
 	opening := d.TaskBytes / 256 // what it costs to open a file, in bytes
 	for _, f := range files {

@@ -1,6 +1,6 @@
 // Package spread runs a stage graph as waves of tasks on a cluster.
 //
-// The driver (Run) sees no rows. It cuts each stage's inputs into tasks, which
+// The driver (Run) sees no rows but a database's. It cuts each stage's inputs into tasks, which
 // run the stage's steps with the operators of package exec and send the rows to
 // partitions. The tasks of a later wave each receive a partition, fill the
 // stage's own sink with it, and go on with the steps of the stage that reads it.
@@ -43,6 +43,7 @@ type sourceKind uint8
 const (
 	fromTable   sourceKind = iota // a table that one task reads whole
 	fromFiles                     // the task's share of an Extract
+	fromParcel                    // the task's share of a remote Extract, which the driver has read
 	fromSink                      // a partition that was sent to a stage's sink
 	fromJoin                      // a partition of both sides of a join
 	fromJoined                    // the joined rows of one task of the left side, or of the right
@@ -71,6 +72,7 @@ const (
 	byPosition              // joined rows, by the task that they came from
 	topRows                 // the rows that a FETCH may want go to partition 0
 	toFiles                 // the rows are written
+	toParcel                // the rows are left for the driver, which writes them to a remote output
 )
 
 type sink struct {
@@ -112,6 +114,7 @@ func (r role) of(stageID int) channel { return channel(stageID)*channel(roles) +
 type share struct {
 	Files   []file
 	Portion *exec.Portion
+	Parcel  string
 	Split   int64 // its first, counted from the wave's
 	Survey  survey
 }
@@ -134,6 +137,7 @@ type report struct {
 	Failure  *diag.Diagnostic
 	Bug      *diag.Bug
 	Warnings []*diag.Diagnostic
+	Opened   []version
 
 	SentRows, SentBytes int64
 	SentWeight          int64 // the bytes of those rows in memory
@@ -164,7 +168,7 @@ func (r *report) err() error {
 	return nil
 }
 
-// written is a part of an output file, or a whole file of a table.
+// written is a part of an output file, a whole file of a table, or a parcel.
 type written struct {
 	Path, Part  string
 	Rows, Bytes int64

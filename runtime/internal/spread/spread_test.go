@@ -13,17 +13,21 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	readjson "github.com/usql/usql/extractors/json"
 	readparquet "github.com/usql/usql/extractors/parquet"
 	readtext "github.com/usql/usql/extractors/text"
+	"github.com/usql/usql/lang/types"
 	writejson "github.com/usql/usql/outputters/json"
 	writeparquet "github.com/usql/usql/outputters/parquet"
 	writetext "github.com/usql/usql/outputters/text"
 	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/cluster/clustertest"
 	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/operator"
 	"github.com/usql/usql/runtime/storage"
+	"github.com/usql/usql/runtime/vector"
 )
 
 func must[T any](value T, err error) T {
@@ -284,20 +288,46 @@ func TestRandomValuesRepeatInEachAttempt(t *testing.T) {
 }
 
 func TestAttemptsThatDifferWriteNothing(t *testing.T) {
-	files := map[string]string{}
-	for i := range 8 {
-		files[fmt.Sprint(i, ".csv")] = rows(9000, anyKey)
-	}
-	l := newLake(t, files)
+	l := newLake(t, map[string]string{"in.csv": rows(60_000, anyKey)})
 	var attempts atomic.Int32
-	l.cluster.Task = func(ctx context.Context, in io.Reader, out io.Writer) error {
-		for name, text := range files {
-			check(os.WriteFile(filepath.Join(l.folder, name), fmt.Appendf(nil, "%s0,%d,a\n", text, 30_000+attempts.Add(1)), 0o666))
-		}
-		return task(ctx, in, out)
+	withChance := func(o *engine.Options) {
+		attempt := attempts.Add(1)
+		o.Functions = []operator.Function{{
+			Name: "Test.Chance", Result: types.Int, Impure: true,
+			Call: func(_ context.Context, out *vector.Vector, _ []*vector.Vector, rows []int32) error {
+				for _, row := range rows {
+					out.Set(row, attempt)
+				}
+				return nil
+			},
+		}}
 	}
-	got, _, err := l.run(t.Context(), strings.Replace(readRows, "in.csv", "{*}.csv", 1)+"@o = SELECT DISTINCT k FROM @r;"+writeOut, l.spread)
+	l.cluster.Task = func(ctx context.Context, in io.Reader, out io.Writer) error {
+		options := must(formats(nil))
+		withChance(&options)
+		return engine.RunTask(ctx, engine.TaskHost{Options: func([]byte) (engine.Options, error) { return options, nil }}, in, out)
+	}
+	got, _, err := l.run(t.Context(), readRows+"@o = SELECT DISTINCT k + Test.Chance() AS k FROM @r;"+writeOut, func(o *engine.Options) {
+		withChance(o)
+		l.spread(o)
+	})
 	if got != "" || err == nil || !strings.Contains(err.Error(), "gave different rows") {
+		t.Errorf("got %.100q, %v", got, err)
+	}
+}
+
+// The new file has the same size and the same ends of rows, so nothing but its version gives it away.
+func TestAFileThatIsReplacedInMidJobWritesNothing(t *testing.T) {
+	text := rows(60_000, anyKey)
+	l := newLake(t, map[string]string{"in.csv": text, "new.csv": strings.ReplaceAll(text, "text", "TEXT")})
+	check(os.Chtimes(filepath.Join(l.folder, "in.csv"), time.Time{}, time.Now().Add(-time.Hour)))
+	l.cluster.Watch = func(wave cluster.Wave, _ []int) {
+		if wave.ID == 0 {
+			check(os.Rename(filepath.Join(l.folder, "new.csv"), filepath.Join(l.folder, "in.csv")))
+		}
+	}
+	got, _, err := l.run(t.Context(), readRows+"@o = SELECT * FROM @r;"+writeOut, l.spread)
+	if got != "" || err == nil || !strings.Contains(err.Error(), `in.csv" changed while`) {
 		t.Errorf("got %.100q, %v", got, err)
 	}
 }

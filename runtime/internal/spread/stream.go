@@ -31,7 +31,7 @@ type stream struct {
 	filling *operator
 	// counted marks the tasks whose work the ledger has, since a stream may be sent again.
 	counted []bool
-	// repeats is set if another stream has read the same files.
+	// repeats is set if its files have been counted as read.
 	repeats bool
 }
 

@@ -25,6 +25,7 @@ type task struct {
 	config   exec.Config
 	fragment *exec.Fragment
 	inbox    inbox
+	parcels  parcels
 	outbox   outbox
 	report   report
 	held     map[*stage.Stage]*stage.Stage // the task's own table for each broadcast join
@@ -34,7 +35,7 @@ type task struct {
 // Serve runs a task whose ticket has been read. A fault of the script or its
 // data goes into the report, as another attempt would not help; an error is
 // worth one. The task stops if its input ends. Limit, if not nil, lowers its memory limit.
-func Serve(ctx context.Context, graph *stage.Graph, config exec.Config, limit func(int64) int64, in io.Reader, out io.Writer) error {
+func Serve(ctx context.Context, graph *stage.Graph, config exec.Config, opened *Opened, limit func(int64) int64, in io.Reader, out io.Writer) error {
 	t := &task{graph: graph, held: map[*stage.Stage]*stage.Stage{}, parts: map[string]string{}}
 	if err := t.readSpec(in); err != nil {
 		return err
@@ -46,6 +47,7 @@ func Serve(ctx context.Context, graph *stage.Graph, config exec.Config, limit fu
 	t.configure(config)
 	defer t.fragment.Release()
 	defer t.inbox.close()
+	defer t.parcels.close()
 	if err := t.inbox.receive(in, t.fragment.Budget()); err != nil {
 		return err
 	}
@@ -58,6 +60,7 @@ func Serve(ctx context.Context, graph *stage.Graph, config exec.Config, limit fu
 	if err := t.blame(diag.Recover(func() error { return t.run(ctx) })); err != nil {
 		return err
 	}
+	t.report.Opened = opened.list()
 	body, err := Encode(&t.report)
 	if err != nil {
 		return err
@@ -145,6 +148,9 @@ func (t *task) sources(ctx context.Context) ([]stage.Input, error) {
 		return []stage.Input{{Table: from.Inputs[t.Source.Input].Table}}, nil
 	case fromFiles:
 		return []stage.Input{{From: t.fragment.Scan(t.extract(), t.files(), t.share.Portion)}}, nil
+	case fromParcel:
+		t.parcels = parcels{root: t.config.Root, names: []string{t.share.Parcel}}
+		return []stage.Input{{From: t.fragment.Feed(t.parcels.rows(ctx, typesOf(t.extract().Columns)))}}, nil
 	case fromJoin:
 		return t.join(ctx, from)
 	case fromJoined:

@@ -24,6 +24,8 @@ func (t *task) send(ctx context.Context, inputs []stage.Input) (*stage.Stage, er
 	switch t.Sink.Route {
 	case toFiles:
 		return t.write(ctx, to, inputs)
+	case toParcel:
+		return t.sendParcel(ctx, to, inputs)
 	case byGroup:
 		return t.sendGroups(ctx, to, inputs)
 	case topRows:

@@ -11,7 +11,7 @@ import (
 
 // errUnrepeatable is the error for a task whose rows some readers have from one attempt, and some may have from another.
 var errUnrepeatable = errors.New("the cluster ran a task twice and it gave different rows, so nothing was written\n" +
-	"  fix: run the job again. Its input may have changed; or user code depends on chance or the time, so turn speculation off")
+	"  fix: make user code independent of chance and the time, or turn speculation off and run the job again")
 
 // outcome is what the driver keeps of a wave, to check the tasks that are run again.
 type outcome struct {
@@ -73,6 +73,9 @@ func (d *driver) receive(arrived cluster.Report, take func(task int, r *report))
 	}
 	if o.settled > o.failed { // the wave was given up
 		return nil
+	}
+	if err := d.opened.check(r.Opened); err != nil { // it comes first, since it may be the cause of a fault
+		return err
 	}
 	if o.reported[task] {
 		if o.failure == nil && (r.err() != nil || r.Checksum != o.checksums[task]) {

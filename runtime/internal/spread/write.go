@@ -18,6 +18,9 @@ import (
 
 // write has tasks write a stage's output, and adopts what they wrote.
 func (d *driver) write(ctx context.Context, s *stage.Stage, streams []*stream, m meter) error {
+	if s.Sink.Output.Outputter.Remote {
+		return d.deliver(ctx, s, streams, m)
+	}
 	x, err := d.arrange(ctx, s, streams, m)
 	if err != nil {
 		return err

@@ -1,0 +1,48 @@
+package database_test
+
+import (
+	"context"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/usql/usql/runtime/cluster"
+	"github.com/usql/usql/runtime/cluster/clustertest"
+	"github.com/usql/usql/runtime/engine"
+)
+
+// useCluster has scripts run as tasks that know no address, some of them twice.
+func (l *lake) useCluster() *clustertest.Cluster {
+	host := engine.TaskHost{Options: func([]byte) (engine.Options, error) {
+		return engine.Options{Extractors: l.options.Extractors, Outputters: l.options.Outputters}, nil
+	}}
+	spread := &clustertest.Cluster{
+		Capacity: cluster.Capacity{Slots: 2, TaskBytes: 128 << 10},
+		Task: func(ctx context.Context, in io.Reader, out io.Writer) error {
+			return engine.RunTask(ctx, host, in, out)
+		},
+	}
+	l.options.Cluster = spread
+	return spread
+}
+
+func TestAClusterMovesEachRowOnce(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, l *lake) {
+		const totals = "SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) FROM "
+		tasks := 0
+		l.useCluster().Watch = func(wave cluster.Wave, _ []int) { tasks = len(wave.Tasks) }
+		l.numbers(40_000, "")
+		result := l.mustRun(readNumbers + `OUTPUT @n TO "t" APPENDING;`)
+		if l.expect("the load", l.query(totals+"t"), "40000,40000,39999"); tasks < 4 || result.Written.Rows != 40_000 {
+			t.Errorf("%d tasks wrote %v", tasks, result.Written)
+		}
+		result = l.mustRun(`@t = EXTRACT n int, s string FROM "t" READING; OUTPUT (SELECT n + 1 AS n, s FROM @t) TO "t" REPLACING;`)
+		if l.expect("the update", l.query(totals+"t"), "40000,40000,40000"); tasks < 4 || result.Read.Rows != 40_000 {
+			t.Errorf("%d tasks read %v", tasks, result.Read)
+		}
+		_, err := l.run(t.Context(), readNumbers+`OUTPUT @n TO "t" APPENDING; OUTPUT (SELECT 1 / (n - 39000) AS x FROM @n) SHOWN;`)
+		if l.expect("a failed load", l.query(totals+"t"), "40000,40000,40000"); err == nil || !strings.Contains(err.Error(), "zero") {
+			t.Errorf("it ended with %v", err)
+		}
+	})
+}
