@@ -15,7 +15,7 @@ const (
 	// smallHeapPercent gives it, since Go starts with 4 MiB for each 100.
 	smallHeapPercent = 100 * smallHeap / (4 << 20)
 	// outsideHeap is resident but not Go's to manage: mostly the program's code.
-	outsideHeap = 26 << 20
+	outsideHeap = 32 << 20
 	// outsideOperators is the heap that buffers and garbage need. With less, the collector never rests.
 	outsideOperators = 22 << 20
 )
