@@ -15,7 +15,7 @@ func (p *project) connection(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return settings.Connections[name], nil
+	return settings.Connection(name)
 }
 
 // scratchConnections gives a test case a SQLite database of its own for every name, so that no test changes a real one.

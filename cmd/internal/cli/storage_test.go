@@ -60,6 +60,16 @@ func TestSettingsAreFoundAbove(t *testing.T) {
 	usql(t, "run copy.usql --data-root gs://lake", exitUsage, "s3://BUCKET/PREFIX")
 }
 
+func TestOnlyItsOwnScriptsNeedAPassword(t *testing.T) {
+	enter(t, map[string]string{
+		"usql.toml": "[connections]\nwarehouse = 'postgres://me:${UNSET_PASSWORD}@127.0.0.1:1/db'", "in.csv": "1\n", "copy.usql": copyScript,
+		"load.usql": `OUTPUT (SELECT * FROM (VALUES (1)) AS v(n)) TO "t" USING Outputters.Sql(connection: "warehouse", mode: "append");`,
+	})
+	usql(t, "ls", exitSuccess, "in.csv")
+	usql(t, "run copy.usql", exitSuccess)
+	usql(t, "run load.usql", exitEnvironment, "connections.warehouse: the environment variable UNSET_PASSWORD is not set")
+}
+
 func listedNames(t *testing.T, line string) string {
 	t.Helper()
 	var files fileList

@@ -38,6 +38,8 @@ type File struct {
 	Mounts map[string]string `toml:"mounts" path:"true"`
 	// Connections has the address of each database by name.
 	Connections map[string]string `toml:"connections"`
+	// Unusable says why a connection is not among those. That concerns only the scripts that use it.
+	Unusable map[string]string `toml:"-"`
 	// Spark has the settings of every application that --spark starts.
 	Spark struct {
 		Conf map[string]string `toml:"conf"`
@@ -49,6 +51,14 @@ type File struct {
 // Storage says where the data is.
 func (f *File) Storage() storage.Config {
 	return storage.Config{DataRoot: f.DataRoot, Mounts: f.Mounts}
+}
+
+// Connection returns the address of a database, or "" if none has the name.
+func (f *File) Connection(name string) (string, error) {
+	if reason, ok := f.Unusable[name]; ok {
+		return "", fmt.Errorf("%s: connections.%s: %s", f.Path, name, reason)
+	}
+	return f.Connections[name], nil
 }
 
 // Find reads the nearest usql.toml at or above a folder. Without one, the File is empty.
@@ -95,14 +105,29 @@ func read(path string, narrow func(*File)) (*File, error) {
 		return nil, explain(path, err)
 	}
 	narrow(f)
+	unusable := f.takeUnusable()
 	if err := cmp.Or(complete(reflect.ValueOf(f).Elem(), setting{folder: filepath.Dir(path)}), f.checkClusters()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for name, address := range f.Connections {
 		f.Connections[name] = absoluteDatabase(filepath.Dir(path), address)
 	}
-	f.Path = path
+	f.Path, f.Unusable = path, unusable
 	return f, nil
+}
+
+// takeUnusable removes the connections that cannot be expanded, and says why.
+func (f *File) takeUnusable() (reasons map[string]string) {
+	for name, address := range f.Connections {
+		if _, err := expand(address); err != nil {
+			if reasons == nil {
+				reasons = map[string]string{}
+			}
+			reasons[name] = err.Error()
+			delete(f.Connections, name)
+		}
+	}
+	return reasons
 }
 
 func readText(path string) ([]byte, error) {

@@ -50,7 +50,11 @@ func TestErrors(t *testing.T) {
 		"data-root = 5":                           "put text in quotes",
 		`data-root = "D:\secret"`:                 "single quotes",
 	} {
-		if _, err := Find(write(t, text)); err == nil || !strings.Contains(err.Error(), phrase) || strings.Contains(err.Error(), "secret") {
+		f, err := Find(write(t, text))
+		if err == nil {
+			_, err = f.Connection("a")
+		}
+		if err == nil || !strings.Contains(err.Error(), phrase) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
