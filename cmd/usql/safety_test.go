@@ -105,6 +105,34 @@ func TestScriptsCannotReachTheServersState(t *testing.T) {
 	s.run(0, "", "submit", "--wait", writeFile(s.home, "sums.usql", sums))
 }
 
+func TestNobodyReachesTheServersOwnFiles(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	site.root = site.home
+	program := must(filepath.EvalSymlinks(must(os.Executable())))
+	settings := writeFile(site.home, "in/prod.toml", fmt.Sprintf("# a password\n[mounts]\n'adl://bin' = %q\n", filepath.Dir(program)))
+	writeFile(site.home, "in/usql.toml", "# a password\n")
+	writeFile(site.home, "in/data.toml", "data\n")
+	s := site.startServer("--config", settings, "--state-dir", "state")
+	copying := func(from, to string) string {
+		return writeFile(s.home, "copy.usql", `@r = EXTRACT line string FROM "`+from+`" USING Extractors.Tsv(); OUTPUT @r TO "`+to+`" USING Outputters.Tsv(quoting: false);`)
+	}
+	s.run(1, "out of reach", "submit", "--wait", copying("adl://bin/"+filepath.Base(program), "/copy"))
+	for _, path := range []string{"/in/prod.toml", "/in/usql.toml", "/usql.toml", "/state/new"} {
+		s.run(1, "out of reach", "submit", "--wait", copying(path, "/copy"))
+		s.run(1, "out of reach", "submit", "--wait", copying("/in/data.toml", path))
+		for _, method := range []string{"GET", "PUT"} {
+			if response, text := s.request(method, "/api/v1/files/content?overwrite=true&path="+path, ""); response.StatusCode != 422 || !strings.Contains(text, "out of reach") {
+				t.Errorf("%s %s got %s", method, path, text)
+			}
+		}
+	}
+	s.run(0, "", "submit", "--wait", copying("/in/{*}.toml", "/copy"))
+	if got := string(must(os.ReadFile(filepath.Join(s.root, "copy")))); got != "data\r\n" {
+		t.Errorf("a file set read %q", got)
+	}
+}
+
 func TestUserCode(t *testing.T) {
 	t.Parallel()
 	site := newSite(t)

@@ -55,8 +55,9 @@ func TestAJobThatRunsOutOfMemoryFailsAlone(t *testing.T) {
 	t.Parallel()
 	s := newSite(t).startServer("--concurrency", "3")
 	neighbour := s.submit(api.Submission{Script: unending, Limits: api.Limits{Threads: 1}})
-	hungry := s.submit(api.Submission{Limits: api.Limits{MemoryBytes: 1 << 20, Threads: 1}, Script: numbers +
-		`@r = SELECT MAX(new string('x', 200000000 + n).ToUpper().IndexOf("y")) AS n FROM @k;
+	// Its limit leaves room to compile it, also with the race detector.
+	hungry := s.submit(api.Submission{Limits: api.Limits{MemoryBytes: 128 << 20, Threads: 1}, Script: numbers +
+		`@r = SELECT MAX(new string('x', 250000000 + n).ToUpper().IndexOf("y")) AS n FROM @k;
 		OUTPUT @r TO "/hungry.csv" USING Outputters.Csv();`})
 	if job := s.await(hungry); job.Fault != api.LimitFault || !strings.Contains(job.Error, "out of memory") || job.Attempts != 1 {
 		t.Errorf("got %+v", job.Job)

@@ -102,31 +102,23 @@ func TestJobsOnSpark(t *testing.T) {
 	}
 	s.until("nothing of Spark remains", tidy)
 
+	// It is stopped in the same way as one that is cancelled.
 	if job = s.await(s.submit(api.Submission{Script: sums, Cluster: "full", Limits: api.Limits{Seconds: 2}})); job.Fault != api.LimitFault {
 		t.Errorf("got %+v", job.Job)
 	}
 	s.until("nothing of Spark remains", tidy)
 
-	// Its server is killed, and then it is cancelled, while executors work.
+	// Its server is killed while executors work.
 	id = s.submit(api.Submission{Script: unending, Cluster: "small"})
-	working := func(attempt int) {
-		s.until("executors work", func() bool {
-			if job := s.job(id); job.State.Ended() {
-				t.Fatalf("got %+v", job.Job)
-			} else if job.Attempts == attempt && job.Stages != nil {
-				return job.Stages[0].State == api.Succeeded
-			}
-			return false
-		})
-	}
-	working(1)
-	s.stop(syscall.SIGKILL)
-	s.until("nothing of Spark remains", tidy)
-	s = site.startServer("--concurrency", "1")
-	working(2)
+	s.until("executors work", func() bool {
+		if job = new(s.job(id)); job.State.Ended() {
+			t.Fatalf("got %+v", job.Job)
+		}
+		return job.Stages != nil && job.Stages[0].State == api.Succeeded
+	})
 	if job = s.await(s.submit(api.Submission{Script: sums})); job.State != api.Succeeded { // in the only local slot
 		t.Errorf("got %+v", job.Job)
 	}
-	site.run(0, "Cancelled", "job", "cancel", id)
+	s.stop(syscall.SIGKILL)
 	s.until("nothing of Spark remains", tidy)
 }

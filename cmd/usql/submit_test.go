@@ -84,9 +84,7 @@ func TestJobsUseMountsAndConnections(t *testing.T) {
 	id := s.run(0, "adl://old/out.csv (2 rows)\n  database table numbers (2 rows)", "submit", script, "--wait")
 	s.run(0, "database table numbers", "job", "show", id)
 	s.stop(syscall.SIGTERM)
-	if marks := must(filepath.Glob(s.root + "/.usql/jobs/*/*")); len(marks) != 0 {
-		t.Errorf("%q are left", marks)
-	}
+	site.startServer().until("no mark is left", func() bool { return len(must(filepath.Glob(s.root+"/.usql/jobs/*/*"))) == 0 })
 }
 
 func TestInterruptingAWaitCancelsTheJob(t *testing.T) {

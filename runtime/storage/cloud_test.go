@@ -252,7 +252,7 @@ func TestCloudJoinsParts(t *testing.T) {
 		for _, sizes := range [][]int{{}, {3}, {3, 0, 4}, {10, 11 << 20, 5 << 20, 7}} {
 			adopt(t, Config{DataRoot: store.URL()}, "out/joined", sizes...)
 		}
-		adopt(t, Config{t.TempDir(), map[string]string{"D:": store.URL()}}, "D:/mounted", 1, 2)
+		adopt(t, Config{DataRoot: t.TempDir(), Mounts: map[string]string{"D:": store.URL()}}, "D:/mounted", 1, 2)
 		wantNoLitter(t, store)
 	})
 }

@@ -14,6 +14,9 @@ type Config struct {
 	DataRoot string `json:"dataRoot"`
 	// Mounts maps the start of a URL or of a drive path, as scripts have it, to a folder or a URL.
 	Mounts map[string]string `json:"mounts,omitempty"`
+	// Private keeps local files and folders out of reach, and out of lists, even inside the data root or
+	// a mount. Each is an absolute path, or a name that is private at any depth. None has to exist.
+	Private []string `json:"private,omitempty"`
 }
 
 // Open opens a data root that has no mounts.
@@ -41,11 +44,11 @@ func (c Config) Open(ctx context.Context) (*Root, error) {
 // Attach is Open for a process that works for another, which has the root open.
 // It recovers nothing, takes no lock and makes no request.
 func (c Config) Attach(ctx context.Context) (*Root, error) {
-	store, err := connect(ctx, cmp.Or(c.DataRoot, "."))
+	store, err := c.connect(ctx, cmp.Or(c.DataRoot, "."))
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the data root %w", err)
 	}
-	r := &Root{store: store, config: Config{DataRoot: store.where()}}
+	r := &Root{store: store, config: Config{DataRoot: store.where(), Private: c.Private}}
 	if err := r.addMounts(c.Mounts); err != nil {
 		return nil, errors.Join(err, store.close())
 	}
@@ -56,11 +59,11 @@ func (c Config) Attach(ctx context.Context) (*Root, error) {
 func (r *Root) Config() Config { return r.config }
 
 // connect returns the store at a location. An error's text starts with that location.
-func connect(ctx context.Context, location string) (s store, err error) {
+func (c Config) connect(ctx context.Context, location string) (s store, err error) {
 	if IsURL(location) {
 		s, err = newCloud(ctx, location)
 	} else {
-		s, err = newDisk(location)
+		s, err = newDisk(location, c.Private...)
 	}
 	if _, named := errors.AsType[*LocationError](err); err != nil && !named {
 		err = fmt.Errorf("%s: %w", Redact(location), cause(err))

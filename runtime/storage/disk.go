@@ -21,6 +21,7 @@ type disk struct {
 	root     *os.Root
 	top      *os.File // the same folder, for openDirect
 	change   changer  // root again, for every call that writes
+	private  private
 }
 
 // changer is the calls that change a folder, so that tests can break each one.
@@ -33,7 +34,7 @@ type changer interface {
 	RemoveAll(name string) error
 }
 
-func newDisk(location string) (d *disk, err error) {
+func newDisk(location string, private ...string) (d *disk, err error) {
 	if location, err = filepath.Abs(location); err != nil {
 		return nil, err
 	}
@@ -48,6 +49,7 @@ func newDisk(location string) (d *disk, err error) {
 		return nil, errors.Join(err, d.root.Close())
 	}
 	d.change = d.root
+	d.hide(private)
 	return d, nil
 }
 
@@ -88,13 +90,15 @@ func (d *disk) resolve(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return resolved, validate(resolved, name)
+	return resolved, d.allow(resolved, name)
 }
 
 // openAny opens a file or a folder for reading, without waiting on a pipe.
 func (d *disk) openAny(name string) (*os.File, error) {
-	if file := openDirect(d.top, name); file != nil {
-		return file, nil
+	if !d.private.covers(name) {
+		if file := openDirect(d.top, name); file != nil {
+			return file, nil
+		}
 	}
 	resolved, err := d.resolve(name)
 	if err != nil {
@@ -130,7 +134,11 @@ func (d *disk) list(ctx context.Context, name, prefix string) ([]Info, error) {
 	if err != nil {
 		return nil, readError(name, err)
 	}
-	names = slices.DeleteFunc(names, func(child string) bool { return !strings.HasPrefix(child, prefix) })
+	hidden, err := d.privateIn(name)
+	if err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(child string) bool { return !strings.HasPrefix(child, prefix) || hidden(child) })
 	entries := make([]Info, 0, len(names))
 	for _, child := range names {
 		if err := ctx.Err(); err != nil {
@@ -162,7 +170,7 @@ func (d *disk) statLink(name string) (entry, error) {
 	switch {
 	case err != nil || followErr != nil || !filepath.IsLocal(resolved):
 		return entry{Info: Info{Folder: err == nil && target.IsDir()}}, nil
-	case validate(resolved, name) != nil:
+	case d.allow(resolved, name) != nil:
 		return entry{}, fs.ErrNotExist
 	}
 	return statIn(d.top, resolved)

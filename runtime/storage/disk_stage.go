@@ -77,7 +77,7 @@ func (s *diskStaging) resolve(name string) (string, error) {
 		s.aliases[path.Dir(name)] = folder
 	}
 	resolved := path.Join(folder, path.Base(name))
-	return resolved, validate(resolved, name)
+	return resolved, s.allow(resolved, name)
 }
 
 func (s *diskStaging) create(_ context.Context, target string) (staged, error) {

@@ -203,7 +203,7 @@ func (r *Root) openVolume(ctx context.Context, v *volume) (store, error) {
 	if v.store != nil {
 		return v.store, nil
 	}
-	opened, err := connect(ctx, v.location)
+	opened, err := r.config.connect(ctx, v.location)
 	if err != nil {
 		// A missing folder must not pass for a missing file, which a file set would skip.
 		return nil, fmt.Errorf("cannot open the mount at %v", err)

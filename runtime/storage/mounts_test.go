@@ -12,7 +12,7 @@ import (
 )
 
 func mounted(t *testing.T, dataRoot string, mounts map[string]string) *Root {
-	root := must(Config{dataRoot, mounts}.Open(t.Context()))
+	root := must(Config{DataRoot: dataRoot, Mounts: mounts}.Open(t.Context()))
 	t.Cleanup(func() { check(root.Close()) })
 	return root
 }
@@ -90,7 +90,7 @@ func wantTogether(t *testing.T, config Config, n int, last tree, err error) tree
 func TestCommitAcrossMountsIsKilledAtEveryCall(t *testing.T) {
 	t.Parallel()
 	dir, outside, last := t.TempDir(), t.TempDir(), across(0)
-	config := Config{dir, map[string]string{"D:": outside}}
+	config := Config{DataRoot: dir, Mounts: map[string]string{"D:": outside}}
 	check(write(t, mounted(t, dir, config.Mounts), last))
 	for n, more := 1, true; more; n++ {
 		root := mounted(t, dir, config.Mounts)
@@ -113,7 +113,7 @@ func TestCloudMountIsCutOffAtEachRequest(t *testing.T) {
 	t.Parallel()
 	store, dir, last := storagetest.NewS3(t), t.TempDir(), across(0)
 	proxy := store.Proxy()
-	config := Config{dir, map[string]string{"D:": proxy.URL() + "&retries=0"}}
+	config := Config{DataRoot: dir, Mounts: map[string]string{"D:": proxy.URL() + "&retries=0"}}
 	check(write(t, mounted(t, dir, config.Mounts), last))
 	for n, more := 1, true; more; n++ {
 		root := mounted(t, dir, config.Mounts)

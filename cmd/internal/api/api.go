@@ -63,7 +63,7 @@ func (r Role) Includes(other Role) bool {
 
 // TokenRequest asks for a token.
 type TokenRequest struct {
-	Name    string    `json:"name" doc:"Who or what uses it. Jobs show it as their submitter."`
+	Name    string    `json:"name" doc:"Who or what uses it. Tokens of one name own the same jobs and schedules."`
 	Role    Role      `json:"role"`
 	Expires time.Time `json:"expires,omitzero"`
 }

@@ -106,7 +106,7 @@ type Job struct {
 	Fault     Fault    `json:"fault,omitempty"`
 	Error     string   `json:"error,omitempty" doc:"Why the last attempt failed, in one line."`
 	Priority  Priority `json:"priority"`
-	Submitter string   `json:"submitter" doc:"The name of the token that submitted it, or that saved its schedule."`
+	Submitter string   `json:"submitter" doc:"The name of the token that submitted it, or that made its schedule."`
 	Schedule  string   `json:"schedule,omitempty"`
 	Cluster   string   `json:"cluster,omitempty"`
 	RerunOf   string   `json:"rerunOf,omitempty"`

@@ -45,7 +45,7 @@ type ScheduleRequest struct {
 // Schedule is a stored schedule. In a list, its job has no script or code-behind.
 type Schedule struct {
 	ScheduleRequest
-	Owner   string    `json:"owner" doc:"The name of the token that last saved it."`
+	Owner   string    `json:"owner" doc:"The name of the token that made it. Only tokens of that name, and admins, may run or change it."`
 	Updated time.Time `json:"updated"`
 	Next    time.Time `json:"next,omitzero" doc:"When its cron fires next."`
 	Recent  []Run     `json:"recent" doc:"Its last 10 runs, the newest first."`

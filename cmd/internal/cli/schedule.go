@@ -73,7 +73,8 @@ func (r *remote) showSchedule(method, path string, body any) error {
 		field(to, "Cluster", s.Job.Cluster)
 		describeParameters(to, s.Job.Parameters)
 		field(to, "Rules", fmt.Sprintf("overlap %s, missed %s, retries %d", s.Overlap, s.Missed, s.Retries))
-		field(to, "Saved", moment(s.Updated)+" by "+s.Owner)
+		field(to, "Owner", s.Owner)
+		field(to, "Saved", moment(s.Updated))
 		field(to, "Last run", lastRun(&s))
 	})
 }

@@ -9,13 +9,14 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/usql/usql/cmd/internal/config"
 	"github.com/usql/usql/cmd/internal/jobs"
-	"github.com/usql/usql/cmd/internal/jobs/worker"
 	"github.com/usql/usql/cmd/internal/server"
 )
 
@@ -72,6 +73,7 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.jobs.Grace, "grace", s.jobs.Grace, "how long running jobs get to end when the server stops")
 	flags.DurationVar(&s.jobs.Lease, "failover", s.jobs.Lease, "how long a server may be silent before its jobs go to another")
 	flags.DurationVar(&s.jobs.Keep, "keep", s.jobs.Keep, "how long ended jobs are kept")
+	flags.IntVar(&s.jobs.KeepJobs, "keep-jobs", s.jobs.KeepJobs, "keep only the newest `N` jobs, and those of the last day")
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "the lowest `level` to log: debug, info, warn or error")
 }
 
@@ -83,6 +85,9 @@ func (s *serving) serve(command *cobra.Command) error {
 	address, err := s.secure(given)
 	if err != nil {
 		return usageError{err}
+	}
+	if err := s.hideOwnFiles(); err != nil {
+		return err
 	}
 	root, err := s.openRoot(ctx)
 	if err != nil {
@@ -143,6 +148,31 @@ func (s *serving) secure(token string) (*net.TCPAddr, error) {
 	return address, nil
 }
 
+// hideOwnFiles keeps out of reach what would give a script the server's secrets, or its powers at the
+// next job or start. A usql.toml that it has not read is among those: the next start might.
+func (s *serving) hideOwnFiles() error {
+	settings, err := s.settings()
+	if err != nil {
+		return err
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	s.jobs.Launcher.Command, settings.Private = []string{program, workerName}, []string{config.Name}
+	own := []string{program, settings.Path, s.jobs.StateDir, s.certificate, s.key}
+	for _, cluster := range settings.Spark.Clusters {
+		own = append(own, cluster.Binary)
+	}
+	for _, path := range slices.DeleteFunc(own, func(path string) bool { return path == "" }) {
+		if path, err = filepath.Abs(path); err != nil {
+			return err
+		}
+		settings.Private = append(settings.Private, path)
+	}
+	return nil
+}
+
 // complete fills in what depends on the data root and the environment.
 func (s *serving) complete() error {
 	settings, err := s.settings()
@@ -162,9 +192,8 @@ func (s *serving) complete() error {
 		place, _, _ := strings.Cut(s.jobs.Settings.DataRoot, "?") // a URL's signature may change
 		s.jobs.StateDir = filepath.Join(home, "usql", "servers", fmt.Sprintf("%.8x", sha256.Sum256([]byte(place))))
 	}
-	program, err := os.Executable()
-	s.jobs.Launcher = worker.Launcher{Command: []string{program, workerName}, Environment: jobEnvironment(os.Environ(), s.jobs.Database)}
-	return err
+	s.jobs.Launcher.Environment = jobEnvironment(os.Environ(), s.jobs.Database)
+	return nil
 }
 
 // jobEnvironment leaves out the variables that open the server or its database.

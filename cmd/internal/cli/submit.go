@@ -193,7 +193,7 @@ func (r *remote) await(id string, own bool) error {
 }
 
 func (r *remote) abandon(id string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), time.Minute)
 	defer cancel()
 	if _, err := client.Call[api.JobDetail](ctx, r.client, http.MethodPost, client.Path("jobs", id, "cancel"), nil); err != nil {
 		r.PrintErrf("usql: job %s could not be cancelled: %s\n", id, printable(err.Error()))

@@ -36,6 +36,8 @@ type File struct {
 	DataRoot string `toml:"data-root" path:"true"`
 	// Mounts maps the start of a URL or a drive path in a script to a folder or a URL.
 	Mounts map[string]string `toml:"mounts" path:"true"`
+	// Private is what a server keeps from its scripts and clients, as in storage.Config.
+	Private []string `toml:"-"`
 	// Connections has the address of each database by name.
 	Connections map[string]string `toml:"connections"`
 	// Unusable says why a connection is not among those. That concerns only the scripts that use it.
@@ -50,7 +52,7 @@ type File struct {
 
 // Storage says where the data is.
 func (f *File) Storage() storage.Config {
-	return storage.Config{DataRoot: f.DataRoot, Mounts: f.Mounts}
+	return storage.Config{DataRoot: f.DataRoot, Mounts: f.Mounts, Private: f.Private}
 }
 
 // Connection returns the address of a database, or "" if none has the name.
@@ -68,7 +70,7 @@ func Find(start string) (*File, error) { return find(start, func(*File) {}) }
 // FindStorage is Find for the data root and the mounts alone. So the variables
 // that the other settings name, such as passwords, need not be set.
 func FindStorage(start string) (*File, error) {
-	return find(start, func(f *File) { *f = File{DataRoot: f.DataRoot, Mounts: f.Mounts} })
+	return find(start, func(f *File) { *f = File{DataRoot: f.DataRoot, Mounts: f.Mounts, Private: f.Private} })
 }
 
 func find(start string, narrow func(*File)) (*File, error) {

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net/url"
 	"os"
@@ -139,20 +140,32 @@ func (d *database) migrateInTurn(ctx context.Context, pool *pgxpool.Pool, log *s
 	return d.migrate(ctx, log)
 }
 
-// migrate brings River's tables and ours up to date. Ours have a file for each version.
+// migrate brings River's tables and ours up to date.
 func (d *database) migrate(ctx context.Context, log *slog.Logger) error {
-	files, err := migrations.ReadDir("migrations")
+	if err := d.upgrade(ctx, migrations); err != nil {
+		return err
+	}
+	migrator, err := rivermigrate.New(d.driver, &rivermigrate.Config{Logger: warningsOf(log)})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	return err
+}
+
+// upgrade runs the files that the database has not had. Each is a version, so one that has been released never changes.
+func (d *database) upgrade(ctx context.Context, from fs.FS) error {
+	files, err := fs.Glob(from, "migrations/*.sql")
 	if err != nil {
 		return err
 	}
-	err = d.write(ctx, func(q *queries) error {
+	return d.write(ctx, func(q *queries) error {
 		var version int
 		q.exec("CREATE TABLE IF NOT EXISTS usql_migrations (version BIGINT PRIMARY KEY)")
 		if q.row("SELECT coalesce(max(version), 0) FROM usql_migrations").scan(&version); version > len(files) {
 			return fmt.Errorf("a newer usql has upgraded it to version %d, and this one knows only %d; upgrade usql", version, len(files))
 		}
 		for i, file := range files[version:] {
-			text, err := migrations.ReadFile("migrations/" + file.Name())
+			text, err := fs.ReadFile(from, file)
 			if err != nil {
 				return err
 			}
@@ -161,14 +174,6 @@ func (d *database) migrate(ctx context.Context, log *slog.Logger) error {
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	migrator, err := rivermigrate.New(d.driver, &rivermigrate.Config{Logger: warningsOf(log)})
-	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	}
-	return err
 }
 
 func (d *database) close() (err error) {

@@ -3,12 +3,14 @@ package jobs
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/usql/usql/cmd/internal/api"
@@ -30,6 +32,9 @@ func TestEndings(t *testing.T) {
 			t.Errorf("got %+v", job)
 		}
 		if job = b.ends(b.submit(staged("crash")), api.Failed, api.EnvironmentFault, 1); !strings.Contains(job.Error, "exit status 42") {
+			t.Errorf("got %q", job.Error)
+		}
+		if job = b.ends(b.submit(staged("break")), api.Failed, api.EnvironmentFault, 1); !strings.HasSuffix(job.Error, "the disk is on fire: smoke in bay 2") {
 			t.Errorf("got %q", job.Error)
 		}
 		slow := staged("block")
@@ -257,7 +262,8 @@ func TestListing(t *testing.T) {
 			return nil
 		}))
 		revision := must(b.Revision(b.ctx))
-		must(b.Cancel(b.ctx, tester.Token, ids[2]))
+		admin := api.Token{TokenRequest: api.TokenRequest{Role: api.Admin}}
+		must(b.Cancel(b.ctx, admin, ids[2]))
 		if changed := must(b.Changed(b.ctx, revision, 10)); len(changed) != 1 || changed[0].ID != ids[2] {
 			t.Errorf("got %+v", changed)
 		}
@@ -280,12 +286,38 @@ func TestListing(t *testing.T) {
 				t.Errorf("%+v gives %s, want %s", filter, got, want)
 			}
 		}
-		must(b.Cancel(b.ctx, tester.Token, ids[3]))
+		must(b.Cancel(b.ctx, admin, ids[3]))
 		check(b.forget(b.ctx, time.Now()))
 		must(b.Job(b.ctx, ids[2]))
 		check(b.forget(b.ctx, hour.Add(b.Keep)))
 		b.refused(failure(b.JobLog(b.ctx, ids[2], Paging{Limit: 1})), http.StatusNotFound, "no job")
 		must(b.Job(b.ctx, ids[1])) // which is still queued
+	})
+}
+
+func TestOnlySoManyJobsAreKept(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		var ids []string
+		check(b.db.write(b.ctx, func(q *queries) error {
+			for range 5 {
+				ids = append(ids, must(b.add(q, api.Job{Submitter: tester.Token.Name}, staged(""), 0)))
+			}
+			return nil
+		}))
+		for _, id := range ids[1:] {
+			must(b.Cancel(b.ctx, tester.Token, id))
+		}
+		keptAfter := func(elapsed time.Duration) (kept string) {
+			check(b.forget(b.ctx, time.Now().Add(elapsed)))
+			for _, job := range must(b.Jobs(b.ctx, Filter{}, Paging{Limit: 10})).Items {
+				kept += fmt.Sprint(slices.Index(ids, job.ID))
+			}
+			return kept
+		}
+		b.KeepJobs = 2
+		if today, tomorrow := keptAfter(time.Hour), keptAfter(keyLife+time.Hour); today != "43210" || tomorrow != "430" { // 0 is still queued
+			t.Errorf("%s were kept for a day, and then %s", today, tomorrow)
+		}
 	})
 }
 
@@ -332,8 +364,25 @@ func TestOpening(t *testing.T) {
 				t.Errorf("with %+v got %v", settings, err)
 			}
 		}
-		b = open(t, b.Config)
-		check(b.db.write(b.ctx, func(q *queries) error { q.exec("INSERT INTO usql_migrations VALUES (999)"); return nil }))
+	})
+}
+
+func TestUpgrading(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		id, newer := b.submit(staged("")), fstest.MapFS{}
+		for _, name := range must(fs.Glob(migrations, "migrations/*")) {
+			newer[name] = &fstest.MapFile{Data: must(migrations.ReadFile(name))}
+		}
+		newer["migrations/999.sql"] = &fstest.MapFile{Data: []byte("UPDATE usql_jobs SET name = name || '+'; UPDATE no_table SET a = 1;")}
+		if b.db.upgrade(b.ctx, newer) == nil {
+			t.Error("a wrong migration passed")
+		}
+		newer["migrations/999.sql"].Data = []byte("UPDATE usql_jobs SET name = name || '+';")
+		check(b.db.upgrade(b.ctx, newer))
+		check(b.db.upgrade(b.ctx, newer))
+		if name := must(b.Job(b.ctx, id)).Name; name != "script+" {
+			t.Errorf("the migration made the name %s", name)
+		}
 		check(b.Close())
 		if _, err := Open(b.ctx, b.Config); err == nil || !strings.Contains(err.Error(), "newer usql") {
 			t.Errorf("got %v", err)

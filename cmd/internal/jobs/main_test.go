@@ -48,7 +48,7 @@ func (s stagedOutputter) Create(ctx context.Context, _ string, to io.Writer) (fo
 			time.Sleep(5 * time.Millisecond)
 		}
 	case "break":
-		return nil, errors.New("the disk is on fire")
+		return nil, errors.New("the disk is on fire:\n\tsmoke in bay 2")
 	case "break until gate":
 		if _, err := os.Stat(filepath.Join(folder, "gate")); err != nil {
 			return nil, errors.New("the disk is on fire")

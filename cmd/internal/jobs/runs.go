@@ -69,7 +69,7 @@ func (s *Service) History(ctx context.Context, name string, paging Paging) (list
 // RunNow adds a run to a schedule, even to a paused one.
 func (s *Service) RunNow(ctx context.Context, from Request, name string, request api.RunRequest) (run api.Run, err error) {
 	id, err := s.once(ctx, from, []any{name, request}, func(q *queries) (string, error) {
-		found, err := findSchedule(q, name)
+		found, err := controlled(q, from.Token, name)
 		if err != nil {
 			return "", err
 		}

@@ -53,6 +53,15 @@ func findSchedule(q *queries, name string) (*schedule, error) {
 	return found, nil
 }
 
+// controlled is findSchedule for somebody who means to run or change it.
+func controlled(q *queries, by api.Token, name string) (*schedule, error) {
+	found, err := findSchedule(q, name)
+	if err != nil {
+		return nil, err
+	}
+	return found, mayControl(by, found.Owner, "the schedule "+name)
+}
+
 func parseCron(expression, zoneName string) (*trigger.Cron, error) {
 	zone, err := trigger.Zone(zoneName)
 	if err != nil {
@@ -127,7 +136,7 @@ func (s *Service) SaveSchedule(ctx context.Context, by api.Token, request api.Sc
 	request.After = slices.Compact(slices.Sorted(slices.Values(request.After)))
 	request.Overlap, request.Missed = cmp.Or(request.Overlap, api.WaitOverlap), cmp.Or(request.Missed, api.RunLatest)
 	request.TimeZone = cmp.Or(request.TimeZone, "UTC")
-	saved := &schedule{Schedule: api.Schedule{ScheduleRequest: request, Owner: by.Name, Updated: time.Now()}}
+	saved := &schedule{Schedule: api.Schedule{ScheduleRequest: request, Updated: time.Now()}}
 	if err := saved.validate(); err != nil {
 		return nil, err
 	}
@@ -148,8 +157,12 @@ func (s *Service) SaveSchedule(ctx context.Context, by api.Token, request api.Sc
 		case missing != nil && q.count("FROM usql_schedules") >= maxSchedules:
 			return api.Errorf(http.StatusConflict, "there are already %d schedules, which is the most", maxSchedules)
 		case missing != nil:
-			old = &schedule{}
+			old = &schedule{Schedule: api.Schedule{Owner: by.Name}}
 		}
+		if err := mayControl(by, old.Owner, "the schedule "+request.Name); err != nil {
+			return err
+		}
+		saved.Owner = old.Owner
 		return saved.replace(q, old, present)
 	})
 	if err != nil {
@@ -169,7 +182,7 @@ func (s *schedule) replace(q *queries, old *schedule, present []arrival) error {
 	settings := s.ScheduleRequest
 	settings.Job.Script, settings.Job.CodeBehind = "", nil
 	q.exec(`INSERT INTO usql_schedules VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (name) DO UPDATE SET owner = $2, updated = $3, paused = $4, due = $5, settings = $7, sources = $8`,
+		ON CONFLICT (name) DO UPDATE SET updated = $3, paused = $4, due = $5, settings = $7, sources = $8`,
 		s.Name, s.Owner, s.Updated, s.Paused, s.Next, s.fired, asJSON{settings}, s.sources())
 	if s.Files != old.Files {
 		for _, file := range present {
@@ -223,9 +236,9 @@ func (s *Service) Schedules(ctx context.Context, paging Paging) (list api.Page[a
 }
 
 // Pause pauses or resumes a schedule. The times that pass in between never fire.
-func (s *Service) Pause(ctx context.Context, name string, paused bool) (*api.Schedule, error) {
+func (s *Service) Pause(ctx context.Context, by api.Token, name string, paused bool) (*api.Schedule, error) {
 	err := s.db.write(ctx, func(q *queries) error {
-		found, err := findSchedule(q, name)
+		found, err := controlled(q, by, name)
 		if err != nil || found.Paused == paused {
 			return err
 		}
@@ -241,13 +254,15 @@ func (s *Service) Pause(ctx context.Context, name string, paused bool) (*api.Sch
 }
 
 // DeleteSchedule deletes a schedule and its history. Its jobs stay.
-func (s *Service) DeleteSchedule(ctx context.Context, name string) error {
+func (s *Service) DeleteSchedule(ctx context.Context, by api.Token, name string) error {
 	return s.db.write(ctx, func(q *queries) error {
+		if _, err := controlled(q, by, name); err != nil {
+			return err
+		}
 		if after := column[string](q, "SELECT schedule FROM usql_upstreams WHERE upstream = $1 ORDER BY schedule", name); len(after) > 0 {
 			return api.Errorf(http.StatusConflict, "these schedules run after %s, so change or delete them first: %s", name, strings.Join(after, ", "))
 		}
-		_, err := findSchedule(q, name)
 		q.exec("DELETE FROM usql_schedules WHERE name = $1", name)
-		return err
+		return nil
 	})
 }

@@ -75,7 +75,7 @@ func TestDaylightSavingChanges(t *testing.T) {
 				servers.Wait()
 			}
 			b.hasRuns(name, c.want)
-			check(b.DeleteSchedule(b.ctx, name))
+			check(b.DeleteSchedule(b.ctx, tester.Token, name))
 		}
 	})
 }
@@ -99,7 +99,7 @@ func TestMissedTimesAndOverlaps(t *testing.T) {
 			check(b.advance(b.ctx, at("2026-01-01T03:30:00Z")))
 			check(b.advance(b.ctx, at("2026-01-01T04:00:01Z")))
 			b.hasRuns(name, c.want)
-			must(b.Pause(b.ctx, name, true))
+			must(b.Pause(b.ctx, tester.Token, name, true))
 		}
 		// What waits is held by the pause, and then runs in order.
 		b.save(api.ScheduleRequest{Name: "all-wait", Paused: true}, "", "{time:HH}")
@@ -107,7 +107,7 @@ func TestMissedTimesAndOverlaps(t *testing.T) {
 		b.ends(must(b.History(b.ctx, "all-wait", Paging{Limit: 4})).Items[3].Job.ID, api.Succeeded, "", 1)
 		check(b.advance(b.ctx, time.Now()))
 		b.hasRuns("all-wait", "01 waiting waiting waiting")
-		must(b.Pause(b.ctx, "all-wait", false))
+		must(b.Pause(b.ctx, tester.Token, "all-wait", false))
 		b.until("all have run", func() bool { return b.runs("all-wait") == "01 02 03 04" })
 	})
 }
@@ -116,10 +116,10 @@ func TestATimeDoesNotFireAgainWhenTheClockGoesBack(t *testing.T) {
 	onBoth(t, func(t *testing.T, b *bench) {
 		first := b.save(api.ScheduleRequest{Name: "a", Cron: "@yearly"}, "", "").Next
 		check(b.advance(b.ctx, first))
-		if paused := must(b.Pause(b.ctx, "a", true)); !paused.Next.IsZero() {
+		if paused := must(b.Pause(b.ctx, tester.Token, "a", true)); !paused.Next.IsZero() {
 			t.Errorf("a paused schedule fires at %s", paused.Next)
 		}
-		if next := must(b.Pause(b.ctx, "a", false)).Next; !next.Equal(first.AddDate(1, 0, 0)) {
+		if next := must(b.Pause(b.ctx, tester.Token, "a", false)).Next; !next.Equal(first.AddDate(1, 0, 0)) {
 			t.Errorf("%s is followed by %s", first, next)
 		}
 	})
@@ -156,7 +156,7 @@ func TestPipelines(t *testing.T) {
 		b.ends(b.runNow("a", day).ID, api.Succeeded, "", 1)
 		b.hasRuns("both", "05-04")
 
-		b.refused(b.DeleteSchedule(b.ctx, "a"), http.StatusConflict, "both")
+		b.refused(b.DeleteSchedule(b.ctx, tester.Token, "a"), http.StatusConflict, "both")
 		for phrase, request := range map[string]api.ScheduleRequest{
 			"after itself": {Name: "a", After: []string{"last"}}, "no schedule": {Name: "c", After: []string{"d"}},
 			"letters": {Name: "a/b"}, "cron": {Name: "c", Cron: "often"}, "time zone": {Name: "c", TimeZone: "Berlin"},
@@ -189,13 +189,42 @@ func TestArrivingFiles(t *testing.T) {
 		b.write("In/new.csv", "12") // it is still growing
 		look("")
 		look("/In/new.csv")
-		must(b.Pause(b.ctx, "load", true))
+		must(b.Pause(b.ctx, tester.Token, "load", true))
 		b.write("In/old.csv", "12")
 		look("/In/new.csv")
 		look("/In/new.csv")
-		must(b.Pause(b.ctx, "load", false))
+		must(b.Pause(b.ctx, tester.Token, "load", false))
 		look("/In/new.csv")
 		look("/In/new.csv /In/old.csv")
 		look("/In/new.csv /In/old.csv")
+	})
+}
+
+func TestOnlyOwnersAndAdminsControlJobsAndSchedules(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		as := func(name string, role api.Role) Request {
+			return Request{Token: api.Token{ID: newID(), TokenRequest: api.TokenRequest{Name: name, Role: role}}}
+		}
+		other, admin, successor := as("other", api.Submitter), as("boss", api.Admin), as("tester", api.Submitter)
+		request := api.ScheduleRequest{Name: "a", Job: staged("")}
+		must(b.SaveSchedule(b.ctx, tester.Token, request, false))
+		submitted, scheduled := b.submit(staged("")), b.runNow("a", time.Now()).ID
+		b.refused(failure(b.Cancel(b.ctx, other.Token, submitted)), http.StatusForbidden, `belongs to "tester"`)
+		b.refused(failure(b.Cancel(b.ctx, other.Token, scheduled)), http.StatusForbidden, `belongs to "tester"`)
+		must(b.Cancel(b.ctx, admin.Token, submitted))
+		must(b.Cancel(b.ctx, successor.Token, scheduled))
+		for _, err := range []error{
+			failure(b.Rerun(b.ctx, other, scheduled)), failure(b.RunNow(b.ctx, other, "a", api.RunRequest{})), failure(b.Pause(b.ctx, other.Token, "a", true)),
+			failure(b.SaveSchedule(b.ctx, other.Token, request, true)), b.DeleteSchedule(b.ctx, other.Token, "a"),
+		} {
+			b.refused(err, http.StatusForbidden, `the schedule a belongs to "tester"`)
+		}
+		if again := must(b.Rerun(b.ctx, other, submitted)); again.Submitter != "other" {
+			t.Errorf("a rerun belongs to %s", again.Submitter)
+		}
+		if saved := must(b.SaveSchedule(b.ctx, admin.Token, request, true)); saved.Owner != "tester" {
+			t.Errorf("an admin's change gave the schedule to %s", saved.Owner)
+		}
+		check(b.DeleteSchedule(b.ctx, successor.Token, "a"))
 	})
 }

@@ -53,8 +53,9 @@ type Config struct {
 	Lease time.Duration
 	// Grace is how long running jobs get to end when the server stops.
 	Grace time.Duration
-	// Keep is how long ended jobs are stored.
-	Keep time.Duration
+	// Keep is how long ended jobs are stored, and KeepJobs how many, besides those of the last day.
+	Keep     time.Duration
+	KeepJobs int
 	// RetryDelay is the wait before a first retry, and RestartDelay before a stream's second restart. They double with each attempt.
 	RetryDelay, RestartDelay time.Duration
 	// FilePoll is the time between looks for arriving files.
@@ -67,7 +68,7 @@ func Defaults() Config {
 	return Config{
 		Concurrency: max(2, cores/2), MaxQueued: 10_000, SparkConcurrency: 2, MaxStreams: 10,
 		Limits: api.Limits{Threads: cores, Seconds: (24 * time.Hour).Seconds()},
-		Lease:  30 * time.Second, Grace: 30 * time.Second, Keep: 90 * 24 * time.Hour,
+		Lease:  30 * time.Second, Grace: 30 * time.Second, Keep: 90 * 24 * time.Hour, KeepJobs: 200_000,
 		RetryDelay: 10 * time.Second, RestartDelay: time.Second, FilePoll: 5 * time.Second,
 	}
 }
@@ -75,8 +76,8 @@ func Defaults() Config {
 // Validate refuses settings that cannot work, in the words of the command line.
 func (c *Config) Validate() error {
 	switch {
-	case c.MaxQueued < 1:
-		return errors.New("--max-queued must be at least 1")
+	case min(c.MaxQueued, c.KeepJobs) < 1:
+		return errors.New("--max-queued and --keep-jobs must be at least 1")
 	case min(c.MaxStreams, c.SparkConcurrency) < 1 || max(c.MaxStreams, c.SparkConcurrency) > river.QueueNumWorkersMax:
 		return fmt.Errorf("--max-streams and --spark-concurrency must be from 1 to %d", river.QueueNumWorkersMax)
 	case c.Lease < time.Second:

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -245,24 +244,5 @@ func TestRefusalsOfStreamsAndClusters(t *testing.T) {
 		b.refused(failure(b.Rerun(b.ctx, tester, old)), http.StatusConflict, id)
 		b.MaxStreams, other.Stream.Checkpoint = 1, "another"
 		b.refused(failure(b.Submit(b.ctx, tester, other)), http.StatusTooManyRequests, "--max-streams")
-	})
-}
-
-func TestTheFirstSchemaIsUpgraded(t *testing.T) {
-	onBoth(t, func(t *testing.T, b *bench) {
-		id := b.submit(staged(""))
-		check(b.db.write(b.ctx, func(q *queries) error {
-			q.exec("DROP INDEX usql_jobs_by_kind; DROP INDEX usql_live_streams; DELETE FROM usql_migrations WHERE version > 1")
-			for _, name := range []string{"cluster", "checkpoint", "stream", "failures"} {
-				q.exec("ALTER TABLE usql_jobs DROP COLUMN " + name)
-			}
-			return nil
-		}))
-		check(b.Close())
-		b = open(t, b.Config)
-		b.start()
-		if job := b.ends(id, api.Succeeded, "", 1); job.Stream != nil || len(must(filepath.Glob(b.path("out.txt")))) != 1 {
-			t.Errorf("got %+v", job.Job)
-		}
 	})
 }

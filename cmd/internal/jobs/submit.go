@@ -83,6 +83,8 @@ func (s *Service) Rerun(ctx context.Context, from Request, id string) (*api.JobD
 		var run storedRun
 		if !q.row("SELECT "+runColumns+" FROM usql_runs WHERE job = $1", id).scan(run.fields()...) {
 			old.Schedule = "" // if it had one, that has been deleted
+		} else if _, err := controlled(q, from.Token, old.Schedule); err != nil {
+			return "", err
 		}
 		submission := submissionOf(q, id)
 		if err := s.validCluster(submission.Cluster); err != nil {
@@ -240,7 +242,10 @@ func (s *Service) add(q *queries, job api.Job, submission api.Submission, retrie
 func (s *Service) Cancel(ctx context.Context, by api.Token, id string) (*api.JobDetail, error) {
 	var job api.Job
 	err := s.db.write(ctx, func(q *queries) (err error) {
-		if job, err = findJob(q, id); err != nil || job.State.Ended() || job.Cancelling {
+		if job, err = findJob(q, id); err != nil {
+			return err
+		}
+		if err := mayControl(by, job.Submitter, "job "+id); err != nil || job.State.Ended() || job.Cancelling {
 			return err
 		}
 		s.change(q, id, "cancelling = 1")

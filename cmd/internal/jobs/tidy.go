@@ -32,14 +32,19 @@ func (s *Service) removeMarks(ctx context.Context) error {
 	return s.Root.State().Remove(ctx, spent...)
 }
 
-// forget deletes what is too old to keep, a little at a time so that others get their turns.
-func (s *Service) forget(ctx context.Context, now time.Time) (err error) {
-	cutoff := now.Add(-s.Keep)
+// forget deletes what is too old or too much to keep, a little at a time so that others get their turns.
+func (s *Service) forget(ctx context.Context, now time.Time) error {
+	cutoff, oldest := now.Add(-s.Keep), ""
+	err := s.db.read(ctx, func(q *queries) error {
+		q.row("SELECT id FROM usql_jobs ORDER BY id DESC LIMIT 1 OFFSET $1", s.KeepJobs-1).scan(&oldest)
+		return nil
+	})
 	for deleted := int64(1); deleted > 0 && err == nil; {
 		err = s.db.write(ctx, func(q *queries) error {
 			// The latest change stays, so that revisions never go back.
 			deleted = q.exec(`DELETE FROM usql_jobs WHERE id IN (SELECT id FROM usql_jobs
-				WHERE id < $1 AND ended > 0 AND ended < $2 AND revision + 1 < `+nextRevision+` LIMIT 200)`, idsFrom(cutoff), cutoff)
+				WHERE id < $1 AND ended > 0 AND (ended < $2 OR id < $3 AND ended < $4) AND revision + 1 < `+nextRevision+` LIMIT 200)`,
+				max(idsFrom(cutoff), oldest), cutoff, oldest, now.Add(-keyLife))
 			if deleted == 0 {
 				q.exec("DELETE FROM usql_runs WHERE id < $1 AND skipped <> ''", idsFrom(cutoff))
 				q.exec("DELETE FROM usql_requests WHERE created < $1", now.Add(-keyLife))

@@ -32,6 +32,15 @@ func digest(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// mayControl refuses a token that is neither an admin's nor named as the owner of a job or a schedule.
+// It goes by name, so that the successor of a token takes over.
+func mayControl(by api.Token, owner, what string) error {
+	if by.Name == owner || by.Role.Includes(api.Admin) {
+		return nil
+	}
+	return api.Errorf(http.StatusForbidden, "%s belongs to %s; use a token of that name, or an admin's", what, diag.Quote(owner))
+}
+
 // Bootstrap makes sure that somebody can sign in. A given secret that is new
 // becomes an admin token, in place of the one that was given before. With none
 // given and no admin token that works, it makes one and returns its secret.
@@ -41,6 +50,9 @@ func (s *Service) Bootstrap(ctx context.Context, given string) (generated string
 		if given != "" && q.count("FROM usql_tokens WHERE hash = $1", digest(given)) == 0 {
 			q.exec("UPDATE usql_tokens SET revoked = $1 WHERE from_environment = 1 AND revoked = 0", time.Now())
 			addToken(q, admin, given)
+		}
+		if given != "" && q.count("FROM usql_tokens WHERE "+live+" AND hash = $2", time.Now(), digest(given)) == 0 {
+			s.Log.Warn("the token in USQL_TOKEN has been revoked or replaced, and does not work again; choose a new one")
 		}
 		if q.count("FROM usql_tokens WHERE role = 'admin' AND "+live, time.Now()) == 0 {
 			generated = addToken(q, admin, "").Secret

@@ -57,7 +57,7 @@ func (s *Server) jobRoutes() []route {
 		}),
 	}, {
 		method: http.MethodPost, path: one + "/cancel", role: api.Submitter,
-		id: "cancelJob", summary: "Ask a job or a stream to stop. One that has ended stays as it is.", response: api.JobDetail{},
+		id: "cancelJob", summary: "Ask a job or a stream to stop, as its submitter or an admin. One that has ended stays as it is.", response: api.JobDetail{},
 		handle: func(_ http.ResponseWriter, r *http.Request) (any, error) {
 			return s.Jobs.Cancel(r.Context(), caller(r), r.PathValue("id"))
 		},

@@ -39,7 +39,7 @@ func (s *Server) scheduleRoutes() []route {
 		method: http.MethodDelete, path: one, role: api.Submitter,
 		id: "deleteSchedule", summary: "Delete a schedule and its history. Its jobs stay.",
 		handle: func(_ http.ResponseWriter, r *http.Request) (any, error) {
-			return nil, s.Jobs.DeleteSchedule(r.Context(), r.PathValue("name"))
+			return nil, s.Jobs.DeleteSchedule(r.Context(), caller(r), r.PathValue("name"))
 		},
 	}, {
 		method: http.MethodPost, path: one + "/run", role: api.Submitter, status: http.StatusCreated, headers: idempotent(),
@@ -80,6 +80,6 @@ func (s *Server) scheduleRoutes() []route {
 
 func (s *Server) pause(paused bool) handler {
 	return func(_ http.ResponseWriter, r *http.Request) (any, error) {
-		return s.Jobs.Pause(r.Context(), r.PathValue("name"), paused)
+		return s.Jobs.Pause(r.Context(), caller(r), r.PathValue("name"), paused)
 	}
 }

@@ -33,6 +33,9 @@ CREATE TABLE usql_jobs (
     submitter   TEXT NOT NULL,
     schedule    TEXT NOT NULL,
     rerun_of    TEXT NOT NULL,
+    cluster     TEXT NOT NULL DEFAULT '',
+    checkpoint  TEXT NOT NULL DEFAULT '', -- in lower case, as some disks compare names
+    stream      TEXT NOT NULL DEFAULT 'null', -- its figures
     retries     BIGINT NOT NULL, -- that are left
     revision    BIGINT NOT NULL, -- in the order of commits, over all jobs
     queued      BIGINT NOT NULL,
@@ -41,6 +44,7 @@ CREATE TABLE usql_jobs (
     error       TEXT NOT NULL DEFAULT '',
     attempts    BIGINT NOT NULL DEFAULT 0,
     lost        BIGINT NOT NULL DEFAULT 0, -- attempts whose server vanished
+    failures    BIGINT NOT NULL DEFAULT 0, -- of a stream, in quick succession
     lease       BIGINT NOT NULL DEFAULT 0, -- until when its server is taken to be alive
     cancelling  BIGINT NOT NULL DEFAULT 0,
     started     BIGINT NOT NULL DEFAULT 0,
@@ -53,6 +57,8 @@ CREATE INDEX usql_jobs_by_state ON usql_jobs (state, id);
 CREATE INDEX usql_jobs_by_schedule ON usql_jobs (schedule, id);
 CREATE INDEX usql_jobs_by_submitter ON usql_jobs (submitter, id);
 CREATE INDEX usql_jobs_by_revision ON usql_jobs (revision);
+CREATE INDEX usql_jobs_by_kind ON usql_jobs (kind, id);
+CREATE UNIQUE INDEX usql_live_streams ON usql_jobs (checkpoint) WHERE checkpoint <> '' AND ended = 0;
 
 CREATE TABLE usql_job_reports (
     job        TEXT PRIMARY KEY REFERENCES usql_jobs ON DELETE CASCADE,

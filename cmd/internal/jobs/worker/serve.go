@@ -204,9 +204,10 @@ func (w *work) end(ctx context.Context, err error) {
 		if u.Ending = (&Ending{Stopped: stopped, Overtaken: errors.Is(err, stream.ErrOvertaken)}); err == nil {
 			return
 		}
-		u.Ending.Fault = api.EnvironmentFault
-		if u.Ending.Error, _, _ = strings.Cut(err.Error(), "\n"); byScript {
+		// A driver may give the cause only on a later line.
+		if u.Ending.Fault, u.Ending.Error = api.EnvironmentFault, strings.Join(strings.Fields(err.Error()), " "); byScript {
 			u.Ending.Fault = api.ScriptFault
+			u.Ending.Error, _, _ = strings.Cut(err.Error(), "\n")
 			u.Report.Diagnostics = append(u.Report.Diagnostics, api.DiagnosticOf(blamed))
 		}
 	})

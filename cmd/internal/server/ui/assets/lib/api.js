@@ -8,6 +8,9 @@ const roles = ['reader', 'submitter', 'admin'];
 /** Whether the session has a role. The server checks too; this only keeps useless controls out of sight. */
 export const may = role => roles.indexOf(session.role) >= roles.indexOf(role);
 
+/** Whether the session may cancel a job, or run and change a schedule, that has this owner. */
+export const controls = owner => may(owner === session.name ? 'submitter' : 'admin');
+
 let signedOut = () => {};
 
 export function whenSignedOut(listener) {

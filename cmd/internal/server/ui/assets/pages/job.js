@@ -2,7 +2,7 @@
 import { diagnosticNotice, sources } from '../code/listing.js';
 import { JobGraph } from '../graph/graph.js';
 import { stageTable } from '../graph/nodes.js';
-import { call, follow, get, may } from '../lib/api.js';
+import { call, controls, follow, get, may } from '../lib/api.js';
 import { ask } from '../lib/dialog.js';
 import { every, h, patch } from '../lib/dom.js';
 import { bytes, dateTime, duration, sentence, timeOfDay, when } from '../lib/format.js';
@@ -64,7 +64,8 @@ function jobHeading(job, submission, path) {
     below: ['Queued ', when(job.queued), ' by ', job.schedule ? ['the schedule ', h('a', { href: href(['schedules', job.schedule]) }, job.schedule)] : job.submitter],
     actions: may('submitter') && [
       button('Open in editor', () => openInEditor(submission), { icon: 'editor' }),
-      hasEnded(job) ? button(again, rerun, { icon: 'again' }) : !job.cancelling && button(stop, cancel, { icon: 'stop' }),
+      hasEnded(job) ? (!job.schedule || controls(job.submitter)) && button(again, rerun, { icon: 'again' })
+        : controls(job.submitter) && !job.cancelling && button(stop, cancel, { icon: 'stop' }),
     ],
   });
 }

@@ -1,6 +1,6 @@
 // One schedule, and its history.
 import { sources } from '../code/listing.js';
-import { call, get, may, whenJobsChange } from '../lib/api.js';
+import { call, controls, get, whenJobsChange } from '../lib/api.js';
 import { ask } from '../lib/dialog.js';
 import { h, patch } from '../lib/dom.js';
 import { dateTime, when } from '../lib/format.js';
@@ -39,8 +39,8 @@ function scheduleHeading(schedule, refresh) {
   return heading(name, {
     above: crumbs(['Schedules', href('schedules')]),
     beside: scheduleBadge(schedule),
-    below: ['Saved ', when(schedule.updated), ` by ${schedule.owner}`],
-    actions: may('submitter') && [scheduleButtons(schedule, refresh),
+    below: [`Owned by ${schedule.owner}, and saved `, when(schedule.updated)],
+    actions: controls(schedule.owner) && [scheduleButtons(schedule, refresh),
       linkButton('Edit', href(['schedules', name, 'edit']), { icon: 'edit' }), button('Delete', remove, { icon: 'remove' })],
   });
 }

@@ -1,5 +1,5 @@
 // The list of schedules.
-import { get, may, whenJobsChange } from '../lib/api.js';
+import { controls, get, may, whenJobsChange } from '../lib/api.js';
 import { h, patch } from '../lib/dom.js';
 import { when } from '../lib/format.js';
 import { href } from '../lib/router.js';
@@ -28,4 +28,4 @@ const scheduleTable = (schedules, refresh) => table(schedules,
   ['Runs', triggers, 'extra'],
   ['Next', schedule => when(schedule.next) ?? '–', 'extra muted'],
   ['Recent', schedule => recentRuns(schedule.recent), 'extra'],
-  may('submitter') && ['', schedule => scheduleButtons(schedule, refresh, true), 'tools']);
+  may('submitter') && ['', schedule => controls(schedule.owner) && scheduleButtons(schedule, refresh, true), 'tools']);
