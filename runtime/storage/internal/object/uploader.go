@@ -154,7 +154,7 @@ func (u *Uploader) gather(segments []segment, tail []byte, size int64) ([]byte, 
 	if len(segments) == 0 {
 		return tail, nil
 	}
-	data := make([]byte, size)
+	data := newPart(size)
 	rest := data
 	for _, s := range segments {
 		if err := u.fetch(s, rest[:s.Length]); err != nil {

@@ -6,6 +6,19 @@ import (
 	"sync"
 )
 
+const firstPartSize = 8 << 20
+
+// partBuffers are reused, since garbage of this size overshoots a small memory limit.
+var partBuffers = sync.Pool{New: func() any { return new([firstPartSize]byte) }}
+
+// newPart returns a buffer that need not be zeroed.
+func newPart(size int64) []byte {
+	if size == firstPartSize {
+		return partBuffers.Get().(*[firstPartSize]byte)[:]
+	}
+	return make([]byte, size)
+}
+
 // Writer makes one object, which appears whole some time after Close. It is for one thread at a time.
 type Writer struct {
 	u     *Uploader
@@ -37,7 +50,7 @@ func (w *Writer) Unsent() bool { return w.upload == nil }
 // partSize doubles after each tenth of the parts that the store allows. It stops
 // at 2 GiB, since Azure takes 4,000 MiB and S3 5 GiB. S3's parts then hold nearly 6 TiB.
 func (w *Writer) partSize() int64 {
-	return 8 << 20 << min(10*len(w.tags)/w.u.bucket.client.Limits().MostParts, 8)
+	return firstPartSize << min(10*len(w.tags)/w.u.bucket.client.Limits().MostParts, 8)
 }
 
 func (w *Writer) Write(p []byte) (int, error) {
@@ -72,7 +85,7 @@ func (w *Writer) keep(p []byte) error {
 			return w.putAside(w.takeTail(), p)
 		}
 		w.u.held.Add(more)
-		w.tail = append(make([]byte, 0, size), w.tail...)
+		w.tail = append(newPart(size)[:0], w.tail...)
 	}
 	w.tail = append(w.tail, p...)
 	return nil
@@ -165,7 +178,11 @@ func (w *Writer) sendPart() error {
 		if err != nil {
 			return "", err
 		}
-		return m.putPart(w.u.ctx, number, data)
+		tag, err := m.putPart(w.u.ctx, number, data)
+		if err == nil && len(data) == firstPartSize {
+			partBuffers.Put((*[firstPartSize]byte)(data))
+		}
+		return tag, err
 	})
 }
 
