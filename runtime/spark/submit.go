@@ -83,7 +83,7 @@ func submit(config Config) (_ *process, err error) {
 	shown, _ := splitConf(config.Conf)
 	driver := filepath.Join(p.folder, DriverName)
 	p.command = exec.Command(program, slices.Concat(
-		[]string{"--master", config.Master, "--deploy-mode", "client", "--name", cmp.Or(config.Name, "usql")},
+		[]string{"--master", config.Master, "--deploy-mode", "client", "--name", cmp.Or(config.Conf["spark.app.name"], config.Name, "usql")},
 		shown, []string{driver, "--serve", config.Binary})...)
 	p.command.Env = slices.Concat(os.Environ(), loopback(config.Master), []string{"USQL_SPARK_TOKEN=" + p.token})
 	if err = os.WriteFile(driver, driverSource, 0o600); err == nil {

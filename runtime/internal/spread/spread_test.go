@@ -177,6 +177,8 @@ func TestQueries(t *testing.T) {
 		"window":      "SELECT id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY s) AS n FROM @r",
 		"top":         "SELECT * FROM @r ORDER BY s DESC OFFSET 10 ROWS FETCH 3000 ROWS ONLY",
 		"sample":      "SELECT * FROM @r SAMPLE UNIFORM (0.01)",
+		"one window":  "SELECT id, LAG(k) OVER (ORDER BY k) AS before, ROW_NUMBER() OVER () AS n FROM @r",
+		"scales":      "SELECT d, SUM(d) AS total FROM (SELECT (id % 2 == 0 ? k * 1.0m : k * 1.000m) AS d FROM @r) AS t GROUP BY d",
 		"except":      "SELECT k FROM @r EXCEPT ALL SELECT id AS k FROM @r",
 	}
 	for _, kind := range []string{"INNER JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"} {
