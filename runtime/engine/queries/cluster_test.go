@@ -21,6 +21,9 @@ import (
 
 // Unlike DuckDB, a cluster must also keep the order of rows that have no ORDER BY.
 func TestRandomQueriesAgreeOnACluster(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each task compiles its script again")
+	}
 	const cost = 3 // of a script, against one that is compared with DuckDB
 	for i := range uint64(*count/cost+scriptsPerSeed-1) / scriptsPerSeed {
 		t.Run(fmt.Sprint("seed", *seed+i), func(t *testing.T) {
