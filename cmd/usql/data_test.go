@@ -191,6 +191,20 @@ func TestALinkGivesOneFileUntilItEnds(t *testing.T) {
 	follow(410, "token", made)
 }
 
+func TestAPreviewIsBounded(t *testing.T) {
+	t.Parallel()
+	s := newSite(t).startServer()
+	writeFile(s.root, "wide.csv", strings.Repeat(strings.Repeat(strings.Repeat("<", 999)+",", 9)+"1\n", 1000))
+	_, text := s.expect(200, `"more":true`, "GET", "/files/preview?rows=1000&path=/wide.csv", "")
+	if got, want := len(parse[api.Preview](text).Rows), 4<<20/(9*1000+2); got != want {
+		t.Errorf("got %d rows, want %d", got, want)
+	}
+	writeFile(s.root, "packed.csv", "\x1f\x8b\x08")
+	s.expect(422, "is compressed", "GET", "/files/preview?path=/packed.csv", "")
+	s.expect(422, "is a folder", "GET", "/files/preview?path=/", "")
+	s.expect(404, "does not exist", "GET", "/files/preview?path=/none.csv", "")
+}
+
 func TestAModelsPreviewIsItsReport(t *testing.T) {
 	t.Parallel()
 	s := newSite(t).startServer()

@@ -19,7 +19,7 @@ type Place struct {
 // Preview is a way to read a file, and its first rows.
 type Preview struct {
 	Columns   []PreviewColumn `json:"columns"`
-	Rows      [][]*string     `json:"rows" doc:"Each value as text, cut at 1,000 bytes."`
+	Rows      [][]*string     `json:"rows" doc:"Each value as text, cut at 1,000 bytes. The rows end before 4 MiB."`
 	More      bool            `json:"more" doc:"The file has further rows."`
 	Statement string          `json:"statement" doc:"The EXTRACT that reads the file, or the PROCESS that applies a model."`
 	Report    string          `json:"report,omitempty" doc:"For a model's file, which has no rows, what the model is and how good."`

@@ -30,7 +30,7 @@ const (
 
 // serving is what the flags say about a server.
 type serving struct {
-	*job
+	project
 	jobs                     jobs.Config
 	web                      server.Config
 	listen, certificate, key string
@@ -38,7 +38,7 @@ type serving struct {
 }
 
 func serveCommand() *cobra.Command {
-	s := &serving{job: newJob(), jobs: jobs.Defaults()}
+	s := &serving{jobs: jobs.Defaults()}
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the job server",
@@ -114,8 +114,7 @@ func (s *serving) serve(command *cobra.Command) error {
 		return err
 	}
 	s.announce(command.OutOrStdout(), listener.Addr(), generated)
-	s.options.RefuseUserCode = !s.jobs.UserCode
-	s.web.Jobs, s.web.Root, s.web.Options, s.web.Log, s.web.Version = service, root, s.options, s.jobs.Log, version()
+	s.web.Jobs, s.web.Root, s.web.Log, s.web.Version = service, root, s.jobs.Log, version()
 	return server.Serve(ctx, listener, s.web)
 }
 

@@ -25,8 +25,8 @@ const (
 	maxName       = 200 // characters
 	maxParameters = 64 << 10
 	minMemory     = 1 << 20
-	// maxCompileSeconds bounds the compiling of a submission.
-	maxCompileSeconds = 60
+	// maxAnswerSeconds bounds a task that a request waits for.
+	maxAnswerSeconds = 60
 )
 
 // Submit compiles a script, and queues it if it is right.
@@ -122,10 +122,7 @@ func (s *Service) check(ctx context.Context, mode worker.Mode, by api.Token, sub
 	}
 	task := s.task(mode, submission)
 	task.Identity = engine.Identity{Name: task.Submission.Name, Submitter: by.Name}
-	task.Submission.Limits.Seconds = maxCompileSeconds
-	process := s.Launcher.Start(ctx, task, func(line string) { s.Log.Debug("compiling", "line", line) })
-	<-process.Done()
-	state := process.State()
+	state := s.doNow(ctx, task)
 	check := &api.Check{OK: state.Ending.Fault == "", Diagnostics: state.Report.Diagnostics, Stages: state.Report.Stages}
 	switch state.Ending.Fault {
 	case api.LimitFault:
@@ -135,6 +132,14 @@ func (s *Service) check(ctx context.Context, mode worker.Mode, by api.Token, sub
 		return nil, cmp.Or(ctx.Err(), error(api.Errorf(http.StatusServiceUnavailable, "the script could not be compiled: %s", state.Ending.Error)))
 	}
 	return check, nil
+}
+
+// doNow does a task that a request waits for, and returns how it ended.
+func (s *Service) doNow(ctx context.Context, task *worker.Task) worker.Update {
+	task.Submission.Limits.Seconds = maxAnswerSeconds
+	process := s.Launcher.Start(ctx, task, func(line string) { s.Log.Debug("a request's process says", "line", line) })
+	<-process.Done()
+	return process.State()
 }
 
 func refusal(check *api.Check) error {

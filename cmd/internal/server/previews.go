@@ -1,25 +1,19 @@
 package server
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"path"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/usql/usql/cmd/internal/api"
-	"github.com/usql/usql/cmd/internal/preview"
-	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/cmd/internal/jobs/worker"
 	"github.com/usql/usql/runtime/storage"
 )
 
-// Previews run in the server's own process, so they are few and short.
 const (
 	previewsAtOnce   = 2
-	previewTime      = time.Minute
 	usualPreviewRows = 100
 	maxPreviewRows   = 1000
 )
@@ -49,33 +43,10 @@ func (s *Server) preview(r *http.Request, clean string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), previewTime)
-	defer cancel()
-	found, err := preview.Look(ctx, s.Root, clean, preview.Options{Extractors: s.Options.Extractors, Rows: rows, Sheet: r.URL.Query().Get("sheet")})
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, api.Errorf(http.StatusUnprocessableEntity, "the file's first rows took over a minute to read; look at it with a script")
-	}
-	misread, isDiagnostic := errors.AsType[*diag.Diagnostic](err)
-	if found == nil || err != nil && !isDiagnostic {
+	if _, err := s.entry(r, clean); err != nil { // for the status of a missing file
 		return nil, err
 	}
-	answer := previewOf(found)
-	if isDiagnostic {
-		answer.Error = new(api.DiagnosticOf(misread))
-	}
-	return answer, nil
-}
-
-func previewOf(found *preview.Preview) api.Preview {
-	columns, rows, more := found.Rows()
-	answer := api.Preview{Columns: []api.PreviewColumn{}, Rows: append([][]*string{}, rows...), More: more, Statement: found.Statement()}
-	for _, column := range columns {
-		answer.Columns = append(answer.Columns, api.PreviewColumn{Name: column.Name, Type: column.Type.String(), Numeric: column.Type.IsNumeric()})
-	}
-	if len(columns) == 0 {
-		answer.Report = found.Table()
-	}
-	return answer
+	return s.Jobs.Preview(r.Context(), worker.Sample{Path: clean, Rows: rows, Sheet: r.URL.Query().Get("sheet")})
 }
 
 func (s *Server) image(w http.ResponseWriter, r *http.Request, clean string) (any, error) {

@@ -17,16 +17,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/usql/usql/cmd/internal/jobs"
-	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/storage"
 )
 
 // Config is what a server serves.
 type Config struct {
 	Jobs *jobs.Service
-	// Root is the data root that jobs use, and Options has their formats.
-	Root    *storage.Root
-	Options engine.Options
+	// Root is the data root that jobs use.
+	Root *storage.Root
 	// Hosts are the names, in lower case, that it answers to besides localhost and addresses.
 	Hosts []string
 	// TLS is nil for plain HTTP. Proxied says that clients use TLS all the same.

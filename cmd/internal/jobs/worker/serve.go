@@ -103,9 +103,12 @@ func (w *work) do(ctx context.Context, options engine.Options) error {
 		return err
 	}
 	defer root.Close()
-	if options = w.configure(options); w.Submission.Stream != nil {
+	switch options = w.configure(options); {
+	case w.Mode == Preview:
+		err = w.preview(ctx, root, options)
+	case w.Submission.Stream != nil:
 		err = w.stream(ctx, root, script, options)
-	} else {
+	default:
 		err = w.batch(ctx, root, script, options)
 	}
 	if errors.Is(err, engine.ErrNeedsUserCode) {

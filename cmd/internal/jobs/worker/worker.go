@@ -1,5 +1,5 @@
-// Package worker compiles or runs one script in a process of its own, so that
-// nothing that a script does can hang or crash the job server.
+// Package worker compiles or runs one script, or previews one file, in a process
+// of its own, so that neither can hang or crash the job server.
 //
 // Launcher is the server's side, and Serve the process's. The process reads a
 // Task from its standard input, and writes each Update as a line of JSON. A
@@ -15,7 +15,7 @@ import (
 	"github.com/usql/usql/runtime/engine"
 )
 
-// Mode is how far a task takes its script.
+// Mode is how far a task takes its script, or that it has none.
 type Mode int
 
 // The modes.
@@ -23,6 +23,7 @@ const (
 	Parse Mode = iota
 	Compile
 	Run
+	Preview
 )
 
 // Task is all that a worker is told.
@@ -35,6 +36,8 @@ type Task struct {
 	UserCode   bool
 	// Mark is the file that a Run commits with its outputs.
 	Mark Mark
+	// Sample is what a Preview reads.
+	Sample Sample
 }
 
 // stopDelay is how long a worker that was asked to stop has to tidy up.
@@ -56,6 +59,8 @@ type Update struct {
 	CPUSeconds float64
 	// Stream is nil until a stream has read its checkpoint.
 	Stream *api.StreamStatus
+	// Preview is the result of that mode.
+	Preview *api.Preview
 	// Ending is set in the last update.
 	Ending *Ending
 }
