@@ -71,6 +71,8 @@ type Formats interface {
 	// these columns, with a diagnostic that has no span.
 	CheckExtractor(call plan.Format, columns []*plan.Column) error
 	CheckOutputter(call plan.Format, columns []*plan.Column) error
+	// CheckPath says in the same way why an outputter cannot write a file of some name.
+	CheckPath(call plan.Format, path string) error
 }
 
 // Operators are the processors, appliers, reducers and combiners that a script can name.

@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
@@ -39,6 +40,11 @@ func (b *binder) output(o *syntax.Output) error {
 		return err
 	}
 	b.plan.Outputs = append(b.plan.Outputs, node)
+	if parts := node.Path.Parts; len(parts) == 1 || len(parts) > 1 && strings.Contains(parts[len(parts)-1].Literal, ".") { // or else the rows choose the extension
+		if err := b.env.Formats.CheckPath(node.Outputter, node.Path.Text); err != nil {
+			return located(err, node.Path.At)
+		}
+	}
 	return firstError(checkStorable(node.Outputter, node.Columns), located(b.env.Formats.CheckOutputter(node.Outputter, node.Columns), node.Outputter.At))
 }
 

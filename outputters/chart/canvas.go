@@ -89,7 +89,7 @@ func (c canvas) widthOf(text string, size float64) int {
 	c.SetFontSize(size)
 	pixels := c.MeasureText(text).Width()
 	for _, r := range text {
-		if width.LookupRune(r).Kind() == width.EastAsianWide { // a viewer's font has these, a whole size wide
+		if !c.png && width.LookupRune(r).Kind() == width.EastAsianWide { // a viewer's font has these, a whole size wide
 			pixels += int(size * 0.6)
 		}
 	}

@@ -34,7 +34,7 @@ const (
 
 // Factories returns Outputters.Chart.
 func Factories() []format.Factory[format.Outputter] {
-	return []format.Factory[format.Outputter]{{Name: "Outputters.Chart", New: newOutputter, Params: []types.Param{
+	return []format.Factory[format.Outputter]{{Name: "Outputters.Chart", New: newOutputter, CheckPath: checkPath, Params: []types.Param{
 		{Name: "kind", Type: types.String},
 		{Name: "x", Type: types.String},
 		{Name: "y", Type: types.String},
@@ -183,13 +183,21 @@ func isLabel(t *types.Type) bool {
 // categorical reports whether x has a place for each value, rather than a scale.
 func (o *outputter) categorical() bool { return o.kind == bar || !isContinuous(o.columns[o.x].Type) }
 
+const notAPicture, namePicture = "a chart is an SVG or a PNG file", "end the path in .svg or .png"
+
+func checkPath(file string) error {
+	if extension := strings.ToLower(path.Ext(file)); extension != ".svg" && extension != ".png" {
+		return refuse(notAPicture).WithFix(namePicture)
+	}
+	return nil
+}
+
 // Create starts to gather the points of a picture, which is drawn when it is closed.
 func (o *outputter) Create(_ context.Context, file string, to io.Writer) (format.Writer, error) {
-	extension := strings.ToLower(path.Ext(file))
-	if extension != ".svg" && extension != ".png" {
-		return nil, diag.DataErrorf(diag.Place{File: file}, "a chart is an SVG or a PNG file").WithFix("end the path in .svg or .png")
+	if checkPath(file) != nil {
+		return nil, diag.DataErrorf(diag.Place{File: file}, notAPicture).WithFix(namePicture)
 	}
-	w := &writer{outputter: o, path: file, to: to, png: extension == ".png", held: o.memory.Reserve()}
+	w := &writer{outputter: o, path: file, to: to, png: strings.EqualFold(path.Ext(file), ".png"), held: o.memory.Reserve()}
 	if o.series == none {
 		w.points = make([][]point, max(1, len(o.ys)))
 		for _, c := range o.ys {

@@ -80,6 +80,7 @@ func TestLabels(t *testing.T) {
 		{`SELECT * FROM (VALUES (1, double.NaN), (2, 1.0), (3, (double?)null)) AS t(x, y)`, `kind: "scatter"`, "Not shown (null, NaN or infinite): 2 of 3"},
 		{`SELECT new DateTime(2024, 1, 1).AddDays(n) AS d, n * 10000 AS y FROM @n WHERE n < 200`, `kind: "line"`, "Mar 2024|1.5M"},
 		{`SELECT new DateTime(2024, 1, 1).AddMinutes(n) AS d FROM @n WHERE n < 600`, `kind: "histogram"`, "04:00|d, 2024-01-01|Rows"},
+		{`SELECT new DateTime(2023, 12, 31, 12, 0, 0).AddHours(n) AS d, n * 1e11 AS y FROM @n WHERE n < 25`, `kind: "line"`, "2024-01-01 00:00|d|1.5T"},
 		{`SELECT 2000 + n AS year, n * 0.1 AS y, n % 2 == 0 AS even FROM @n WHERE n < 5`, `kind: "line", series: "even"`, "2003|0.3|true|false"},
 	} {
 		got := svg(t, c.query, c.args).Texts
@@ -137,7 +138,8 @@ func TestMistakes(t *testing.T) {
 		{"a.svg", pairs, `y: "Totl"`, "did you mean Total?"},
 		{"a.svg", pairs, `x: "Total", y: "Key"`, "y needs numbers"},
 		{"a.svg", pairs, `width: 5`, "cannot be 5 by 450"},
-		{"a.csv", pairs, "", ".svg or .png"},
+		{"a.csv", pairs, "", `a.csv" USING`},
+		{"a.{Key}", `SELECT "csv" AS Key, n, n AS y FROM @n WHERE n < 2`, "", "a.csv: error: a chart is an SVG or a PNG file"},
 		{"a.svg", pairs, "", `several rows have the Key "0"`},
 		{"a.svg", pairs, `x: "Total", y: "Total"`, "at most 500 bars"},
 		{"a.svg", pairs, `kind: "histogram", series: "Key"`, "at most 10 series"},

@@ -45,6 +45,9 @@ func (f *figure) drawData(xs extent) {
 	ys := extentOf(f.points, func(p point) float64 { return p.y })
 	if f.kind == bar || f.kind == histogram { // a bar's length is its value
 		ys = extent{min(ys.low, 0), max(ys.high, 0)}
+		if ys.low == ys.high {
+			ys.high = 1
+		}
 	}
 	f.drawAxes(xs, ys.widened(1))
 	for s, points := range f.points {

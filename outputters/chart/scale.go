@@ -80,7 +80,9 @@ func numberLabel(v, step, size float64) string {
 		return "0"
 	case size >= 1e15 || size < 1e-5:
 		return strconv.FormatFloat(v, 'g', int(math.Floor(math.Log10(size)))-place+2, 64)
-	case size >= 1e9 && place >= 8:
+	case size >= 1e12 && place >= 11:
+		return strconv.FormatFloat(v/1e12, 'f', max(0, 12-place), 64) + "T"
+	case size >= 1e9 && size < 1e12 && place >= 8:
 		return strconv.FormatFloat(v/1e9, 'f', max(0, 9-place), 64) + "B"
 	case size >= 1e6 && size < 1e9 && place >= 5:
 		return strconv.FormatFloat(v/1e6, 'f', max(0, 6-place), 64) + "M"
@@ -132,6 +134,8 @@ func dateTicks(e extent, count int) (ticks []tick, context string) {
 		layout = time.DateOnly
 	case step >= day:
 		context = first.Format("2006")
+	case first.Year() != last.Year():
+		layout = time.DateOnly + " " + layout
 	case first.YearDay() == last.YearDay():
 		context = first.Format(time.DateOnly)
 	default:

@@ -26,6 +26,13 @@ func (f formats) CheckOutputter(call plan.Format, columns []*plan.Column) error 
 	return err
 }
 
+func (f formats) CheckPath(call plan.Format, path string) error {
+	if check := factoryNamed(f.options.Outputters, call.Name).CheckPath; check != nil {
+		return check(path)
+	}
+	return nil
+}
+
 func (f formats) extractor(extract *plan.Extract, memory format.Memory) (format.Extractor, error) {
 	if extract.RejectsOf != nil {
 		return f.rejects(extract, memory)

@@ -19,6 +19,15 @@ type Column struct {
 	Type *types.Type
 }
 
+// TypesOf gives the type of each column.
+func TypesOf(columns []Column) []*types.Type {
+	of := make([]*types.Type, len(columns))
+	for c, column := range columns {
+		of[c] = column.Type
+	}
+	return of
+}
+
 // Factory is what a script calls after USING. T is Extractor or Outputter.
 type Factory[T any] struct {
 	// Name is the full name, such as Extractors.Csv. A script may put new before it.
@@ -29,6 +38,9 @@ type Factory[T any] struct {
 	// It runs while the script is compiled, and maybe again, so it is quick
 	// and opens nothing.
 	New func(columns []Column, options Options) (T, error)
+	// CheckPath, if not nil, says while the script is compiled why an outputter cannot
+	// write a path. It may hold patterns, and is not asked if they reach into its extension.
+	CheckPath func(path string) error
 	// Remote says that FROM or TO names something other than a file, such as a
 	// database's table. The name is taken as it is, with no patterns. An
 	// extractor gets it as Input.Path, with no bytes; an outputter must be a Destination.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/operator"
 	"github.com/usql/usql/runtime/vector"
@@ -119,12 +118,4 @@ func (in *instance) Close() error {
 		in.worker = nil
 	}
 	return nil
-}
-
-func typesOf(columns []format.Column) []*types.Type {
-	list := make([]*types.Type, len(columns))
-	for i, column := range columns {
-		list[i] = column.Type
-	}
-	return list
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/operator"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -18,7 +19,7 @@ func Operators[T any](s *Session) operator.Factory[T] {
 		if err != nil {
 			return made, err
 		}
-		return any(&rowOperator{instance: in, processed: vector.NewBatch(typesOf(call.Output))}).(T), nil
+		return any(&rowOperator{instance: in, processed: vector.NewBatch(format.TypesOf(call.Output))}).(T), nil
 	}}
 }
 
