@@ -22,6 +22,7 @@ type Session struct {
 type settled struct {
 	scalars map[string]plan.Expr // of a DECLARE or an IMPORT
 	schema  catalog.Name         // of a USE
+	kept    []keptRowset         // of an assignment with random values
 }
 
 // Fork returns a session to which a cell can add, and leaves s as it is.
@@ -34,16 +35,17 @@ func (s Session) Fork() *Session {
 // cells is the state of binding a script that is made of cells.
 type cells struct {
 	*Session
-	inherited map[string]bool  // the names from earlier cells, which may be defined anew
-	broken    map[string]error // the names whose definitions no longer bind
-	stale     bool             // a table has changed, so rowsets must be bound again
+	inherited map[string]bool       // the names from earlier cells, which may be defined anew
+	broken    map[string]error      // the names whose definitions no longer bind
+	stale     bool                  // a table has changed, so rowsets must be bound again
+	examined  map[*plan.Rowset]bool // for random values
 	reads     []plan.Path
 	writes    []plan.Path // of earlier cells in this job
 }
 
 // bindCells binds the next cell of env.Session, or without one all the cells of a notebook as one job.
 func (j *job) bindCells(script *syntax.Script) (*plan.Script, error) {
-	j.cells = &cells{Session: j.env.Session}
+	j.cells = &cells{Session: j.env.Session, examined: map[*plan.Rowset]bool{}}
 	if j.cells.Session == nil {
 		j.cells.Session = Session{}.Fork()
 	}
@@ -136,6 +138,9 @@ func (b *binder) cellStatement(statement syntax.Statement) error {
 		}
 	}
 	b.cells.Definitions = append(b.cells.Definitions, statement)
+	if _, rows := statement.(*syntax.Assignment); rows {
+		delete(b.cells.settled, statement) // a cell may be compiled several times
+	}
 	err := b.redefine(statement)
 	if _, early := errors.AsType[earlyRead](err); early { // it may only be there to be looked at
 		b.markBroken(statement, err)
@@ -158,6 +163,8 @@ func (b *binder) redefine(statement syntax.Statement) (err error) {
 		known.scalars, err = b.redeclare(s, known.scalars)
 	case *syntax.Import:
 		known.scalars, err = b.reimport(s, known.scalars)
+	case *syntax.Assignment:
+		known.kept, err = b.reassign(s, known.kept, again)
 	default:
 		err = b.statement(s)
 	}
@@ -171,6 +178,16 @@ func (b *binder) redefine(statement syntax.Statement) (err error) {
 		delete(b.cells.broken, name)
 	}
 	return nil
+}
+
+func (b *binder) reassign(s *syntax.Assignment, kept []keptRowset, again bool) ([]keptRowset, error) {
+	if kept != nil {
+		return kept, b.recallKept(s, kept)
+	}
+	if err := b.statement(s); err != nil || again {
+		return nil, err
+	}
+	return b.keepDrawn(s), nil
 }
 
 func (b *binder) redeclare(s *syntax.Declare, known map[string]plan.Expr) (map[string]plan.Expr, error) {

@@ -12,7 +12,6 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
-	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
@@ -20,7 +19,16 @@ import (
 
 // Session runs cells one after another, each as a job that sees the earlier
 // ones' definitions. The zero Session is empty. One thread uses it at a time.
-type Session struct{ state bind.Session }
+type Session struct {
+	state bind.Session
+	kept  shelf
+}
+
+// Close deletes the temporary files in which the session keeps rows, and empties it.
+func (s *Session) Close() {
+	s.kept.close()
+	s.state = bind.Session{}
+}
 
 // Cell is a script in which a query or a value may stand alone, to be shown.
 type Cell struct {
@@ -61,7 +69,9 @@ func (s *Session) Run(ctx context.Context, root *storage.Root, cell Cell, option
 		return nil, err
 	}
 	r := &cellRun{earlier: len(s.state.Definitions), state: s.state.Fork(), limit: cell.Rows, only: allOutputs, shown: map[int64]*Shown{}}
-	options.Outputters = append(slices.Clip(options.Outputters), format.Factory[format.Outputter]{Name: bind.ShowFormat, Remote: true, New: r.newViewer})
+	kept, keep := s.kept.formats()
+	options.Extractors = append(slices.Clip(options.Extractors), kept)
+	options.Outputters = append(slices.Clip(options.Outputters), keep, format.Factory[format.Outputter]{Name: bind.ShowFormat, Remote: true, New: r.newViewer})
 	j := newJob(root, cell.Code, options)
 	j.parse, j.bind = func() (*syntax.Script, error) { return tree, nil }, r.bind
 	result, err := r.run(ctx, j)
@@ -128,7 +138,7 @@ func (r *cellRun) run(ctx context.Context, j *Job) (_ *CellResult, err error) {
 		if done.Result, err = j.Run(ctx); err != nil {
 			return nil, err
 		}
-		done.Result.dropShows()
+		done.Result.dropOwn()
 		shows = r.shows
 	}
 	for _, at := range shows {
@@ -160,13 +170,14 @@ func (r *cellRun) look(ctx context.Context, j *Job, at int64, compiled bool) (er
 	return nil
 }
 
-func (r *Result) dropShows() {
+// dropOwn leaves out the session's own outputs.
+func (r *Result) dropOwn() {
 	r.Remote = slices.DeleteFunc(r.Remote, func(write RemoteWrite) bool {
-		show := strings.HasPrefix(write.Name, bind.ShowFormat)
-		if show {
+		own := strings.HasPrefix(write.Name, bind.ShowFormat) || strings.HasPrefix(write.Name, bind.KeepFormat)
+		if own {
 			r.Written.Rows -= write.Rows
 		}
-		return show
+		return own
 	})
 }
 
@@ -178,11 +189,7 @@ type viewer struct {
 }
 
 func (r *cellRun) newViewer(columns []format.Column, options format.Options) (format.Outputter, error) {
-	of := make([]*types.Type, len(columns))
-	for c, column := range columns {
-		of[c] = column.Type
-	}
-	return &viewer{r, format.Arg[int64](options, "at", 0), Shown{Columns: columns, Rows: vector.NewBatch(of)}}, nil
+	return &viewer{r, format.Arg[int64](options, "at", 0), Shown{Columns: columns, Rows: vector.NewBatch(format.TypesOf(columns))}}, nil
 }
 
 type nowhere struct{ io.Writer }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 	"sync"
 
@@ -73,8 +72,7 @@ func (s *Session) run(ctx context.Context, source *diag.Source) (_ *engine.CellR
 	}
 	code := engine.Script{Name: source.Name}
 	if s.CodeBehind != "" {
-		code.Name = strings.TrimSuffix(s.CodeBehind, ".cs")
-		if code.CodeBehind, err = os.ReadFile(s.CodeBehind); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := code.ReadCodeBehind(s.CodeBehind); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
@@ -100,8 +98,9 @@ func (s *Session) Read(ctx context.Context, path string) ([]byte, error) {
 	return io.ReadAll(io.NewSectionReader(file, 0, file.Info().Size))
 }
 
-// Close releases the data root.
+// Close releases the data root, and the rows that were kept.
 func (s *Session) Close() {
+	s.cells.Close()
 	if s.root != nil {
 		s.root.Close()
 	}
