@@ -68,8 +68,43 @@ func (s *Session) Describe(ctx context.Context, cell string, offset int) string 
 // semicolon that is not within a block, or hold nothing but comments.
 func Ends(text string) bool {
 	source := &diag.Source{Text: text}
-	tokens := slices.DeleteFunc(syntax.Tokens(source), func(token syntax.Token) bool { return token.Kind == syntax.CommentToken })
-	return (len(tokens) == 0 || tokens[len(tokens)-1].Text() == ";") && !syntax.Unfinished(source)
+	last := lastToken(source)
+	return (last == "" || last == ";") && !syntax.Unfinished(source)
+}
+
+func lastToken(source *diag.Source) string {
+	for _, token := range slices.Backward(syntax.Tokens(source)) {
+		if token.Kind != syntax.CommentToken {
+			return token.Text()
+		}
+	}
+	return ""
+}
+
+// Lines gathers lines until they can be run. It parses them only where they
+// might end, so that a long block or list is not parsed again for each line.
+type Lines struct {
+	strings.Builder
+	inBlock bool
+}
+
+// Add appends a line, and reports whether the text now ends a statement.
+func (l *Lines) Add(line string) bool {
+	l.WriteString(line + "\n")
+	l.inBlock = l.inBlock && !strings.Contains(line, "END") && !strings.Contains(line, "}") && !strings.Contains(line, "*/")
+	if l.inBlock || !slices.ContainsFunc(strings.Split(line, ";")[1:], isBlankOrComment) {
+		return false
+	}
+	if Ends(l.String()) {
+		return true
+	}
+	l.inBlock = lastToken(&diag.Source{Text: l.String()}) == ";"
+	return false
+}
+
+func isBlankOrComment(text string) bool {
+	text = strings.TrimSpace(text)
+	return text == "" || text[0] == '/'
 }
 
 // IsValue reports whether a text is one name or value, such as @rowset, which needs no semicolon.

@@ -133,3 +133,18 @@ func TestEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesEndWithTheirStatement(t *testing.T) {
+	for _, text := range []string{
+		"@a; // b; c", "@a\n;\r", "@a = SELECT \"x;\" AS s // c;\nFROM @b;", "/* a;\nb; */ @a;", "@a; /* b\n*/ @c;", "DECLARE @a = @\"x;\ny;\n\".Trim();",
+		"IF true THEN\nRAISE WARNING \"a\";\nRAISE WARNING \"b\";\nEND\n;", "DECLARE @f Func<int> = () => {\nreturn 1;\n}\n;",
+	} {
+		var gathered Lines
+		lines := strings.Split(text, "\n")
+		for i, line := range lines {
+			if ends := gathered.Add(line); ends != (i == len(lines)-1) {
+				t.Errorf("line %d of %q gives %v", i+1, text, ends)
+			}
+		}
+	}
+}

@@ -41,7 +41,7 @@ func (s *Shell) Run(ctx context.Context, source *diag.Source) error {
 func (s *Shell) Pipe(ctx context.Context, in io.Reader) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, syntax.MaxScriptBytes)
-	var pending strings.Builder
+	var pending session.Lines
 	above := 0
 	run := func() error {
 		source, err := syntax.Decode("stdin", []byte(pending.String()))
@@ -53,8 +53,7 @@ func (s *Shell) Pipe(ctx context.Context, in io.Reader) error {
 		return s.Run(ctx, source)
 	}
 	for lines.Scan() && pending.Len() <= syntax.MaxScriptBytes {
-		pending.WriteString(lines.Text() + "\n")
-		if strings.Contains(lines.Text(), ";") && session.Ends(pending.String()) {
+		if pending.Add(lines.Text()) {
 			if err := run(); err != nil {
 				return err
 			}
