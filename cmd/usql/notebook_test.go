@@ -26,6 +26,9 @@ type desk struct {
 func newDesk(t *testing.T, programs ...string) desk {
 	t.Parallel()
 	for _, program := range programs {
+		if testing.Short() {
+			t.Skip("it starts", program)
+		}
 		if _, err := exec.LookPath(program); err != nil && os.Getenv("USQL_CI") != "1" {
 			t.Skip(program, "is not on PATH")
 		}
@@ -119,6 +122,12 @@ func TestNotebooksAsJobs(t *testing.T) {
 	run(0, "CREATE TABLE T(n int, INDEX i CLUSTERED (n) DISTRIBUTED BY HASH (n)); DECLARE @x = 1; @a = SELECT n + @x AS n FROM T;",
 		"DECLARE @x = 40; INSERT INTO T VALUES (@x);", write)
 	d.expect(d.read("a.csv"), "41\r\n")
+	run(0, "CREATE TABLE G(g Guid, INDEX i CLUSTERED (g) DISTRIBUTED BY HASH (g)); @g = SELECT Guid.NewGuid() AS g FROM T;", "INSERT INTO G SELECT * FROM @g;",
+		`OUTPUT (SELECT COUNT(*) AS n FROM G JOIN @g AS r ON G.g == r.g) TO "/same.csv" USING Outputters.Csv();`)
+	d.expect(d.read("same.csv"), "1\r\n")
+	writeFile(d.home, "python.ipynb", `{"nbformat": 4, "metadata": {"language_info": {"name": "python"}}}`)
+	d.expect(d.run(1, "", "usql", "run", "python.ipynb"), `language is "python"`)
+	d.expect(d.run(0, "", "usql", "check", "."), "ok       salaries.ipynb\n", "1 script\n")
 	writeFile(d.home, "n.ipynb", `{"nbformat": 4, "metadata": {"kernelspec": {"language": "python"}}}`)
 	d.expect(d.run(1, "", "usql", "check", "--syntax-only", "n.ipynb"), `language is "python"`)
 }
@@ -133,6 +142,11 @@ func TestSubmittingANotebook(t *testing.T) {
 	}
 	if sent := must(client.Call[api.Submission](t.Context(), s.client, http.MethodGet, "/jobs/"+id+"/script", nil)); strings.Contains(sent.Script, "private") {
 		t.Errorf("the server got %s", sent.Script)
+	}
+	s.run(0, "", "schedule", "create", "nightly", "n.ipynb", "--cron", "0 0 29 2 *", "--param", "d={time:yyyy}")
+	s.run(0, "/a.csv (1 row)", "schedule", "run", "nightly", "--time", "2020-01-01T00:00:00Z", "--wait")
+	if got := string(must(os.ReadFile(filepath.Join(s.root, "a.csv")))); got != "0\r\n" {
+		t.Errorf("the schedule wrote %q", got)
 	}
 	s.run(1, "n.ipynb (cell 2):2:13: error:", "submit", "n.ipynb", "--param", "d=0", "--wait")
 }

@@ -23,9 +23,6 @@ func TestTheShellFromAPipe(t *testing.T) {
 }
 
 func TestTheShellWithCodeBehind(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts .NET")
-	}
 	d := newDesk(t, "dotnet")
 	writeFile(d.home, "code.cs", "public static class Code { public static int Twice(int n) { return 2 * n; } }")
 	const cells = "DECLARE @x = Code.Twice(4);\n@a = SELECT Code.Twice(n + @x) AS n FROM (VALUES (100)) AS t(n);\n@a;\n"

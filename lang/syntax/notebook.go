@@ -20,11 +20,25 @@ type notebook struct {
 		Kernel struct {
 			Language string `json:"language"`
 		} `json:"kernelspec"`
+		Info struct {
+			Name string `json:"name"`
+		} `json:"language_info"`
 	} `json:"metadata"`
 	Cells []struct {
 		Type   string   `json:"cell_type"`
 		Source cellText `json:"source"`
 	} `json:"cells"`
+}
+
+// language is "" if the notebook does not say. VS Code may save no kernel.
+func (n notebook) language() string {
+	return strings.Replace(strings.ToLower(cmp.Or(n.Metadata.Kernel.Language, n.Metadata.Info.Name)), "u-sql", "usql", 1)
+}
+
+// IsUSQLNotebook reports whether a file is a notebook that says it is in U-SQL.
+func IsUSQLNotebook(file *diag.Source) bool {
+	n, err := readNotebook(file)
+	return err == nil && n.language() != ""
 }
 
 // cellText is saved as a string or as a list of lines.
@@ -48,7 +62,7 @@ func readNotebook(file *diag.Source) (n notebook, _ error) {
 	if n.Format != 4 {
 		return n, diag.DataErrorf(place, "this is not a notebook of format 4").WithFix("save it again from Jupyter")
 	}
-	if language := strings.ToLower(cmp.Or(n.Metadata.Kernel.Language, "usql")); language != "usql" && language != "u-sql" {
+	if language := n.language(); language != "" && language != "usql" {
 		return n, diag.DataErrorf(place, "the notebook's language is %s", diag.Quote(language)).WithFix("choose the U-SQL kernel for it, and save it")
 	}
 	return n, nil

@@ -39,6 +39,8 @@ func (k *kernel) shellReply(ctx context.Context, r *request) object {
 		return object{"status": "ok", "history": []any{}}
 	case "comm_info_request":
 		return object{"status": "ok", "comms": object{}}
+	case "comm_open": // widgets open one, and wait until they hear that nothing is at this end
+		k.publish(r, "comm_close", object{"comm_id": r.content.Comm, "data": object{}})
 	}
 	return k.commonReply(r)
 }

@@ -30,6 +30,7 @@ type request struct {
 		Silent       bool   `json:"silent"`
 		StoreHistory bool   `json:"store_history"`
 		StopOnError  bool   `json:"stop_on_error"`
+		Comm         string `json:"comm_id"`
 		Restart      bool   `json:"restart"`
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/usql/usql/cmd/internal/msbuild"
+	"github.com/usql/usql/lang/syntax"
 )
 
 func isFolder(path string) bool {
@@ -51,7 +52,7 @@ func inFolder(folder string) (scripts []string, err error) {
 		switch {
 		case err != nil:
 			return fmt.Errorf("cannot read the folder %s: %w", folder, err)
-		case !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".usql"):
+		case !entry.IsDir() && isScript(filepath.Join(folder, path)):
 			scripts = append(scripts, filepath.Join(folder, path))
 		case entry.IsDir() && path != "." && (entry.Name()[0] == '.' || isBuildOutput(filepath.Join(folder, path))):
 			return fs.SkipDir
@@ -59,6 +60,19 @@ func inFolder(folder string) (scripts []string, err error) {
 		return nil
 	})
 	return scripts, err
+}
+
+// isScript leaves out the notebooks of other languages.
+func isScript(path string) bool {
+	if !syntax.IsNotebook(path) {
+		return strings.EqualFold(filepath.Ext(path), ".usql")
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return true // checking it says why
+	}
+	source, err := syntax.Decode(path, text)
+	return err == nil && syntax.IsUSQLNotebook(source)
 }
 
 func isBuildOutput(folder string) bool {

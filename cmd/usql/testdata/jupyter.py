@@ -59,6 +59,26 @@ def check_interrupts() -> None:
         assert reply(client.execute("@k"))["status"] == "ok"
 
 
+def check_front_end_requests() -> None:
+    """JupyterLab and VS Code send these, and wait for the status that follows each."""
+    for channel, kind, content in [
+        (client.shell_channel, "comm_info_request", {"target_name": "jupyter.widget"}),
+        (client.shell_channel, "history_request", {"hist_access_type": "tail", "n": 500, "raw": True}),
+        (client.shell_channel, "comm_msg", {"comm_id": "c", "data": {}}),
+        (client.control_channel, "debug_request", {"seq": 1, "type": "request", "command": "debugInfo"}),
+        (client.control_channel, "kernel_info_request", {}),
+    ]:
+        message = client.session.msg(kind, content)
+        channel.send(message)
+        assert [published(message["msg_id"], "status")["execution_state"] for _ in range(2)] == ["busy", "idle"], kind
+    assert client.get_control_msg(timeout=WAIT)["content"]["language_info"]["name"] == "usql"
+    assert reply(client.comm_info())["comms"] == {}
+    assert reply(client.history(hist_access_type="tail", n=5))["history"] == []
+    message = client.session.msg("comm_open", {"comm_id": "c", "target_name": "jupyter.widget.control", "data": {}})
+    client.shell_channel.send(message)
+    assert published(message["msg_id"], "comm_close")["comm_id"] == "c"
+
+
 def check_signatures() -> None:
     key, client.session.key = client.session.key, b"another key"
     client.execute("DECLARE @forged = 1;")
@@ -77,6 +97,7 @@ try:
     check_cells()
     check_assistance()
     check_interrupts()
+    check_front_end_requests()
     check_signatures()
     check_heartbeat()
     client.shutdown()
