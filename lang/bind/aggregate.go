@@ -21,13 +21,14 @@ func checkCallCount(count int, at diag.Span) error {
 
 // calls collects the aggregates and window functions of a query.
 type calls struct {
-	inputs     extension // their arguments and keys
-	aggregates []plan.Aggregation
-	results    map[callKey]*plan.Column // of aggregates
-	users      []*userAggregation
-	windows    []*plan.Window
-	count      int  // of calls and keys
-	keyed      bool // there is a GROUP BY, so no group is empty
+	inputs      extension // their arguments and keys
+	aggregates  []plan.Aggregation
+	results     map[callKey]*plan.Column // of aggregates
+	users       []*userAggregation
+	windows     []*plan.Window
+	userWindows []userWindow
+	count       int  // of calls and keys
+	keyed       bool // there is a GROUP BY, so no group is empty
 }
 
 func (b *binder) newCalls(keys int) *calls {

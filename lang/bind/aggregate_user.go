@@ -22,12 +22,16 @@ type userAggregation struct {
 func (s *scope) userAggregate(call *syntax.Call) (plan.Expr, error) {
 	class := call.Fun.(*syntax.Name).TypeArgs
 	switch {
-	case len(class) != 1 || len(call.Args) == 0 || call.Over != nil || call.Within != nil:
-		return nil, diag.Errorf(call.At, "AGG takes one class and its arguments, and no OVER").WithFix("write AGG<Namespace.Class>(column)")
+	case len(class) != 1 || len(call.Args) == 0 || call.Within != nil:
+		return nil, diag.Errorf(call.At, "AGG takes one class and its arguments").WithFix("write AGG<Namespace.Class>(column)")
 	case !s.x.hasUserCode():
 		return nil, diag.Errorf(class[0].Span(), "there is no aggregator %s", class[0].Span().Text()).WithFix("%s", bringCode)
 	}
-	if err := s.checkAggregateAllowed("AGG", call); err != nil {
+	check := s.checkAggregateAllowed
+	if call.Over != nil {
+		check = s.checkWindow
+	}
+	if err := check("AGG", call); err != nil {
 		return nil, err
 	}
 	a, err := s.userAggregation(call, class[0])
@@ -44,7 +48,9 @@ func (s *scope) userAggregate(call *syntax.Call) (plan.Expr, error) {
 	if err := checkColumnType(compiled.Type, call.At); err != nil {
 		return nil, err
 	}
-	a.result = compiled.Type
+	if a.result = compiled.Type; call.Over != nil {
+		return s.userWindow(a, call)
+	}
 	result := s.resultOf(a).Ref(call.At)
 	if s.calls.keyed {
 		return result, nil
@@ -124,12 +130,8 @@ func (s *selection) withUserAggregates(groups *plan.Aggregate, keyRefs []plan.Ex
 		return groups, nil
 	}
 	rowset, err := s.newRowset("@grouped", groups.Input, s.query.At)
-	keys, given := groups.Keys, columnSet(groups.Input.Schema())
-	for i, column := range s.columns {
-		if given[column] {
-			s.columns[i] = s.copiesFrom(s.plan.NewColumn(column.Name, column.Type), s.items[i])
-		}
-	}
+	keys := groups.Keys
+	s.renewColumns(groups.Input.Schema())
 	var copyOf func(*plan.Column) *plan.Column
 	groups.Input, copyOf = s.useAnew(rowset)
 	groups.Keys = mapEach(keys, copyOf)
@@ -141,13 +143,20 @@ func (s *selection) withUserAggregates(groups *plan.Aggregate, keyRefs []plan.Ex
 	}
 	var node plan.Node = groups
 	for _, a := range s.calls.users {
-		results, resultKeys := s.reduceWith(a, rowset, keys)
-		node = &plan.Join{
-			Kind: plan.InnerJoin, Left: node, Right: results, LeftKeys: slices.Clone(groups.Keys), RightKeys: resultKeys, NaNMatches: true,
-			Columns: append(slices.Clone(node.Schema()), a.Column),
-		}
+		results, resultKeys := s.resultsOf(a, rowset, keys)
+		node = joinResults(node, groups.Keys, results, resultKeys, a.Column)
 	}
 	return node, err
+}
+
+// renewColumns gives the query columns of its own in place of any that have gone into a rowset.
+func (s *selection) renewColumns(gone []*plan.Column) {
+	isGone := columnSet(gone)
+	for i, column := range s.columns {
+		if isGone[column] {
+			s.columns[i] = s.copiesFrom(s.plan.NewColumn(column.Name, column.Type), s.items[i])
+		}
+	}
 }
 
 // useAnew reads a rowset, and says what each of its columns is called there.
@@ -156,26 +165,29 @@ func (b *binder) useAnew(rowset *plan.Rowset) (plan.Node, func(*plan.Column) *pl
 	return use, func(column *plan.Column) *plan.Column { return use.Columns[slices.Index(use.From, column)] }
 }
 
-// reduceWith gives a row with a.Column for each group of a rowset, and the keys of those rows.
-func (b *binder) reduceWith(a *userAggregation, rowset *plan.Rowset, keys []*plan.Column) (plan.Node, []*plan.Column) {
+// resultsOf gives a row with a.Column for each group of a rowset, and the keys of those rows.
+func (b *binder) resultsOf(a *userAggregation, rowset *plan.Rowset, keys []*plan.Column) (plan.Node, []*plan.Column) {
+	if len(keys) > 0 {
+		reduce := b.reduceWith(a, rowset, keys, nil, a.Column)
+		return reduce, reduce.Keys
+	}
+	result := b.plan.NewColumn("AGG", a.result)
+	list := plan.Aggregation{At: a.At, Function: plan.ArrayAgg, Args: []*plan.Column{result}, Column: a.Column}
+	return &plan.Aggregate{Input: b.reduceWith(a, rowset, nil, nil, result), Calls: []plan.Aggregation{list}}, nil
+}
+
+// reduceWith runs an aggregator on each group of a rowset, whose rows it takes in an order.
+func (b *binder) reduceWith(a *userAggregation, rowset *plan.Rowset, keys []*plan.Column, order []plan.SortKey, result *plan.Column) *plan.Operate {
 	input, copyOf := b.useAnew(rowset)
 	keys, args := mapEach(keys, copyOf), mapEach(a.Args, copyOf)
 	if a.Distinct {
 		input = &plan.Aggregate{Input: input, Keys: plan.ColumnsOf(refs(slices.Concat(keys, args), a.At)...)}
 	}
-	result := a.Column
-	if len(keys) == 0 {
-		result = b.plan.NewColumn("AGG", a.result)
-	}
-	reduce := &plan.Operate{
-		Input: input, Reads: args, Keys: keys, Passed: slices.Clone(keys), Columns: []*plan.Column{result}, Slots: []int{0},
+	return &plan.Operate{
+		Input: input, Reads: args, Keys: keys, Order: copiedKeys(order, copyOf), Passed: slices.Clone(keys), Columns: []*plan.Column{result}, Slots: []int{0},
 		Operator: &plan.Operator{
 			Format: hostedFormat(a.reducer), Kind: plan.Reducer, Input: slices.Clone(args), Used: slices.Repeat([]bool{true}, len(args)),
 			Output: []*plan.Column{{Name: "AGG", Type: a.result}}, CopiedFrom: []int{-1},
 		},
 	}
-	if len(keys) > 0 {
-		return reduce, slices.Clone(keys)
-	}
-	return &plan.Aggregate{Input: reduce, Calls: []plan.Aggregation{{At: a.At, Function: plan.ArrayAgg, Args: []*plan.Column{result}, Column: a.Column}}}, nil
 }

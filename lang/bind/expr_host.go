@@ -23,6 +23,8 @@ import (
 type Host interface {
 	// HasCode reports whether the script has any of its own so far. It needs no .NET.
 	HasCode() bool
+	// Declares reports whether that code has a public type of a full name. It needs no .NET.
+	Declares(name string) bool
 	// Compile fails only if no expression could be compiled. A diagnostic may lack a span.
 	Compile(Code) (*Compiled, error)
 }
@@ -43,6 +45,7 @@ type Compiled struct {
 	// and Base is its base class if it is an operator, such as IReducer.
 	Type           *types.Type
 	Spelling, Base string
+	Stateful       bool // as in types.Member
 }
 
 // CodeProblem is the compiler's first error. Its offsets are in the text, or beyond it if that has no type.
@@ -102,6 +105,19 @@ func inFramework(namespace, name string) bool {
 }
 
 func (x *exprBinder) hasUserCode() bool { return x.env.Host != nil && x.env.Host.HasCode() }
+
+// isHidden reports whether a name starts with that of one of the script's own
+// types. Then .NET chooses between that and ours, or finds it ambiguous.
+func (x *exprBinder) isHidden(name string, global bool) bool {
+	if !x.hasUserCode() {
+		return false
+	}
+	first, _, _ := strings.Cut(name, ".")
+	return x.env.Host.Declares(first) || !global && slices.ContainsFunc(x.imports, func(namespace string) bool {
+		full := namespace + "." + first
+		return x.env.Host.Declares(full) && x.env.Library.Definition(full) == nil // else it is the original of ours
+	})
+}
 
 // mayBeHosted reports whether .NET may have a dotted name that the library lacks.
 func (x *exprBinder) mayBeHosted(name string) bool {
@@ -315,6 +331,7 @@ func (x *exprBinder) compile(code *fragment, at diag.Span) (*plan.Call, *Compile
 	}
 	member := &types.Member{
 		Signature: compiled.Text, Unit: compiled.Unit, Owner: types.Object, Static: true, Result: result, Throws: true, Impure: true,
+		Stateful: compiled.Stateful,
 	}
 	for i, arg := range args {
 		member.Params = append(member.Params, types.Param{Name: plan.HostedParam(i), Type: arg.Type()})

@@ -116,6 +116,9 @@ func (x *exprBinder) findType(name string, args []*types.Type, global bool) *typ
 		}
 		name = alias.namespace + name[len(first):]
 	}
+	if x.isHidden(name, global) {
+		return nil
+	}
 	switch name {
 	case "SQL.ARRAY":
 		name = "SqlArray"

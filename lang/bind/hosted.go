@@ -28,6 +28,9 @@ func (b *binder) hostedOperator(using syntax.Expr, kind string) (format plan.For
 	if base := "I" + strings.ToUpper(kind[:1]) + kind[1:]; compiled.Base != base {
 		return format, true, diag.Errorf(using.Span(), "%s is no %s", compiled.Spelling, kind).WithFix("use a class that derives from %s", base)
 	}
+	if kind == "extractor" || kind == "outputter" { // each file has an instance, on any thread
+		call.Member.Stateful = false
+	}
 	call.Args, err = mapAll(call.Args, b.settle)
 	return hostedFormat(call), true, err
 }

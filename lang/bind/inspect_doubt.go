@@ -34,6 +34,8 @@ type doubtingHost struct {
 
 func (h doubtingHost) HasCode() bool { return h.in.code || h.Host != nil && h.Host.HasCode() }
 
+func (h doubtingHost) Declares(name string) bool { return h.Host != nil && h.Host.Declares(name) }
+
 func (h doubtingHost) Compile(code Code) (*Compiled, error) {
 	switch {
 	case h.in.code:

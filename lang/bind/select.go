@@ -161,11 +161,12 @@ func (s *selection) isSourceColumn(name string, column *plan.Column) bool {
 // query's expressions over the result.
 func (s *selection) grouped() (plan.Node, error) {
 	if len(s.groupBy)+len(s.having)+len(s.calls.aggregates)+len(s.calls.users) == 0 {
-		return s.calls.windowsOver(s.rows.node), nil
+		return s.windowed()
 	}
 	if len(s.calls.windows) > 0 {
-		return nil, diag.Errorf(s.calls.windows[0].Calls[0].At, "a window function cannot be in a SELECT that groups or aggregates").
-			WithFix("group in one statement, and apply the window function to its result in the next")
+		return nil, windowInGrouping(s.calls.windows[0].Calls[0].At)
+	} else if len(s.calls.userWindows) > 0 {
+		return nil, windowInGrouping(s.calls.userWindows[0].At)
 	}
 	node := &plan.Aggregate{Calls: s.calls.aggregates}
 	keyRefs := make([]plan.Expr, len(s.groupBy))
@@ -194,6 +195,11 @@ func (s *selection) grouped() (plan.Node, error) {
 		return &plan.Filter{Input: groups, Condition: s.having[0]}, nil
 	}
 	return groups, nil
+}
+
+func windowInGrouping(at diag.Span) error {
+	return diag.Errorf(at, "a window function cannot be in a SELECT that groups or aggregates").
+		WithFix("group in one statement, and apply the window function to its result in the next")
 }
 
 // restate replaces parts within exprs, and returns a column that is still used though it is gone.

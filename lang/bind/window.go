@@ -52,7 +52,7 @@ func (s *scope) window(function plan.Function, call *syntax.Call) (plan.Expr, er
 
 func (s *scope) checkWindow(function plan.Function, call *syntax.Call) error {
 	over := call.Over
-	framed := isAggregate(function) || function == plan.FirstValue || function == plan.LastValue
+	framed := isAggregate(function) || function == "AGG" || function == plan.FirstValue || function == plan.LastValue
 	needsOrder := isWindowOnly(function) && function != plan.RowNumber && !isPercentile(function)
 	switch {
 	case !s.windows:
@@ -198,13 +198,12 @@ func (c *calls) shared(window *plan.Window) *plan.Window {
 	return window
 }
 
-// windowsOver stacks the windows on input. Those with the fewest keys go first:
+// windowsOver stacks the windows on a node. Those with the fewest keys go first:
 // they depend most on the order of the input, which a window does not keep.
-func (c *calls) windowsOver(input plan.Node) plan.Node {
+func (c *calls) windowsOver(node plan.Node) plan.Node {
 	slices.SortStableFunc(c.windows, func(a, b *plan.Window) int {
 		return cmp.Or(len(a.Order)-len(b.Order), len(a.Partition)-len(b.Partition))
 	})
-	node := c.inputs.over(input)
 	for _, window := range c.windows {
 		window.Input, node = node, window
 	}

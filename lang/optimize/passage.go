@@ -29,7 +29,7 @@ func passageOf(n plan.Node) passage {
 	case *plan.Explode:
 		return passage{columns: setOf(n.Input.Schema()), lossy: !n.Outer}
 	case *plan.Operate:
-		if len(n.ReadOnly) > 0 {
+		if len(n.ReadOnly) > 0 && !plan.Stateful(n) { // a row that is dropped later may still leave its mark
 			return passage{columns: setOf(n.ReadOnly), grouped: n.Grouped(), lossy: !n.Outer}
 		}
 	case *plan.Draw:

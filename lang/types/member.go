@@ -41,6 +41,9 @@ type Member struct {
 	// Unit is set if the member is no part of the library, but a script's own C#
 	// that runs in .NET. It says where the compiled code is, and Signature is its text.
 	Unit string
+	// Stateful is set on one with a Unit whose code may carry something from row
+	// to row, so that one thread must give it all the rows, in order.
+	Stateful bool
 }
 
 // Param is a member's parameter.

@@ -28,6 +28,9 @@ type Compiler struct {
 	process    *child.Process
 	assemblies []string // the cached copy of each of the script's
 	library    string   // the code-behind, compiled against those
+
+	declared map[string]bool // the types of the code-behind, and of the assemblies that are listed
+	listed   int
 }
 
 // NewCompiler returns the compiler for a script whose plan is being filled in. CodeBehind may be nil.
@@ -81,6 +84,7 @@ type answer struct {
 	}
 	Type                 typeName
 	Spelling, Base, Code string
+	Stateful             bool
 	Image                []byte `json:",omitempty"`
 }
 
@@ -102,7 +106,7 @@ func (c *Compiler) Compile(code bind.Code) (*bind.Compiled, error) {
 	}
 	return &bind.Compiled{
 		Unit: strings.Join(append([]string{path}, references...), "\n"),
-		Type: answer.Type.native(), Spelling: answer.Spelling, Base: answer.Base, Text: answer.Code,
+		Type: answer.Type.native(), Spelling: answer.Spelling, Base: answer.Base, Text: answer.Code, Stateful: answer.Stateful,
 	}, nil
 }
 

@@ -17,20 +17,18 @@ func (s *Session) Entry(member *types.Member) *builtin.Entry {
 
 func (s *Session) kernel(ctx context.Context, member *types.Member) builtin.Kernel {
 	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-		w, unit, err := s.borrow(ctx, member.Unit)
-		if err != nil {
-			return exception(err, rows)
-		}
-		defer s.release(w)
-		w.buffer = vector.AppendColumns(appendInt(w.buffer[:0], unit), args, rows)
-		results, err := w.request(ctx, frameCall, w.buffer, nil)
-		if err != nil {
-			return exception(err, rows)
-		}
-		if out.ReadColumn(rows, results) != nil {
-			return garbled()
-		}
-		return nil
+		return exception(s.withWorker(ctx, member, func(w *worker) error {
+			unit, err := s.load(ctx, w, member.Unit)
+			if err != nil {
+				return err
+			}
+			w.buffer = vector.AppendColumns(appendInt(w.buffer[:0], unit), args, rows)
+			results, err := w.request(ctx, frameCall, w.buffer, nil)
+			if err == nil && out.ReadColumn(rows, results) != nil {
+				return garbled()
+			}
+			return err
+		}), rows)
 	}
 }
 

@@ -26,9 +26,14 @@ type instance struct {
 
 func (s *Session) newInstance(ctx context.Context, call *operator.Call) (*instance, error) {
 	constructor := call.Args[plan.Hosted].(plan.HostedOperator).Call
-	w, unit, err := s.borrow(ctx, constructor.Member.Unit)
+	w, err := s.workerFor(ctx, constructor.Member)
 	in := &instance{worker: w, session: s, at: constructor.At}
 	if err != nil {
+		return nil, in.blame(err, nil)
+	}
+	unit, err := s.load(ctx, w, constructor.Member.Unit)
+	if err != nil {
+		s.release(w)
 		return nil, in.blame(err, nil)
 	}
 	request := appendInt(nil, unit)

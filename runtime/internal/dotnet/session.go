@@ -9,6 +9,7 @@ import (
 
 	"github.com/usql/usql/lang/bind"
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/child"
 	"github.com/usql/usql/runtime/operator"
 )
@@ -24,6 +25,10 @@ type Session struct {
 
 	mutex     sync.Mutex
 	all, idle []*worker
+
+	// resident runs all the functions that keep state, so that they have one copy of each static field.
+	resident  *worker
+	residence sync.Mutex
 }
 
 // Forbid keeps the session from starting any host. The function that it returns
@@ -56,26 +61,55 @@ func (s *Session) Close() {
 	closing.Wait()
 }
 
-// borrow returns a worker that has loaded a unit, and the unit's number there.
-func (s *Session) borrow(ctx context.Context, unit string) (w *worker, number int, err error) {
-	if w, err = s.anyWorker(ctx); err != nil {
-		return nil, 0, err
+// workerFor returns a worker to release. For code that keeps state it is a new
+// one, whose static fields do not depend on what it has happened to run.
+func (s *Session) workerFor(ctx context.Context, member *types.Member) (*worker, error) {
+	if member.Stateful {
+		return s.start(ctx)
 	}
+	return s.anyWorker(ctx)
+}
+
+// withWorker lends use the worker that is to call a function.
+func (s *Session) withWorker(ctx context.Context, member *types.Member, use func(*worker) error) (err error) {
+	if !member.Stateful {
+		w, err := s.workerFor(ctx, member)
+		if err != nil {
+			return err
+		}
+		defer s.release(w)
+		return use(w)
+	}
+	s.residence.Lock()
+	defer s.residence.Unlock()
+	if s.resident == nil {
+		if s.resident, err = s.workerFor(ctx, member); err != nil {
+			return err
+		}
+	}
+	if err = use(s.resident); s.resident.busy {
+		s.release(s.resident)
+		s.resident = nil
+	}
+	return err
+}
+
+// load returns the number of a unit in a worker.
+func (s *Session) load(ctx context.Context, w *worker, unit string) (number int, err error) {
 	number, loaded := w.units[unit]
 	if loaded {
-		return w, number, nil
+		return number, nil
 	}
 	// While the script is compiled, it may have deployed more since the host started.
 	if _, err = s.files.Folder(ctx); err == nil {
 		_, err = w.request(ctx, frameDefine, appendString(nil, unit), nil)
 	}
 	if err != nil {
-		s.release(w)
-		return nil, 0, err
+		return 0, err
 	}
 	number = len(w.units)
 	w.units[unit] = number
-	return w, number, nil
+	return number, nil
 }
 
 func (s *Session) anyWorker(ctx context.Context) (*worker, error) {

@@ -25,8 +25,9 @@ type operate struct {
 	loop   func(ctx context.Context, emit emit) error
 	rows   *generator
 
-	user  any   // nil until there are rows for it
-	split int64 // the last that it took rows of
+	user     any   // nil until there are rows for it
+	split    int64 // the last that it took rows of
+	stateful bool  // so the stage has the one user, which never restarts
 
 	reads, passed picker
 	given         vector.Batch
@@ -37,7 +38,7 @@ type operate struct {
 func (s *running) newOperate(input Operator, node *plan.Operate, t *thread) Operator {
 	schema := node.Input.Schema()
 	o := &operate{
-		input: input, stage: s, thread: t, node: node, call: node.Operator,
+		input: input, stage: s, thread: t, node: node, call: node.Operator, stateful: plan.Stateful(node),
 		reads: pick(schema, node.Reads), passed: pick(schema, node.Passed), out: newBatch(node.Schema()),
 	}
 	switch o.call.Kind {
@@ -66,7 +67,7 @@ func (o *operate) Close() (err error) {
 	if o.rows != nil {
 		_ = o.rows.Close() // it only ends the loop
 	}
-	if closer, ok := o.user.(io.Closer); ok {
+	if closer, ok := o.user.(io.Closer); ok && !o.stateful {
 		err = o.blame(diag.Recover(closer.Close), nil)
 	}
 	return errors.Join(err, o.input.Close())
@@ -74,12 +75,19 @@ func (o *operate) Close() (err error) {
 
 // start readies the user's operator for rows of the thread's split.
 func (o *operate) start(ctx context.Context) (err error) {
+	if o.stateful {
+		if o.user = o.stage.kept[o.node]; o.user != nil {
+			return nil
+		}
+	}
 	if o.user == nil {
 		user, err := o.stage.job.Operator(ctx, o.call, format.MemoryOf(o.stage.account))
 		if err != nil {
 			return o.blame(err, nil)
 		}
-		o.user = user
+		if o.user = user; o.stateful {
+			o.stage.keep(o.node, user)
+		}
 	} else if restarter, ok := o.user.(operator.Restarter); ok && o.split != o.thread.split {
 		err = restarter.Restart(ctx)
 	}

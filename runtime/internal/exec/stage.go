@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/usql/usql/lang/plan"
@@ -50,6 +51,8 @@ type running struct {
 	serial  bool  // whether one thread must take the splits
 	meters  sync.Map
 	figures *StageProgress
+	// kept are its operators that keep state, each of which serves all its inputs.
+	kept map[*plan.Operate]any
 }
 
 func (s *running) run(ctx context.Context) error {
@@ -82,6 +85,7 @@ func (s *running) open(ctx context.Context) (err error) {
 
 // complete sends the remaining inputs into the sink, and finishes it.
 func (s *running) complete(ctx context.Context, inputs []stage.Input) error {
+	defer s.closeKept()
 	for i := range inputs {
 		if err := s.drive(ctx, &inputs[i]); errors.Is(err, errEnough) {
 			break
@@ -96,7 +100,24 @@ func (s *running) complete(ctx context.Context, inputs []stage.Input) error {
 	return err
 }
 
+func (s *running) keep(node *plan.Operate, user any) {
+	if s.kept == nil {
+		s.kept = map[*plan.Operate]any{}
+	}
+	s.kept[node] = user
+}
+
+func (s *running) closeKept() {
+	for _, user := range s.kept {
+		if closer, ok := user.(io.Closer); ok {
+			_ = closer.Close() // they are C#, and only give their hosts back
+		}
+	}
+	s.kept = nil
+}
+
 func (s *running) release() {
+	s.closeKept()
 	if s.sink != nil {
 		s.sink.release()
 		s.sink = nil
@@ -119,7 +140,7 @@ func (s *running) drive(ctx context.Context, input *stage.Input) error {
 		}, err
 	}}
 	threads := s.job.Threads
-	if s.serial {
+	if s.serial || input.Stateful() {
 		threads = 1
 	}
 	err = c.run(ctx, threads)

@@ -71,9 +71,10 @@ func (s *scheduler) add(stage *Stage) {
 }
 
 // canFeed wants a reader whose first input is the share, and whose other
-// inputs are its own joins. A union's later branches must wait their turn.
+// inputs are its own joins. A union's later branches must wait their turn,
+// and so must a reader that needs the rows in order.
 func (s *scheduler) canFeed(share, reader *Stage) bool {
-	if reader.Inputs[0].From != share {
+	if reader.Inputs[0].From != share || reader.Inputs[0].Stateful() {
 		return false
 	}
 	seen := map[*Stage]bool{}

@@ -5,7 +5,11 @@
 // The graph is plain data, and says nothing of threads or memory.
 package stage
 
-import "github.com/usql/usql/lang/plan"
+import (
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+)
 
 // Graph is a job's stages, each after those that it needs.
 type Graph struct{ Stages []*Stage }
@@ -30,6 +34,11 @@ type Input struct {
 	Table plan.Node
 	From  *Stage
 	Steps []Step
+}
+
+// Stateful reports whether a step carries something from row to row, and so must take them all in order.
+func (in *Input) Stateful() bool {
+	return slices.ContainsFunc(in.Steps, func(step Step) bool { return plan.Stateful(step.Node) })
 }
 
 // Step is a node that needs one batch at a time: a Filter, Project, Explode or
@@ -134,8 +143,8 @@ func (c *cutter) inputs(node plan.Node) []Input {
 		return []Input{{From: c.stage(n.Input, Sink{Kind: Window, Node: n})}}
 	case *plan.Operate:
 		rows := n.Input
-		if n.Grouped() { // a Window with no calls brings each group together, in order
-			rows = &plan.Window{Input: rows, Partition: n.Keys, Order: n.Order}
+		if n.Grouped() {
+			rows = grouped(n)
 		}
 		return through(c.inputs(rows), Step{Node: n})
 	case *plan.Join:
@@ -152,6 +161,19 @@ func (c *cutter) inputs(node plan.Node) []Input {
 	default:
 		return through(c.inputs(*n.Inputs()[0]), Step{Node: n})
 	}
+}
+
+// grouped is a Window with no calls, which brings each of an operator's groups
+// together, in order. One that keeps state also gets the groups in the order of their keys.
+func grouped(n *plan.Operate) *plan.Window {
+	if !plan.Stateful(n) {
+		return &plan.Window{Input: n.Input, Partition: n.Keys, Order: n.Order}
+	}
+	var order []plan.SortKey
+	for _, key := range n.Keys {
+		order = append(order, plan.SortKey{Column: key})
+	}
+	return &plan.Window{Input: n.Input, Order: append(order, n.Order...)}
 }
 
 func (c *cutter) rowset(rowset *plan.Rowset) []Input {

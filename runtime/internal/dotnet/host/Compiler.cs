@@ -25,7 +25,7 @@ sealed class Compiler(string sdk, string frameworkFolder)
     // These are the request and the answer of compiler.go. Offsets count bytes of UTF-8.
     sealed record Request(string Assembly, string File, string Source, string[] References, int Expression, SourceFile[] Others);
     sealed record SourceFile(string File, string Source);
-    sealed record Answer(Problem Problem = null, TypeName Type = null, string Spelling = null, string Base = null, string Code = null, byte[] Image = null);
+    sealed record Answer(Problem Problem = null, TypeName Type = null, string Spelling = null, string Base = null, string Code = null, byte[] Image = null, bool Stateful = false);
     sealed record Problem(string Code, string Message, int Start, int End, string Reference = null, string File = null);
     sealed record TypeName(string Name, TypeName[] Args, bool UserDefined = false, bool Struct = false);
 
@@ -38,6 +38,7 @@ sealed class Compiler(string sdk, string frameworkFolder)
     readonly Dictionary<string, MetadataReference> framework = Directory.GetFiles(frameworkFolder, "*.dll").Append(Assemblies.Host.Location)
         .ToDictionary(Path.GetFileNameWithoutExtension, path => (MetadataReference)MetadataReference.CreateFromFile(path));
     readonly Dictionary<string, (string Name, MetadataReference Reference)> opened = new();
+    readonly Dictionary<string, Outline.Class[]> outlines = new();
 
     public void Serve()
     {
@@ -84,7 +85,22 @@ sealed class Compiler(string sdk, string frameworkFolder)
 
             int Offset(int chars) => Encoding.UTF8.GetByteCount(file.Source.AsSpan(0, chars));
         }
-        return (request.Expression == 0 ? new Answer() : Describe(compilation, trees[0], request)) with { Image = image.ToArray() };
+        byte[] bytes = image.ToArray();
+        return request.Expression == 0 ? new(Image: bytes) : Describe(compilation, trees[0], request) with { Image = bytes, Stateful = KeepsState(bytes, request) };
+    }
+
+    // Json.NET counts as a part of .NET, whose static fields are only caches.
+    bool KeepsState(byte[] expression, Request request)
+    {
+        try
+        {
+            var own = (request.References ?? []).Where(path => opened.TryGetValue(path, out var known) && known.Name != "Newtonsoft.Json" && !framework.ContainsKey(known.Name));
+            return State.IsKept(Outline.Of(expression), own.SelectMany(path => outlines[path] = outlines.GetValueOrDefault(path) ?? Outline.Of(File.ReadAllBytes(path))));
+        }
+        catch (Exception e) when (e is BadImageFormatException or ArgumentException)
+        {
+            return true;
+        }
     }
 
     static SyntaxTree Parse(string source, string file) => CSharpSyntaxTree.ParseText(source, language, file, Encoding.UTF8);
