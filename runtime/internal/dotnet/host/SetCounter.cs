@@ -2,6 +2,7 @@
 // an output row's columns. On one of them, a column then keeps its value from the row before.
 
 using System.Collections.Generic;
+using System.Linq;
 using System.Reflection.Emit;
 
 namespace Usql;
@@ -13,7 +14,7 @@ sealed class SetCounter
     // Sets are counted since an offset: that of a row's start, or of a block that no forward branch reaches, such as a loop's body.
     record struct Count(int Since, int Sets);
 
-    readonly Dictionary<int, Count> targets = new();
+    readonly Dictionary<int, List<Count>> targets = new(); // what the branches to each bring
     Count? current;
     int offset;
 
@@ -22,7 +23,13 @@ sealed class SetCounter
     public void Enter(int instruction)
     {
         offset = instruction;
-        current = targets.Remove(offset, out Count branched) ? Meet(branched, current) : current ?? new(offset, 0);
+        if (targets.Remove(offset, out List<Count> paths))
+        {
+            if (current != null) paths.Add(current.Value);
+            Uneven |= paths.Distinct().Count() > paths.DistinctBy(path => path.Since).Count();
+            current = paths[0];
+        }
+        current ??= new(offset, 0);
     }
 
     public void Use(Outline.Use use)
@@ -33,17 +40,11 @@ sealed class SetCounter
 
     public void Branch(int target)
     {
-        if (target > offset) targets[target] = targets.TryGetValue(target, out Count known) ? Meet(known, current) : current.Value;
+        if (target > offset) (targets[target] = targets.GetValueOrDefault(target) ?? []).Add(current.Value);
     }
 
     public void Leave(OpCode op)
     {
         if (op.FlowControl is FlowControl.Branch or FlowControl.Return or FlowControl.Throw) current = null;
-    }
-
-    Count Meet(Count first, Count? second)
-    {
-        Uneven |= first.Since == second?.Since && first != second;
-        return first;
     }
 }
