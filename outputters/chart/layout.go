@@ -161,6 +161,7 @@ func (f *figure) drawScale(xs extent) {
 	ticks, context, xs := f.scaleTicks(xs)
 	f.drawXLabel(context)
 	f.bottom -= lineHeight + 2
+	f.left = max(f.left, f.widest(ticks)/2+4) // the outer labels hang over the ends
 	f.right -= max(0, f.widest(ticks)/2-margin+4)
 	f.xScale = scale{xs.low, xs.high, f.left, f.right}
 	for _, t := range ticks {
