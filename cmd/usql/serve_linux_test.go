@@ -119,7 +119,10 @@ func (l *load) run() {
 			}
 		})
 	}
-	const kills = 6
+	kills := 6
+	if testing.Short() { // the race detector makes each process slow to start
+		kills = 2
+	}
 	for round := range kills {
 		before, i := l.count.Load(), round%len(l.servers)
 		l.until("more jobs are accepted", func() bool { return l.count.Load() >= before+12 })
@@ -168,7 +171,7 @@ func (l *load) verify() {
 		want = append(want, run.Time.Format("2006-01-02T15:04:05"))
 	}
 	jobs, restarted := list[api.Job](s, "/jobs"), 0
-	for _, job := range jobs {
+	for _, job := range slices.Backward(jobs) { // in the queue's order, so that no wait is for all of it
 		ended := s.await(job.ID)
 		if restarted += ended.Attempts - 1; ended.State != api.Succeeded {
 			l.t.Errorf("got %+v", ended.Job)

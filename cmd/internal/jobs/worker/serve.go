@@ -207,13 +207,17 @@ func (w *work) end(ctx context.Context, err error) {
 		if u.Ending = (&Ending{Stopped: stopped, Overtaken: errors.Is(err, stream.ErrOvertaken)}); err == nil {
 			return
 		}
-		// A driver may give the cause only on a later line.
-		if u.Ending.Fault, u.Ending.Error = api.EnvironmentFault, strings.Join(strings.Fields(err.Error()), " "); byScript {
+		if u.Ending.Fault, u.Ending.Error = api.EnvironmentFault, oneLine(err); byScript {
 			u.Ending.Fault = api.ScriptFault
 			u.Ending.Error, _, _ = strings.Cut(err.Error(), "\n")
 			u.Report.Diagnostics = append(u.Report.Diagnostics, api.DiagnosticOf(blamed))
 		}
 	})
+}
+
+// oneLine joins an error's lines, since a driver may give the cause only on a later one.
+func oneLine(err error) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), "\n  fix:", "; fix:")), " ")
 }
 
 func stages(graph []engine.Stage) (described []api.Stage) {
