@@ -281,7 +281,7 @@ def serve_owner(usql: Path) -> None:
     watcher.start()
     try:
         context = start(opening["conf"])
-        if context.master.startswith("local-cluster"):
+        if str(context.master).startswith("local-cluster"):
             atexit.register(remove_copies, usql.name, Path(os.environ["SPARK_HOME"], "work", context.applicationId))
         if not gone.is_set():
             server.serve(context, usql)
