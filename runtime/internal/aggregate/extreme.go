@@ -51,25 +51,28 @@ func (e *extreme[T]) offer(x T, greatest bool) {
 	}
 }
 
+// with returns the extreme of e and x. With many groups a new one is common, so it leaves the choice to conditional moves.
+func (e *extreme[T]) with(x T, greatest bool) T {
+	best := e.value
+	if !e.set {
+		best = x
+	}
+	if greatest {
+		return max(best, x)
+	}
+	return min(best, x)
+}
+
 func offerAll[T cmp.Ordered](states []extreme[T], groups []int32, in Input, greatest bool) {
 	values, nulls := vector.Values[T](in.Args[0]), in.Args[0].Nulls
 	for i, row := range in.Rows {
 		if nulls != nil && nulls[row] {
 			continue
 		}
-		// With many groups a new extreme is common, so this leaves the choice to conditional moves.
 		state, x := &states[groups[i]], values[row]
-		best := state.value
-		if !state.set {
-			best = x
-		}
-		if greatest {
-			state.value = max(best, x)
-		} else {
-			state.value = min(best, x)
-		}
-		if state.set = true; state.value != state.value { // Go's min and max keep a NaN, but .NET puts it lowest
-			state.value = best
+		if best := state.with(x, greatest); best == best {
+			state.value, state.set = best, true
+		} else { // Go's min and max keep a NaN, but .NET puts it lowest
 			state.offer(x, greatest)
 		}
 	}
@@ -96,10 +99,11 @@ func extremeDate(greatest bool) Accumulator {
 	const kindBits = 2
 	dates := extremeOf[uint64](greatest)
 	dates.update = func(states []extreme[uint64], groups []int32, in Input) error {
-		values := vector.Values[uint64](in.Args[0])
+		values, nulls := vector.Values[uint64](in.Args[0]), in.Args[0].Nulls
 		for i, row := range in.Rows {
-			if !in.Args[0].IsNull(row) {
-				states[groups[i]].offer(bits.RotateLeft64(values[row], kindBits), greatest)
+			if nulls == nil || !nulls[row] {
+				state, x := &states[groups[i]], bits.RotateLeft64(values[row], kindBits)
+				state.value, state.set = state.with(x, greatest), true
 			}
 		}
 		return nil

@@ -30,6 +30,17 @@ func bufferOf(bytes []byte) buffer {
 	return buffer{unsafe.Pointer(unsafe.SliceData(bytes)), uint64(cap(bytes))}
 }
 
+// room is for a copy of a small buffer, such as a constant's or a dictionary's, many of whose rows lie near its end.
+type room [512 + chunk]byte
+
+func (r *room) pad(bytes []byte) buffer {
+	if len(bytes) > len(r)-chunk || cap(bytes) >= len(bytes)+chunk {
+		return bufferOf(bytes)
+	}
+	copy(r[:], bytes)
+	return bufferOf(r[:])
+}
+
 func (b buffer) holds(s vector.Span) bool { return uint64(s.Offset)+uint64(s.Len)+chunk <= b.size }
 
 // word reads within a span that the buffer holds.
@@ -38,14 +49,14 @@ func (b buffer) word(at uint32) uint64 {
 }
 
 func (text) hash(hashes []uint64, v *vector.Vector, rows []int32) {
-	for spans := v.Spans(); ; {
-		done := hashText(hashes, spans, bufferOf(v.Bytes), v.Nulls, rows)
+	for spans, bytes := v.Spans(), new(room).pad(v.Bytes); ; {
+		done := hashText(hashes, spans, bytes, v.Nulls, rows)
 		if done == len(rows) {
 			return
 		}
-		var room [4 * chunk]byte
+		var short [4 * chunk]byte
 		span := spans[rows[done]]
-		padded := append(append(room[:0], span.In(v.Bytes)...), make([]byte, chunk)...)
+		padded := append(append(short[:0], span.In(v.Bytes)...), make([]byte, chunk)...)
 		hashText(hashes[done:], []vector.Span{{Len: span.Len}}, bufferOf(padded), nil, []int32{0})
 		hashes, rows = hashes[done+1:], rows[done+1:]
 	}
@@ -73,6 +84,7 @@ func hashText(hashes []uint64, spans []vector.Span, bytes buffer, nulls []bool, 
 
 func (text) match(same []bool, a *vector.Vector, aRows []int32, b *vector.Vector, bRows []int32) bool {
 	all, nullable := true, a.Nulls != nil || b.Nulls != nil
+	as, aBytes, bs, bBytes := a.Spans(), new(room).pad(a.Bytes), b.Spans(), new(room).pad(b.Bytes)
 	for i, end := 0, 0; i < len(aRows); i++ {
 		// The rows from i to end have no null.
 		if end = max(end, i); !nullable {
@@ -81,7 +93,7 @@ func (text) match(same []bool, a *vector.Vector, aRows []int32, b *vector.Vector
 		for end < len(aRows) && !a.IsNull(aRows[end]) && !b.IsNull(bRows[end]) {
 			end++
 		}
-		if i += equalTexts(a, aRows[i:end], b, bRows[i:end]); i == len(aRows) {
+		if i += equalTexts(as, aBytes, aRows[i:end], bs, bBytes, bRows[i:end]); i == len(aRows) {
 			break
 		}
 		aNull, bNull := a.IsNull(aRows[i]), b.IsNull(bRows[i])
@@ -93,8 +105,7 @@ func (text) match(same []bool, a *vector.Vector, aRows []int32, b *vector.Vector
 }
 
 // equalTexts counts the pairs of rows, none of them null, up to the first that it cannot show to be equal.
-func equalTexts(a *vector.Vector, aRows []int32, b *vector.Vector, bRows []int32) int {
-	as, aBytes, bs, bBytes := a.Spans(), bufferOf(a.Bytes), b.Spans(), bufferOf(b.Bytes)
+func equalTexts(as []vector.Span, aBytes buffer, aRows []int32, bs []vector.Span, bBytes buffer, bRows []int32) int {
 	bRows = bRows[:len(aRows)]
 	for i, aRow := range aRows {
 		x, y := as[aRow], bs[bRows[i]]
