@@ -77,6 +77,14 @@ func newProgress(examples *Examples, base []float64) *progress {
 
 func (p *progress) activate(threads int) {
 	divide(shares(threads, len(p.labels)), len(p.labels), func(_, from, to int) {
+		if len(p.scores) == 1 {
+			for first := from; first < to; first += 1024 {
+				activated := p.activated[0][first:min(first+1024, to)]
+				copy(activated, p.scores[0][first:])
+				p.task.Activate(activated)
+			}
+			return
+		}
 		const cacheLine = 8 // keeps the threads' buffers apart
 		one := make([]float64, len(p.scores), len(p.scores)+cacheLine)
 		for row := from; row < to; row++ {

@@ -69,22 +69,25 @@ func (h *histogram) fill(data *binned, cells []cell, rows []int32) {
 	var quads [stretch]quad
 	clear(h.cells)
 	for rows := range slices.Chunk(rows, stretch) {
-		gather(gathered[:], cells, rows)
+		cells := gather(gathered[:], cells, rows)
 		for q, column := range data.quads {
-			gather(quads[:], column, rows)
-			sumQuads((*[4]*[256]cell)(h.features[4*q:]), quads[:len(rows)], gathered[:])
+			sumQuads((*[4]*[256]cell)(h.features[4*q:]), gather(quads[:], column, rows), cells)
 		}
 	}
 }
 
-// gather has a loop to itself, in which many cache misses overlap.
+// gather returns some ascending rows, copied to `to` if they have gaps. It has a loop to itself, in which many cache misses overlap.
 //
 //go:noinline
-func gather[T any](to, from []T, rows []int32) {
+func gather[T any](to, from []T, rows []int32) []T {
+	if whole := from[rows[0] : rows[len(rows)-1]+1]; len(whole) == len(rows) {
+		return whole
+	}
 	to = to[:len(rows)]
 	for i, row := range rows {
 		to[i] = from[row]
 	}
+	return to
 }
 
 func sumQuads(features *[4]*[256]cell, quads []quad, cells []cell) {

@@ -56,11 +56,17 @@ func (t Task) Outputs() int {
 }
 
 // Activate turns the scores of a row into what they estimate: a quantity, or probabilities.
+// With one output, it takes those of many rows too.
 func (t Task) Activate(scores []float64) {
 	switch t {
 	case Regression:
 	case 2:
-		scores[0] = 1 / (1 + math.Exp(-scores[0]))
+		for i, score := range scores {
+			scores[i] = math.Exp(-score)
+		}
+		for i, odds := range scores { // a loop of its own, in which divisions overlap
+			scores[i] = 1 / (1 + odds)
+		}
 	default:
 		highest, sum := scores[0], 0.0
 		for _, score := range scores {
