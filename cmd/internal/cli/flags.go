@@ -33,6 +33,7 @@ import (
 	xmloutputters "github.com/usql/usql/outputters/xml"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/ml"
+	"github.com/usql/usql/runtime/storage"
 )
 
 // job is what the flags say about compiling and running a script.
@@ -104,8 +105,8 @@ func parseCount(text string) (int, error) {
 	return count, nil
 }
 
-// compile compiles the script at path, and hands it to use while the data root is open.
-func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) error) error {
+// open reads the script at path, and hands it to use while the data root is open.
+func (j *job) open(ctx context.Context, path string, use func(*storage.Root, engine.Script) error) error {
 	script, err := readScript(ctx, path)
 	if err != nil {
 		return err
@@ -115,14 +116,21 @@ func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) er
 		return err
 	}
 	defer root.Close()
-	compiled, err := engine.Compile(ctx, root, script, j.options)
-	if err != nil && j.everyMistake {
-		return engine.Mistakes(ctx, root, script, j.options, err)
-	}
-	if err != nil {
-		return err
-	}
-	return use(compiled)
+	return use(root, script)
+}
+
+// compile is open for a compiled script.
+func (j *job) compile(ctx context.Context, path string, use func(*engine.Job) error) error {
+	return j.open(ctx, path, func(root *storage.Root, script engine.Script) error {
+		compiled, err := engine.Compile(ctx, root, script, j.options)
+		if err != nil && j.everyMistake {
+			return engine.Mistakes(ctx, root, script, j.options, err)
+		}
+		if err != nil {
+			return err
+		}
+		return use(compiled)
+	})
 }
 
 func readScript(ctx context.Context, path string) (engine.Script, error) {

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/stream"
 )
 
@@ -55,20 +57,13 @@ func streamFlags(flags *pflag.FlagSet, options *stream.Options) {
 
 func (j *job) stream(command *cobra.Command, path string, options stream.Options) error {
 	ctx, batches := command.Context(), 0
-	script, err := readScript(ctx, path)
-	if err != nil {
-		return err
-	}
-	root, err := j.openRoot(ctx)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	j.fitMemory(j.options.MemoryLimit)
-	j.options.Warn = newConsole(command.ErrOrStderr()).warn
-	err = stream.Run(ctx, root, script, j.options, options, func(batch stream.Batch) {
-		batches++
-		fmt.Fprintln(command.OutOrStdout(), batch)
+	err := j.open(ctx, path, func(root *storage.Root, script engine.Script) error {
+		j.fitMemory(j.options.MemoryLimit)
+		j.options.Warn = newConsole(command.ErrOrStderr()).warn
+		return stream.Run(ctx, root, script, j.options, options, func(batch stream.Batch) {
+			batches++
+			fmt.Fprintln(command.OutOrStdout(), batch)
+		})
 	})
 	if err == nil && batches == 0 {
 		fmt.Fprintln(command.OutOrStdout(), "No new rows")
