@@ -133,6 +133,8 @@ func (x *exprBinder) mayBeHosted(name string) bool {
 		return isSystemName(alias.namespace + name[len(first):])
 	case first == "System", first == "Microsoft", first == "Newtonsoft":
 		return isSystemName(name)
+	case first == strings.ToLower(first): // .NET's public names have a capital
+		return false
 	}
 	return slices.ContainsFunc(defaultNamespaces(), func(namespace string) bool { return inFramework(namespace, first) }) ||
 		slices.ContainsFunc(x.imports, func(namespace string) bool { return isSystemName(namespace + "." + name) })
