@@ -47,7 +47,7 @@ func TestAStreamFromTheCommandLine(t *testing.T) {
 	for _, phrase := range []string{
 		"Checkpoint: clicks Watermark: 2024-03-01 10:25:00 Lag: ", "Late rows: 1 Last batch: 2, at ", "read 2 rows in 1 file, wrote 0 rows",
 		`usql_stream_running{checkpoint="clicks"} 1`, `usql_stream_late_rows_total{checkpoint="clicks"} 1`, `usql_stream_batches_total{checkpoint="clicks"} 2`,
-		fmt.Sprintf(`usql_stream_watermark_timestamp_seconds{checkpoint="clicks"} %g`, float64(time.Date(2024, 3, 1, 10, 25, 0, 0, time.UTC).Unix())),
+		fmt.Sprintf(`usql_stream_watermark_timestamp_seconds{checkpoint="clicks"} %d`, time.Date(2024, 3, 1, 10, 25, 0, 0, time.UTC).Unix()),
 		`usql_stream_lag_seconds{checkpoint="clicks"} `, `usql_stream_last_batch_timestamp_seconds{checkpoint="clicks"} `,
 	} {
 		if !strings.Contains(shown+metrics, phrase) {

@@ -2,44 +2,50 @@ package jobs
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"math"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
+	prometheus "github.com/VictoriaMetrics/metrics"
 
 	"github.com/usql/usql/cmd/internal/api"
 )
 
 // metrics count this server's work. The gauges count the jobs of all servers.
+//
+// The library is not Prometheus's own, which would add a millisecond to every start of usql.
 type metrics struct {
-	registry     *prometheus.Registry
-	ends         *prometheus.CounterVec
-	cpu          prometheus.Counter
-	waits, takes prometheus.Histogram
+	set          *prometheus.Set
+	cpu          *prometheus.FloatCounter
+	waits, takes *prometheus.PrometheusHistogram
 }
 
-// Metrics returns the registry that has the service's metrics.
-func (s *Service) Metrics() *prometheus.Registry { return s.metrics.registry }
+// Metrics returns the service's metrics.
+func (s *Service) Metrics() *prometheus.Set { return s.metrics.set }
 
 func newMetrics(s *Service) *metrics {
-	m := &metrics{registry: prometheus.NewRegistry()}
-	add, seconds := promauto.With(m.registry), prometheus.ExponentialBuckets(0.025, 4, 11)
-	m.ends = add.NewCounterVec(prometheus.CounterOpts{Name: "usql_jobs_ended_total", Help: "Jobs that have ended."}, []string{"state", "fault"})
-	m.cpu = add.NewCounter(prometheus.CounterOpts{Name: "usql_job_cpu_seconds_total", Help: "The CPU time of jobs that have ended."})
-	m.waits = add.NewHistogram(prometheus.HistogramOpts{Name: "usql_job_wait_seconds", Help: "The time from submission to the first attempt.", Buckets: seconds})
-	m.takes = add.NewHistogram(prometheus.HistogramOpts{Name: "usql_job_run_seconds", Help: "The time that a job's last attempt took.", Buckets: seconds})
-	add.NewGauge(prometheus.GaugeOpts{Name: "usql_job_slots", Help: "How many jobs this server runs at once."}).Set(float64(s.Concurrency))
-	for _, state := range []api.State{api.Queued, api.Running} {
-		options := prometheus.GaugeOpts{Name: "usql_jobs", Help: "Jobs that have not ended, on all servers.", ConstLabels: prometheus.Labels{"state": string(state)}}
-		add.NewGaugeFunc(options, func() float64 { return s.gauge(state) })
+	set, seconds := prometheus.NewSet(), prometheus.ExponentialBuckets(0.025, 4, 11)
+	m := &metrics{
+		set:   set,
+		cpu:   set.NewFloatCounter("usql_job_cpu_seconds_total"),
+		waits: set.NewPrometheusHistogramExt("usql_job_wait_seconds", seconds),
+		takes: set.NewPrometheusHistogramExt("usql_job_run_seconds", seconds),
 	}
-	m.registry.MustRegister(streamCollector{s})
-	m.ends.WithLabelValues(string(api.Succeeded), "")
+	set.NewGauge("usql_job_slots", nil).Set(float64(s.Concurrency))
+	for _, state := range []api.State{api.Queued, api.Running} {
+		set.NewGauge(fmt.Sprintf("usql_jobs{state=%q}", state), func() float64 { return s.gauge(state) })
+	}
+	set.RegisterMetricsWriter(func(to io.Writer) { s.streamMetrics().WritePrometheus(to) })
+	m.ends(api.Succeeded, "")
 	for _, fault := range api.ScriptFault.Values() { // so that a first failure shows as a rise
-		m.ends.WithLabelValues(string(api.Failed), string(fault))
+		m.ends(api.Failed, string(fault))
 	}
 	return m
+}
+
+func (m *metrics) ends(state api.State, fault string) *prometheus.Counter {
+	return m.set.GetOrCreateCounter(fmt.Sprintf("usql_jobs_ended_total{fault=%q,state=%q}", fault, state))
 }
 
 func (s *Service) gauge(state api.State) float64 {
@@ -54,13 +60,13 @@ func (s *Service) gauge(state api.State) float64 {
 
 func (m *metrics) started(job *api.Job) {
 	if job.Attempts == 1 {
-		m.waits.Observe(job.Started.Sub(job.Queued).Seconds())
+		m.waits.Update(job.Started.Sub(job.Queued).Seconds())
 	}
 }
 
 func (m *metrics) ended(job *api.Job) {
-	m.ends.WithLabelValues(string(job.State), string(job.Fault)).Inc()
+	m.ends(job.State, string(job.Fault)).Inc()
 	if m.cpu.Add(job.CPUSeconds); !job.Started.IsZero() && job.Kind != api.Stream {
-		m.takes.Observe(job.Ended.Sub(job.Started).Seconds())
+		m.takes.Update(job.Ended.Sub(job.Started).Seconds())
 	}
 }

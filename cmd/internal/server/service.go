@@ -2,14 +2,11 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/VictoriaMetrics/metrics"
 
 	"github.com/usql/usql/cmd/internal/api"
 )
@@ -34,21 +31,22 @@ func (s *Server) serviceRoutes() []route {
 	}, {
 		method: http.MethodGet, path: "/metrics", role: api.Reader,
 		id: "getMetrics", summary: "Get the metrics, for Prometheus.", response: media("text/plain"),
-		handle: func(w http.ResponseWriter, r *http.Request) (any, error) {
-			promhttp.HandlerFor(s.Jobs.Metrics(), promhttp.HandlerOpts{}).ServeHTTP(w, r)
+		handle: func(w http.ResponseWriter, _ *http.Request) (any, error) {
+			w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+			s.Jobs.Metrics().WritePrometheus(w)
+			metrics.WriteProcessMetrics(w)
+			metrics.WriteFDMetrics(w)
 			return nil, nil
 		},
 	}}
 }
 
-// measureRequests adds the metrics of the process and of its answers.
+// measureRequests adds the metrics of the server's answers.
 func (s *Server) measureRequests() func(pattern string, status int, elapsed time.Duration) {
-	registry := s.Jobs.Metrics()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	seconds := promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
-		Name: "usql_http_request_seconds", Help: "The time that answers took.", Buckets: prometheus.ExponentialBuckets(0.001, 5, 7),
-	}, []string{"route", "status"})
+	metrics.ExposeMetadata(true)
+	seconds := metrics.ExponentialBuckets(0.001, 5, 7)
 	return func(pattern string, status int, elapsed time.Duration) {
-		seconds.WithLabelValues(pattern, strconv.Itoa(status)).Observe(elapsed.Seconds())
+		series := fmt.Sprintf(`usql_http_request_seconds{route=%q,status="%d"}`, pattern, status)
+		s.Jobs.Metrics().GetOrCreatePrometheusHistogramExt(series, seconds).Update(elapsed.Seconds())
 	}
 }

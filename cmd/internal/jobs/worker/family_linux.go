@@ -1,11 +1,12 @@
 package worker
 
 import (
+	"bytes"
 	"os"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
-
-	"github.com/prometheus/procfs"
 )
 
 // measurable says that the server can see a worker's memory for itself.
@@ -25,10 +26,10 @@ type family struct {
 
 func (f *family) search() {
 	f.others, f.searched = nil, time.Now()
-	all, _ := procfs.AllProcs() // without /proc there is only the group
-	for _, process := range all {
-		if stat, err := process.Stat(); err == nil && stat.Session == f.leader.Pid && process.PID != f.leader.Pid {
-			f.others = append(f.others, process.PID)
+	all, _ := os.ReadDir("/proc") // without it there is only the group
+	for _, entry := range all {
+		if id, err := strconv.Atoi(entry.Name()); err == nil && id != f.leader.Pid && readStat(id).session == f.leader.Pid {
+			f.others = append(f.others, id)
 		}
 	}
 }
@@ -39,15 +40,33 @@ func (f *family) usage() (memory int64, cpuSeconds float64) {
 		f.search()
 	}
 	for _, id := range append([]int{f.leader.Pid}, f.others...) {
-		process, err := procfs.NewProc(id)
-		if err != nil {
-			continue // it has just ended
-		}
-		if stat, err := process.Stat(); err == nil {
-			memory, cpuSeconds = memory+int64(stat.ResidentMemory()), cpuSeconds+stat.CPUTime()
-		}
+		process := readStat(id)
+		memory, cpuSeconds = memory+process.resident, cpuSeconds+process.cpuSeconds
 	}
 	return memory, cpuSeconds
+}
+
+// stat is what /proc/ID/stat says of a process. It is zero for one that has ended.
+type stat struct {
+	session    int
+	resident   int64
+	cpuSeconds float64
+}
+
+// readStat does without prometheus/procfs, which compiles its patterns at every start of usql.
+func readStat(id int) stat {
+	const state, session, userTicks, systemTicks, residentPages = 3, 6, 14, 15, 24 // as proc(5) numbers them
+	const ticksPerSecond = 100
+	text, _ := os.ReadFile("/proc/" + strconv.Itoa(id) + "/stat")
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:])) // the name before them may hold anything
+	if len(fields) <= residentPages-state {
+		return stat{}
+	}
+	field := func(number int) int64 {
+		n, _ := strconv.ParseInt(fields[number-state], 10, 64)
+		return n
+	}
+	return stat{int(field(session)), field(residentPages) * int64(os.Getpagesize()), float64(field(userTicks)+field(systemTicks)) / ticksPerSecond}
 }
 
 func (f *family) kill() {
