@@ -42,7 +42,7 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 		v.ShareBytes(src.Bytes)
 		v.copyNulls(all, 0, src, rows)
 		fixed[Span]{}.copy(v, all, 0, src, rows)
-		if src.n > 2*MaxRows { // more than a batch, so whoever reads the text would miss the cache
+		if src.n > 2*MaxRows && len(src.Bytes) > pages.Cached/4 { // more than a batch, so whoever reads the text would miss the cache
 			v.touchText(all)
 		}
 	case List:

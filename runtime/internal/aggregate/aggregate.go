@@ -77,6 +77,11 @@ func NeedsPositions(call plan.Aggregation) bool {
 	return false
 }
 
+// Collects reports whether a call's state has all its values, and so grows with its rows.
+func Collects(call plan.Aggregation) bool {
+	return call.Function == plan.ArrayAgg || call.Function == plan.MapAgg
+}
+
 // NeedsDistinctInput reports whether a call is right only if repeated arguments are dropped before it.
 func NeedsDistinctInput(call plan.Aggregation) bool {
 	switch call.Function {

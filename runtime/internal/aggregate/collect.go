@@ -135,7 +135,12 @@ func (c *collect) Finish(out *vector.Vector, groups []int32) error {
 func (c *collect) arrange(items []int32) []int32 {
 	positions := c.positions()
 	byPosition := func(a, b int32) int { return cmp.Compare(positions[a], positions[b]) }
-	slices.SortFunc(items, byPosition)
+	for i := 1; i < len(items); i++ {
+		if positions[items[i-1]] > positions[items[i]] {
+			slices.SortFunc(items, byPosition)
+			break
+		}
+	}
 	switch {
 	case c.call.Function == plan.MapAgg:
 		slices.Reverse(items) // the last value for a key wins

@@ -177,6 +177,46 @@ var largeJobs = []struct {
 		},
 	},
 	{
+		"window with neither partitions nor order", `@r = SELECT i, ROW_NUMBER() OVER () AS n, SUM(i) OVER () AS s FROM @n WHERE i % 10 != 9;`,
+		true, size, func(i int) string {
+			if i%10 == 9 {
+				return ""
+			}
+			return fmt.Sprintf("%d,%d,%d", i, 1+i-i/10, size*(size-1)/2-size/10*(size+8)/2)
+		},
+	},
+	{
+		"last rows of many partitions",
+		`@r = SELECT * FROM (SELECT i, ROW_NUMBER() OVER (PARTITION BY i % 70000 ORDER BY i / 140000 DESC) AS n FROM @n) AS x WHERE n <= 2;`,
+		false, size, func(i int) string {
+			switch hasThird := i%70_000 < 20_000; {
+			case i >= 280_000:
+				return fmt.Sprintf("%d,1", i)
+			case i/70_000 == 2 && hasThird, i/70_000 == 3 && !hasThird:
+				return fmt.Sprintf("%d,2", i)
+			case i/70_000 == 2:
+				return fmt.Sprintf("%d,1", i)
+			}
+			return ""
+		},
+	},
+	{
+		"dense ranks of few partitions",
+		`@r = SELECT * FROM (SELECT i, DENSE_RANK() OVER (PARTITION BY "k" + i % 3 ORDER BY (double?)(i / 40000) DESC) AS n FROM @n) AS x WHERE n < 4;`,
+		false, 100_000, func(i int) string { return fmt.Sprintf("%d,%d", 200_000+i, 3-i/40_000) },
+	},
+	{
+		"joins on integers that are close, far apart and null",
+		`@a = SELECT i, i % 5 == 0 ? (long?)null : 7 * i - 1000 AS k FROM @n;
+		 @close = SELECT (long?)(14 * (i / 2) - 1000) AS k, "v" + i % 4 AS v FROM @n WHERE i < 200000;
+		 @far = SELECT k, v FROM @close UNION ALL SELECT * FROM (VALUES ((long?)long.MinValue, "")) AS x(k, v);
+		 @null = SELECT k, v FROM @close UNION ALL SELECT * FROM (VALUES ((long?)null, "v9")) AS x(k, v);
+		 @r = SELECT "close" AS s, COUNT(*) AS c, MAX(v) AS v FROM @a JOIN @close ON @a.k == @close.k
+		      UNION ALL SELECT "far" AS s, COUNT(*) AS c, MAX(v) AS v FROM @a JOIN @far ON @a.k == @far.k
+		      UNION ALL SELECT "null" AS s, COUNT(*) AS c, MAX(v) AS v FROM @a JOIN @null ON @a.k == @null.k;`,
+		false, 3, func(i int) string { return []string{"close,160000,v3", "far,160000,v3", "null,220000,v9"}[i] },
+	},
+	{
 		"window over one huge partition",
 		`@r = SELECT i, SUM(i) OVER (ORDER BY i) AS s, COUNT(*) OVER () AS c, LAG(i, 70000, -1) OVER (ORDER BY i) AS l FROM @n;`,
 		false, size, func(i int) string { return fmt.Sprintf("%d,%d,%d,%d", i, i*(i+1)/2, size, max(i-70_000, -1)) },

@@ -35,7 +35,6 @@ type namer struct {
 	columns picker
 	values  *key.Table
 	files   []uint32
-	hashes  []uint64
 	scratch key.Scratch
 }
 
@@ -62,8 +61,7 @@ func (w *fileSetWriting) take(ctx context.Context, t *thread, b *vector.Batch) e
 		n.files = n.files[:0]
 	}
 	columns := n.columns.of(b.Columns)
-	n.hashes = key.Hash(n.hashes, columns, b.Rows)
-	seen := n.values.Insert(columns, b.Rows, n.hashes, &n.scratch)
+	seen := n.values.Insert(columns, b.Rows, &n.scratch)
 	for len(n.files) < n.values.Len() {
 		file, err := w.number(n.values.Keys, int32(len(n.files)))
 		if err != nil {

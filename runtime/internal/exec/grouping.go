@@ -43,6 +43,7 @@ type groupingThread struct {
 	own       *groups // nil once the thread buffers
 	buffers   [partitions]*vector.Batch
 	memory    memory.Reservation
+	hashes    []uint64
 	scattered [partitions][]int32
 	spare     []*vector.Batch
 	shelf     shelf
@@ -53,9 +54,11 @@ type groupingThread struct {
 func newGrouping(s *running, node *plan.Aggregate) sink {
 	g := &grouping{stage: s, layout: newGroupLayout(node)}
 	g.threads = newPerThread(s.job.Threads, func() *groupingThread {
+		own := g.layout.newGroups()
+		own.table.Index(s.account.Working(4 << 20))
 		return &groupingThread{
 			grouper: newGrouper(g.layout), account: s.account, input: pick(s.Sink.Columns, g.layout.input),
-			own: g.layout.newGroups(), memory: s.account.Reserve(), shelf: shelf{budget: s.account.Budget},
+			own: own, memory: s.account.Reserve(), shelf: shelf{budget: s.account.Budget},
 		}
 	})
 	for i := range g.partitions {
@@ -82,13 +85,22 @@ func (g *grouping) add(t *thread, b *vector.Batch) error {
 	if err := w.update(w.own, w.columns, b.Rows); err != nil {
 		return err
 	}
-	// A table of its own still pays while most rows find their group in it.
-	const manyGroups, largestOwn = 1 << 16, 64 << 20
-	outgrown := before > manyGroups && 3*(w.own.table.Len()-before) > b.Len()
-	if w.memory.Resize(w.own.memory()); outgrown || w.memory.Size() > 2*g.stage.account.Working(largestOwn/2) {
+	const largestOwn = 64 << 20
+	w.memory.Resize(w.own.memory())
+	if g.outgrown(before, w.own.table.Len()-before, b.Len()) || w.memory.Size() > 2*g.stage.account.Working(largestOwn/2) {
 		return g.handOver(t, w)
 	}
 	return nil
+}
+
+// outgrown reports whether a thread's own table has ceased to pay, now that some rows have added fresh groups to those it had.
+func (g *grouping) outgrown(had, fresh, rows int) bool {
+	const fewGroups, manyGroups, cachedGroups = 1 << 10, 1 << 15, 3 << 18
+	if g.layout.collects { // merging such states is more work than taking their rows
+		return had > fewGroups
+	}
+	// Were keys drawn evenly, the share of rows that found their group would be the share of groups that it has.
+	return had > manyGroups && 3*fresh > rows && had*rows > (rows-fresh)*cachedGroups/g.stage.job.Threads
 }
 
 // scatter divides rows among the partitions.
@@ -218,10 +230,27 @@ func (g *grouping) drain(t *thread, w *groupingThread) error {
 		}
 	}
 	w.spare = nil
-	if w.memory.Resize(0); w.own == nil {
-		return nil
+	switch {
+	case w.own == nil:
+		w.memory.Resize(0)
+	case g.stage.account.Crowded():
+		return g.handOver(t, w)
+	default:
+		g.lend(w)
 	}
-	return g.handOver(t, w)
+	return nil
+}
+
+// lend leaves a thread's groups where they are, to be merged in the cache as each partition is read.
+func (g *grouping) lend(w *groupingThread) {
+	w.scatter(w.own.table.Keys.Columns, w.own.table.Keys.Rows)
+	for i, ids := range w.scattered {
+		if p := &g.partitions[i]; len(ids) > 0 {
+			p.Lock()
+			p.lent = append(p.lent, loan{w.own, ids})
+			p.Unlock()
+		}
+	}
 }
 
 func (g *grouping) release() {

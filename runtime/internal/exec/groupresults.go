@@ -6,8 +6,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/aggregate"
 	"github.com/usql/usql/runtime/internal/sorter"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -33,17 +33,15 @@ func (w *groupingThread) emptyGroups() *groups {
 }
 
 func (p *partition) emit(w *groupingThread, emit emit) error {
-	if p.groups == nil && p.waiting == nil {
-		return nil
-	}
-	all := p.table(w)
+	all := p.groups
 	defer p.memory.Resize(0)
-	if p.groups = nil; p.waitingRows > 4*int64(all.table.Len()) { // most groups are yet to be made
-		few := all
+	if p.groups = nil; all == nil {
 		all = w.emptyGroups()
-		if err := w.mergeGroups(all, few, few.table.Keys.Rows); err != nil {
-			return err
-		}
+	} else if p.waitingRows > 4*int64(all.table.Len()) { // most groups are yet to be made
+		p.lent, all = append(p.lent, loan{all, all.table.Keys.Rows}), w.emptyGroups()
+	}
+	if err := p.takeLent(w, all); err != nil {
+		return err
 	}
 	if err := p.fold(w, all); err != nil {
 		return err
@@ -58,6 +56,9 @@ func (g *grouping) emitSpilled(ctx context.Context, t *thread, p *partition, emi
 	all, rows, states := w.emptyGroups(), vector.NewBatch(w.inputTypes()), newBatch(w.states)
 	overflow, overflowed := newSorting(g.stage, sortSpec{schema: w.states, bucket: types.ULong, keep: sorter.All}), false
 	defer overflow.release()
+	if err := p.takeLent(w, all); err != nil {
+		return err
+	}
 	for i, shelved := range slices.Concat(p.spilledStates, p.spilledRows) {
 		var err error
 		if i < len(p.spilledStates) {
@@ -133,7 +134,7 @@ func (w *groupingThread) checkState(of *groups) error {
 // blame places an error at the first call that collects values, as only those grow.
 func (l *groupLayout) blame(err error) error {
 	for _, call := range l.calls {
-		if call.Function == plan.ArrayAgg || call.Function == plan.MapAgg {
+		if aggregate.Collects(call) {
 			return at(call.At, err)
 		}
 	}

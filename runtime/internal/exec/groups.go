@@ -16,6 +16,7 @@ type groupLayout struct {
 	// input is the keys, what the calls read, and then a position if they need one.
 	input     []*plan.Column
 	positions bool
+	collects  bool // whether a call keeps every value
 	// calls are the node's, then an ANY_VALUE for each key in spelled: of keys
 	// that are equal but written differently, the first is the one shown.
 	calls   []plan.Aggregation
@@ -44,6 +45,7 @@ func newGroupLayout(node *plan.Aggregate) *groupLayout {
 			}
 		}
 		l.positions = l.positions || aggregate.NeedsPositions(call)
+		l.collects = l.collects || aggregate.Collects(call)
 		l.states = append(l.states, &plan.Column{Type: aggregate.New(call).StateType()})
 	}
 	return l
@@ -95,7 +97,6 @@ type grouper struct {
 	where []int // the index of each call's Where, or -1
 
 	scratch         key.Scratch
-	hashes          []uint64
 	rows, ids       []int32
 	exported, final *vector.Batch
 	out             vector.Batch
@@ -114,8 +115,7 @@ func newGrouper(l *groupLayout) grouper {
 
 // insert returns the group of each row, whose keys are the first of columns.
 func (g *grouper) insert(to *groups, columns []*vector.Vector, rows []int32) []int32 {
-	g.hashes = key.Hash(g.hashes, columns[:g.keys], rows)
-	ids := to.table.Insert(columns[:g.keys], rows, g.hashes, &g.scratch)
+	ids := to.table.Insert(columns[:g.keys], rows, &g.scratch)
 	for _, accumulator := range to.accumulators {
 		accumulator.Resize(to.table.Len())
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/internal/memory"
-	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/internal/sorter"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -23,6 +22,7 @@ import (
 type joining struct {
 	stage   *running
 	node    *plan.Join
+	integer bool // whether the key is one integer
 	threads perThread[joiningThread]
 	table   *joinTable
 	memory  memory.Reservation
@@ -35,28 +35,39 @@ type joiningThread struct {
 	keys      picker
 	numbering numbering
 	hashes    []uint64
+	numbers   []int64
+	nonNull   []int32
 	encoded   vector.Encoded
+	decoded   *vector.Batch
 	blocks    []block
 	memory    memory.Reservation
 }
 
 func newJoining(s *running, node *plan.Join) sink {
-	j := &joining{stage: s, node: node, memory: s.account.Reserve()}
+	j := &joining{stage: s, node: node, integer: len(node.RightKeys) == 1 && key.IsInteger(node.RightKeys[0].Type), memory: s.account.Reserve()}
 	j.left = newSorting(s, sortSpec{schema: node.Left.Schema(), bucket: types.UInt, keep: sorter.All})
 	j.right = newSorting(s, sortSpec{schema: s.Sink.Columns, bucket: types.UInt, keep: sorter.All})
 	j.threads = newPerThread(s.job.Threads, func() *joiningThread {
-		return &joiningThread{keys: pick(s.Sink.Columns, node.RightKeys), memory: s.account.Reserve()}
+		return &joiningThread{keys: pick(s.Sink.Columns, node.RightKeys), decoded: newBatch(s.Sink.Columns), memory: s.account.Reserve()}
 	})
 	return j
 }
 
 func (j *joining) take(ctx context.Context, t *thread, b *vector.Batch) error {
 	w := j.threads.of(t)
-	if j.spilled.Load() {
+	if b.Len() == 0 {
+		return nil
+	} else if j.spilled.Load() {
 		return j.spillBatch(ctx, t, w, b, w.numbering.take(t, b.Len()))
 	}
-	w.hashes = key.Hash(w.hashes, w.keys.of(b.Columns), b.Rows)
-	held := block{w.numbering.take(t, b.Len()), copyRows(b, &w.encoded), appendTags(nil, w.hashes)}
+	held := block{position: w.numbering.take(t, b.Len()), rows: copyRows(b, &w.encoded), keys: key.NoRange}
+	if keys := w.keys.of(b.Columns); j.integer && len(keys[0].NotNull(b.Rows, &w.nonNull)) == b.Len() {
+		w.numbers = key.Integers(w.numbers, keys[0], b.Rows)
+		held.tags, held.keys = appendTags(nil, w.numbers), held.keys.With(w.numbers...)
+	}
+	if !held.keys.Within(mostRanks) {
+		w.hash(&held, b)
+	}
 	w.blocks = append(w.blocks, held)
 	w.memory.Resize(w.memory.Size() + held.rows.Memory() + TableBytesPerRow*int64(b.Len()))
 	// Half the limit leaves room to decode the blocks, and then for the stage that probes it.
@@ -68,9 +79,15 @@ func (j *joining) take(ctx context.Context, t *thread, b *vector.Batch) error {
 	return nil
 }
 
+// hash tags a block, whose rows b has, by their hashes.
+func (w *joiningThread) hash(held *block, b *vector.Batch) {
+	w.hashes = key.Hash(w.hashes, w.keys.of(b.Columns), b.Rows)
+	held.tags, held.hashed = appendTags(held.tags[:0], w.hashes), true
+}
+
 // spill sorts a thread's blocks.
 func (j *joining) spill(ctx context.Context, t *thread, w *joiningThread) error {
-	blocks, decoded := w.blocks, newBatch(j.stage.Sink.Columns)
+	blocks, decoded := w.blocks, w.decoded
 	w.blocks = nil
 	w.memory.Resize(0)
 	for i := range blocks {
@@ -111,21 +128,51 @@ func (j *joining) finish(ctx context.Context) error {
 }
 
 func (j *joining) index(ctx context.Context, blocks []block) error {
-	count := 0
-	for _, b := range blocks {
-		count += len(b.tags)
+	count, keys, hashed, tags := 0, key.NoRange, false, make(tagged, len(blocks))
+	for i, b := range blocks {
+		count, keys, hashed, tags[i] = count+len(b.tags), keys.Union(b.keys), hashed || b.hashed, b.tags
 	}
-	tags := pages.Make[uint32](0, count)
-	for _, b := range blocks {
-		tags = append(tags, b.tags...)
+	j.table = newJoinTable(j.node.Kind, count)
+	if !hashed && rankable(keys, count) {
+		return j.indexByRank(ctx, blocks, tags, keys)
 	}
-	j.table = newJoinTable(j.node.Kind, nil, count, j.stage.job.Threads)
-	regions := j.table.regions()
+	err := j.stage.parallel(ctx, len(blocks), func(_ context.Context, t *thread, i int) error {
+		if w := j.threads.of(t); !blocks[i].hashed {
+			blocks[i].rows.Decode(w.decoded)
+			w.hash(&blocks[i], w.decoded)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	index := newHashIndex(count, j.stage.job.Threads)
+	j.table.index = index
+	return j.link(ctx, blocks, index.regions(), func(region int) { index.link(j.table, region, tags) })
+}
+
+func (j *joining) indexByRank(ctx context.Context, blocks []block, tags tagged, keys key.Range) error {
+	const smallestRegion = 1 << 16
+	index, regions := newRankIndex(keys), min(j.stage.job.Threads, 16, 1+int(j.table.count)/smallestRegion)
+	j.table.index = index
+	err := j.stage.parallel(ctx, regions, func(_ context.Context, _ *thread, region int) error {
+		index.mark(j.table, index.region(region, regions), tags)
+		return nil
+	})
+	if err != nil || testsKeys(j.node) {
+		return err
+	}
+	index.count()
+	return j.link(ctx, blocks, regions, func(region int) { index.link(j.table, index.region(region, regions), tags) })
+}
+
+// link fills the regions of an index, and meanwhile gives the table its rows.
+func (j *joining) link(ctx context.Context, blocks []block, regions int, fill func(region int)) error {
 	return j.stage.parallel(ctx, regions+1, func(_ context.Context, _ *thread, task int) error {
-		if task < regions {
-			j.table.link(task, tags)
+		if task > 0 {
+			fill(task - 1)
 		} else {
-			j.table.rows = j.arrange(blocks, count)
+			j.table.rows = j.arrange(blocks, int(j.table.count))
 		}
 		return nil
 	})
@@ -134,12 +181,15 @@ func (j *joining) index(ctx context.Context, blocks []block) error {
 func (j *joining) arrange(blocks []block, count int) joinRows {
 	const fewRows = 1 << 18
 	if count > fewRows && len(j.stage.Sink.Columns) > 1 {
-		if packed := pack(blocks, count, padsRight(j.node.Kind)); packed != nil {
+		if packed := pack(blocks, padsRight(j.node.Kind)); packed != nil {
 			return packed
 		}
 	}
 	rows := newBatch(j.stage.Sink.Columns)
 	unpack(blocks, count, rows)
+	for _, column := range rows.Columns {
+		storeRepeatsOnce(column)
+	}
 	return j.inColumns(rows)
 }
 
@@ -187,12 +237,15 @@ func (j *joining) rows(ctx context.Context) (source, error) {
 	if !MarksRight(j.node.Kind) {
 		return nil, nil
 	}
-	return &splits{count: 1, body: func(ctx context.Context, _ *thread, _ int, emit emit) error {
-		prober, err := newProber(j.node, j.stage.job.expressions(ctx))
-		if err != nil {
-			return err
+	const splitRows = 32 << 10
+	probers := make([]*prober, j.stage.job.Threads)
+	return &splits{count: 1 + int(j.table.count)/splitRows, body: func(ctx context.Context, t *thread, split int, emit emit) (err error) {
+		if probers[t.id] == nil {
+			if probers[t.id], err = newProber(j.node, j.stage.job.expressions(ctx)); err != nil {
+				return err
+			}
 		}
-		return prober.emitRight(j.table, emit)
+		return probers[t.id].emitRight(j.table, split*splitRows, (split+1)*splitRows, emit)
 	}}, nil
 }
 

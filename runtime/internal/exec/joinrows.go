@@ -1,8 +1,11 @@
 package exec
 
 import (
-	"github.com/usql/usql/runtime/internal/pages"
+	"bytes"
+	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/vector"
+	"slices"
 )
 
 // joinRows are the right rows of a join, numbered from 0.
@@ -21,10 +24,13 @@ func (r columnRows) fetch(ids []int32, _ *fetcher) (*vector.Batch, []int32) { re
 // packedRows are encoded rows, left in the blocks in which they came. Fetching
 // decodes them, which pays once there are too many for the cache.
 type packedRows struct {
-	blocks [][]byte
-	places []place
+	blocks []vector.Encoded
+	firsts []int32 // the first row of each block, and then the number of rows
+	near   []int32 // the block of every nearStep'th row
 	pads   bool
 }
+
+const nearStep = 256
 
 type place struct{ block, start, end uint32 }
 
@@ -38,12 +44,20 @@ type fetcher struct {
 func (r *packedRows) fetch(ids []int32, f *fetcher) (*vector.Batch, []int32) {
 	f.places = f.places[:0]
 	for _, id := range ids {
-		f.places = append(f.places, r.places[id])
+		block := r.near[id/nearStep]
+		for r.firsts[block+1] <= id {
+			block++
+		}
+		f.places = append(f.places, place{block: uint32(block), end: uint32(id - r.firsts[block])})
+	}
+	for i, p := range f.places { // a loop of its own, so that the cache misses overlap
+		rows := &r.blocks[p.block]
+		f.places[i].start, f.places[i].end = rows.Start(int(p.end)), rows.Ends[p.end]
 	}
 	r.touch(f.places)
 	f.encoded.Reset()
 	for _, p := range f.places {
-		f.encoded.Add(r.blocks[p.block][p.start:p.end])
+		f.encoded.Add(r.blocks[p.block].Bytes[p.start:p.end])
 	}
 	if f.encoded.Decode(f.batch); r.pads {
 		addNullRow(f.batch)
@@ -56,7 +70,7 @@ func (r *packedRows) fetch(ids []int32, f *fetcher) (*vector.Batch, []int32) {
 //go:noinline
 func (r *packedRows) touch(places []place) (sum byte) {
 	for _, p := range places {
-		sum += r.blocks[p.block][p.start] + r.blocks[p.block][p.end-1]
+		sum += r.blocks[p.block].Bytes[p.start] + r.blocks[p.block].Bytes[p.end-1]
 	}
 	return sum
 }
@@ -72,22 +86,34 @@ func addNullRow(b *vector.Batch) {
 type block struct {
 	position int64 // of its first row
 	rows     vector.Encoded
-	tags     []uint32
+	// tags are the low bits of the rows' hashes, or else of their integer keys, which lie in keys.
+	tags   []uint32
+	hashed bool
+	keys   key.Range
+}
+
+// copyRows encodes a batch into memory of its own, of just the size needed.
+func copyRows(b *vector.Batch, scratch *vector.Encoded) vector.Encoded {
+	scratch.Reset()
+	scratch.Encode(b.Columns, b.Rows)
+	return vector.Encoded{Bytes: bytes.Clone(scratch.Bytes), Ends: slices.Clone(scratch.Ends)}
 }
 
 // pack keeps blocks as they are, or returns nil if a row is so wide that a batch of its copies would be huge.
-func pack(blocks []block, count int, pads bool) *packedRows {
+func pack(blocks []block, pads bool) *packedRows {
 	const wideRow = 4 << 10
-	packed := &packedRows{places: pages.Make[place](0, count), pads: pads}
-	for i, b := range blocks {
-		start := uint32(0)
-		for _, end := range b.rows.Ends {
-			if end-start > wideRow {
+	packed, count := &packedRows{firsts: []int32{0}, pads: pads}, 0
+	for i := range blocks {
+		rows := &blocks[i].rows
+		for row, end := range rows.Ends {
+			if end-rows.Start(row) > wideRow {
 				return nil
 			}
-			packed.places, start = append(packed.places, place{uint32(i), start, end}), end
 		}
-		packed.blocks = append(packed.blocks, b.rows.Bytes)
+		for count += rows.Len(); len(packed.near)*nearStep < count; {
+			packed.near = append(packed.near, int32(i))
+		}
+		packed.blocks, packed.firsts = append(packed.blocks, *rows), append(packed.firsts, int32(count))
 	}
 	return packed
 }
@@ -103,4 +129,23 @@ func unpack(blocks []block, count int, rows *vector.Batch) {
 		rows.Append(decoded.Columns, decoded.Rows)
 		blocks[i].rows = vector.Encoded{}
 	}
+}
+
+// storeRepeatsOnce makes equal strings share their bytes, if a column has few, as a country or a category does. Those then stay in the cache.
+func storeRepeatsOnce(column *vector.Vector) {
+	const fewBytes, fewValues = 64 << 10, vector.MaxRows / 2
+	if column.Layout() != vector.Text || len(column.Bytes) <= fewBytes {
+		return
+	}
+	var scratch key.Scratch
+	distinct, ids := key.NewTable([]*types.Type{column.Type}), []int32(nil)
+	for rows := range slices.Chunk(vector.All(column.Len()), vector.MaxRows) {
+		if ids = append(ids, distinct.Insert([]*vector.Vector{column}, rows, &scratch)...); distinct.Len() > fewValues {
+			return
+		}
+	}
+	values := distinct.Keys.Columns[0]
+	values.Bytes = append(values.Bytes, make([]byte, vector.Slack)...) // loops that read past a string's end need no slow path
+	*column = *vector.New(column.Type)
+	column.Gather(values, ids)
 }

@@ -60,7 +60,7 @@ func (r *rangeJoin) join(ctx context.Context, t *thread, keys sorter.Range, emit
 		if err := r.pass(ctx, t, keys, table, last, emit); err != nil {
 			return err
 		}
-		if err := r.prober.emitRight(table, emit); err != nil {
+		if err := r.prober.emitRight(table, 0, int(table.count), emit); err != nil {
 			return err
 		}
 	}
@@ -77,8 +77,9 @@ func (r *rangeJoin) load(right *sortedReader) *joinTable {
 		r.tags = appendTags(r.tags, r.hashes)
 		size += int64(len(right.payloads.Bytes) + TableBytesPerRow*batch.Len())
 	}
-	table := newJoinTable(r.node.Kind, r.inColumns(r.rows), r.rows.Size, 1)
-	table.link(0, r.tags)
+	table, index := newJoinTable(r.node.Kind, r.rows.Size), newHashIndex(r.rows.Size, 1)
+	table.rows, table.index = r.inColumns(r.rows), index
+	index.link(table, 0, tagged{r.tags})
 	return table
 }
 

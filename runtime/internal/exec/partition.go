@@ -17,11 +17,30 @@ type partition struct {
 	groups *groups // nil while there are none
 	memory memory.Reservation
 
+	lent []loan
+
 	waiting                   []*vector.Batch
 	waitingRows, waitingBytes int64
 
 	spilled                    bool
 	spilledRows, spilledStates []shelved
+}
+
+// loan is some groups of a thread's own table, which others only read.
+type loan struct {
+	from *groups
+	ids  []int32
+}
+
+// takeLent merges the lent groups into others.
+func (p *partition) takeLent(w *groupingThread, to *groups) error {
+	for _, lent := range p.lent {
+		if err := w.mergeGroups(to, lent.from, lent.ids); err != nil {
+			return err
+		}
+	}
+	p.lent = nil
+	return nil
 }
 
 func (p *partition) table(w *groupingThread) *groups {

@@ -58,15 +58,19 @@ func newPiling(s *running, spec sortSpec, hashed []*plan.Column) *piling {
 }
 
 func (p *piling) take(ctx context.Context, t *thread, b *vector.Batch) error {
-	const deckRows, deckBytes = 32 << 10, 4 << 20
+	return p.takeNumbered(ctx, t, b, p.feeders.of(t).number(t, b))
+}
+
+func (p *piling) takeNumbered(ctx context.Context, t *thread, b *vector.Batch, positions *vector.Vector) error {
+	const deckRows, deckBytes = 64 << 10, 4 << 20
 	own, f := p.threads.of(t), p.feeders.of(t)
 	if p.abandoned.Load() {
 		if err := own.handOver(ctx, f); err != nil {
 			return err
 		}
-		return p.takeHashed(ctx, t, b, own.hashed.of(b.Columns))
+		return f.add(ctx, b, f.hash(b, own.hashed.of(b.Columns)), positions)
 	}
-	own.columns = append(append(own.columns[:0], b.Columns...), f.number(t, b))
+	own.columns = append(append(own.columns[:0], b.Columns...), positions)
 	own.staged.Append(own.columns, b.Rows)
 	own.stagedBytes += weight(own.columns, b.Rows)
 	if (own.staged.Len() >= deckRows || own.stagedBytes >= p.stage.account.Working(deckBytes)) && !own.deal(f) {
@@ -149,20 +153,23 @@ func (p *piling) finish(ctx context.Context) error {
 	return p.sorting.finish(ctx)
 }
 
-// sortable counts the piles' rows, and reports whether one thread can sort any of them quickly.
+// sortable counts the piles' rows, and reports whether one thread can sort any of them without keeping the others waiting.
 func (p *piling) sortable() bool {
-	const mostRows, mostBytes, keyBytes = 1 << 19, 256 << 20, 80
+	const fewRows, mostBytes, keyBytes = 1 << 19, 1 << 30, 80
 	var bytes [piles]int64
+	total := 0
 	for _, own := range p.threads.all() {
 		p.decks = append(p.decks, own.decks...)
 	}
 	for _, d := range p.decks {
+		total += d.Len()
 		perRow := 2*d.Memory()/int64(d.Len()) + keyBytes
 		for pile := range piles {
 			rows := d.starts[pile+1] - d.starts[pile]
 			p.rows[pile], bytes[pile] = p.rows[pile]+int(rows), bytes[pile]+int64(rows)*perRow
 		}
 	}
+	mostRows := max(fewRows, total/p.stage.job.Threads)
 	return !p.stage.account.Crowded() && slices.Max(p.rows[:]) <= mostRows && slices.Max(bytes[:]) <= p.stage.account.Working(mostBytes)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/key"
+	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -42,6 +43,7 @@ type prober struct {
 
 type proberScratch struct {
 	hashes, slots           []uint64
+	numbers                 []int64
 	links                   []link
 	same                    []bool
 	rows, lefts, rights, at []int32
@@ -65,8 +67,7 @@ func (p *prober) start(table *joinTable, left *vector.Batch, last bool) {
 	p.matched = slices.Grow(p.matched[:0], left.Size)[:left.Size]
 	clear(p.matched)
 	keys := p.keys.of(left.Columns)
-	s.hashes = key.Hash(s.hashes, keys, left.Rows)
-	s.links = table.heads(s.links, s.hashes, s)
+	s.links = table.index.heads(s.links, keys, left.Rows, s)
 	if p.links = s.links; p.node.NaNMatches {
 		return
 	}
@@ -92,11 +93,7 @@ func (p *prober) next(ctx context.Context) (*vector.Batch, error) {
 		return nil, err
 	}
 	if p.table.matched != nil {
-		for _, row := range p.rights {
-			if matched := p.mark(row); !matched.Load() {
-				matched.Store(true)
-			}
-		}
+		p.markAll()
 	}
 	if padsRight(p.node.Kind) {
 		p.pad(finished)
@@ -164,19 +161,24 @@ func (p *prober) mark(row int32) *atomic.Bool {
 	return &p.table.matched[row]
 }
 
+// markAll notes that the rights have matched. Storing is slow, and waits for any cache miss.
+func (p *prober) markAll() {
+	if p.right == p.fetcher.batch {
+		pages.Touch(p.table.matched, p.fetched)
+	} else {
+		pages.Touch(p.table.matched, p.rights)
+	}
+	for _, row := range p.rights {
+		if matched := p.mark(row); !matched.Load() {
+			matched.Store(true)
+		}
+	}
+}
+
 // verify keeps the pairs whose keys are equal and whose condition holds.
 func (p *prober) verify() error {
-	p.fetch(p.table)
-	s := &p.scratch
-	var all bool
-	if s.same, all = key.Match(s.same, p.keys.of(p.left.Columns), p.lefts, p.rightKeys.of(p.right.Columns), p.rights); !all {
-		s.at = s.at[:0]
-		for i, same := range s.same {
-			if same {
-				s.at = append(s.at, int32(i))
-			}
-		}
-		p.keep(s.at)
+	if p.fetch(p.table); !p.table.index.exact() {
+		p.compareKeys()
 	}
 	if p.condition == nil || len(p.lefts) == 0 {
 		return nil
@@ -188,6 +190,20 @@ func (p *prober) verify() error {
 		p.keep(kept)
 	}
 	return err
+}
+
+func (p *prober) compareKeys() {
+	s, all := &p.scratch, false
+	if s.same, all = key.Match(s.same, p.keys.of(p.left.Columns), p.lefts, p.rightKeys.of(p.right.Columns), p.rights); all {
+		return
+	}
+	s.at = s.at[:0]
+	for i, same := range s.same {
+		if same {
+			s.at = append(s.at, int32(i))
+		}
+	}
+	p.keep(s.at)
 }
 
 func (p *prober) keep(pairs []int32) {
@@ -238,51 +254,14 @@ func (p *prober) spread() []int32 {
 	return s.at
 }
 
-// semijoin tries one candidate of each row at a time, so that it can stop at
-// the first match however many rows share a key.
-func (p *prober) semijoin(ctx context.Context) (*vector.Batch, error) {
-	s := &p.scratch
-	s.lefts = append(s.lefts[:0], p.rest...)
-	p.rest = nil
-	for open := s.lefts; len(open) > 0; {
-		p.lefts, p.rights = p.lefts[:0], p.rights[:0]
-		for i, row := range open {
-			if l := p.links[i]; l != 0 && !p.matched[row] {
-				p.links[len(p.lefts)] = p.table.after(l)
-				p.lefts, p.rights = append(p.lefts, row), append(p.rights, l.row())
-			}
-		}
-		open = append(open[:0], p.lefts...)
-		if err := p.verify(); err != nil {
-			return nil, err
-		}
-		for i, row := range p.lefts {
-			// Whoever marked a right row goes on to all with that key, unless a condition tells them apart.
-			p.matched[row] = p.table.matched == nil || p.mark(p.rights[i]).Swap(true) && p.condition == nil
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-	}
-	if p.table.matched != nil || !p.last {
-		return nil, nil
-	}
-	for _, row := range p.left.Rows {
-		if p.matched[row] == (p.node.Kind == plan.LeftSemiJoin) {
-			p.lefts = append(p.lefts, row)
-		}
-	}
-	return p.joined.beside(p.left, p.lefts, nil, nil), nil
-}
-
-// emitRight gives the right rows that come only after all probing.
-func (p *prober) emitRight(table *joinTable, emit emit) error {
-	p.rights = p.rights[:0]
-	for row := range table.matched {
+// emitRight gives those right rows, of some, that come only after all probing.
+func (p *prober) emitRight(table *joinTable, from, to int, emit emit) error {
+	p.rights, to = p.rights[:0], min(to, len(table.matched))
+	for row := from; row < to; row++ {
 		if table.matched[row].Load() == (p.node.Kind == plan.RightSemiJoin) {
 			p.rights = append(p.rights, int32(row))
 		}
-		if len(p.rights) == vector.MaxRows || row == len(table.matched)-1 && len(p.rights) > 0 {
+		if len(p.rights) == vector.MaxRows || row == to-1 && len(p.rights) > 0 {
 			p.fetch(table)
 			if err := emit(p.joined.gather(nil, nil, p.right, p.rights)); err != nil {
 				return err

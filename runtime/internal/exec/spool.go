@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -14,23 +13,16 @@ import (
 type spool struct {
 	stage   *running
 	threads perThread[spoolThread]
-	blocks  []spooled // all of them, once it is finished
+	blocks  []tapeBlock // all of them, once it is finished
 }
 
 type spoolThread struct {
 	numbering numbering
-	blocks    []spooled
+	blocks    []tapeBlock
 	memory    memory.Reservation
 	shelf     shelf
 	encoded   vector.Encoded
 	decoded   *vector.Batch
-}
-
-// spooled is one batch, in memory or else on a shelf.
-type spooled struct {
-	position int64
-	rows     vector.Encoded
-	shelved  shelved
 }
 
 func newSpool(s *running) *spool {
@@ -39,22 +31,20 @@ func newSpool(s *running) *spool {
 	})}
 }
 
-// copyRows encodes a batch into memory of its own, of just the size needed.
-func copyRows(b *vector.Batch, scratch *vector.Encoded) vector.Encoded {
-	scratch.Reset()
-	scratch.Encode(b.Columns, b.Rows)
-	return vector.Encoded{Bytes: bytes.Clone(scratch.Bytes), Ends: slices.Clone(scratch.Ends)}
-}
-
 func (s *spool) take(t *thread, b *vector.Batch) (err error) {
 	w := s.threads.of(t)
-	block := spooled{position: w.numbering.take(t, b.Len())}
-	if s.stage.account.Crowded() || !w.memory.TryResize(w.memory.Size()+weight(b.Columns, b.Rows)+4*int64(b.Len())) {
+	if b.Len() == 0 {
+		return nil
+	}
+	block := tapeBlock{first: w.numbering.take(t, b.Len()), rows: int64(b.Len())}
+	if !s.stage.account.Crowded() {
+		block.batch = b.Clone()
+	}
+	if block.batch == nil || !w.memory.TryResize(w.memory.Size()+block.batch.Memory()) {
 		w.encoded.Reset()
 		w.encoded.Encode(b.Columns, b.Rows)
+		block.batch = nil
 		block.shelved, err = w.shelf.put(&w.encoded)
-	} else {
-		block.rows = copyRows(b, &w.encoded)
 	}
 	w.blocks = append(w.blocks, block)
 	return err
@@ -64,7 +54,7 @@ func (s *spool) finish() {
 	for _, w := range s.threads.all() {
 		s.blocks, w.blocks = append(s.blocks, w.blocks...), nil
 	}
-	slices.SortFunc(s.blocks, func(a, b spooled) int { return cmp.Compare(a.position, b.position) })
+	slices.SortFunc(s.blocks, func(a, b tapeBlock) int { return cmp.Compare(a.first, b.first) })
 }
 
 func (s *spool) rows() source {
@@ -72,13 +62,15 @@ func (s *spool) rows() source {
 	parts := slices.Collect(slices.Chunk(s.blocks, blocksPerSplit))
 	return &splits{count: len(parts), body: func(_ context.Context, t *thread, split int, emit emit) error {
 		w := s.threads.of(t)
-		for i := range parts[split] {
-			if block := &parts[split][i]; block.shelved.file == nil {
-				block.rows.Decode(w.decoded)
-			} else if err := block.shelved.load(&w.encoded, w.decoded); err != nil {
-				return err
+		for _, block := range parts[split] {
+			batch := block.batch
+			if batch == nil {
+				if err := block.shelved.load(&w.encoded, w.decoded); err != nil {
+					return err
+				}
+				batch = w.decoded
 			}
-			if err := emit(w.decoded); err != nil {
+			if err := emit(batch); err != nil {
 				return err
 			}
 		}

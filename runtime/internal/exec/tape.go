@@ -32,9 +32,10 @@ type page struct {
 	batch   *vector.Batch
 }
 
+// tapeBlock is one batch, in memory or else on a shelf.
 type tapeBlock struct {
-	first, rows int64
-	page        *page // nil if it is shelved
+	first, rows int64 // until it is on a tape, first is only a position
+	batch       *vector.Batch
 	shelved     shelved
 }
 
@@ -64,7 +65,7 @@ func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
 		if size <= t.stage.account.Working(alwaysHeld) || !t.stage.account.Crowded() {
 			t.memory.Resize(size)
 			p.encoded.Decode(p.batch)
-			block.page = p
+			block.batch = p.batch
 			t.usedPages++
 		} else {
 			block.shelved, err = t.shelf.put(&p.encoded)
@@ -74,8 +75,8 @@ func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
 	return cmp.Or(err, r.Err())
 }
 
-// splice joins parts of other tapes, which keep their memory and files.
-func splice(s *running, parts [][]tapeBlock) *tape {
+// splice joins parts of spools or other tapes, which keep their memory and files.
+func splice(s *running, parts ...[]tapeBlock) *tape {
 	t := &tape{stage: s, blocks: slices.Concat(parts...)}
 	for i := range t.blocks {
 		t.blocks[i].first, t.rows = t.rows, t.rows+t.blocks[i].rows
@@ -121,8 +122,8 @@ func (c *tapeCursor) Read(from, to int64) (*vector.Batch, error) {
 }
 
 func (c *tapeCursor) load(block *tapeBlock) (*vector.Batch, error) {
-	if block.page != nil {
-		return block.page.batch, nil
+	if block.batch != nil {
+		return block.batch, nil
 	}
 	if c.loaded != block {
 		if err := block.shelved.load(&c.page.encoded, c.page.batch); err != nil {

@@ -25,6 +25,9 @@ type windowingThread struct {
 }
 
 func newWindowing(s *running, node *plan.Window) sink {
+	if len(node.Partition)+len(node.Order) == 0 && len(node.Calls) > 0 {
+		return &unsorted{spool: newSpool(s), node: node}
+	}
 	var keys []plan.SortKey
 	for _, column := range node.Partition {
 		keys = append(keys, plan.SortKey{Column: column})
@@ -35,6 +38,9 @@ func newWindowing(s *running, node *plan.Window) sink {
 		return &windowingThread{computer: window.New(node, s.job.BatchRows), tape: newTape(s)}
 	})
 	w.abandoned.Store(len(node.Partition) == 0) // all would be in one pile
+	if hasLeaders(node) {
+		return newLeading(w)
+	}
 	return w
 }
 
@@ -122,10 +128,38 @@ func (w *windowing) wholeInput(ctx context.Context) (source, error) {
 		return nil, err
 	}
 	w.piling.release()
-	computer := window.New(w.node, w.stage.job.BatchRows)
-	computer.Start(splice(w.stage, parts).cursor)
-	return &relay{from: computer.Next, copies: newPerThread(w.stage.job.Threads, func() *vector.Batch { return newBatch(w.node.Schema()) })}, nil
+	return computeOnce(w.node, splice(w.stage, parts...)), nil
 }
+
+func computeOnce(node *plan.Window, rows *tape) source {
+	job := rows.stage.job
+	computer := window.New(node, job.BatchRows)
+	computer.Start(rows.cursor)
+	return &relay{from: computer.Next, copies: newPerThread(job.Threads, func() *vector.Batch { return newBatch(node.Schema()) })}
+}
+
+// unsorted is the sink of a Window with an empty OVER (), whose rows keep their order.
+type unsorted struct {
+	spool *spool
+	node  *plan.Window
+}
+
+func (u *unsorted) take(_ context.Context, t *thread, b *vector.Batch) error {
+	return u.spool.take(t, b)
+}
+
+func (*unsorted) endSplit(context.Context, *thread) error { return nil }
+
+func (u *unsorted) finish(context.Context) error {
+	u.spool.finish()
+	return nil
+}
+
+func (u *unsorted) rows(context.Context) (source, error) {
+	return computeOnce(u.node, splice(u.spool.stage, u.spool.blocks)), nil
+}
+
+func (u *unsorted) release() { u.spool.release() }
 
 // relay is a source of which each batch is a split.
 type relay struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -80,7 +81,7 @@ func TestTableTellsApartKeysWithOneHash(t *testing.T) {
 		for i := range hashes {
 			vector.Values[int32](column)[i], hashes[i] = int32(i%n), uint64(i%n%3)
 		}
-		for i, group := range table.Insert([]*vector.Vector{column}, vector.All(2*n), hashes, &scratch) {
+		for i, group := range key.InsertHashed(table, []*vector.Vector{column}, vector.All(2*n), hashes, &scratch) {
 			if got := table.Keys.Columns[0].Get(group); got != int32(i%n) || table.Len() != n {
 				t.Fatalf("key %d is in the group of %v, among %d groups, not %d", i%n, got, table.Len(), n)
 			}
@@ -89,5 +90,37 @@ func TestTableTellsApartKeysWithOneHash(t *testing.T) {
 	hashes := key.Hash(nil, table.Keys.Columns, table.InHashOrder(0))
 	if len(hashes) != table.Len() || !slices.IsSorted(hashes) {
 		t.Errorf("not in hash order: %x", hashes)
+	}
+}
+
+// Keys wander up and down, with nulls among them, until one lies too far off for an array.
+func TestAnIndexedTableNumbersKeysAsAMapDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, start := range []int64{0, -5000, math.MinInt64 + 10, math.MaxInt64 - 10} {
+		table, column, want := key.NewTable([]*types.Type{types.Long.OrNull()}), vector.New(types.Long.OrNull()), map[any]int32{}
+		table.Index(1 << 16)
+		var scratch key.Scratch
+		for round := range int64(60) {
+			column.Reset(50)
+			var rows []int32
+			for row := range int32(50) {
+				reach := 1 + round*round*round/10
+				if vector.Values[int64](column)[row] = start + random.Int64N(2*reach) - reach; round == 0 || round%3 == 0 && row%4 == 1 {
+					column.SetNull(row)
+				}
+				if random.IntN(5) > 0 {
+					rows = append(rows, row)
+				}
+			}
+			for i, got := range table.Insert([]*vector.Vector{column}, rows, &scratch) {
+				value := column.Get(rows[i])
+				if _, known := want[value]; !known {
+					want[value] = int32(len(want))
+				}
+				if got != want[value] || table.Keys.Columns[0].Get(got) != value {
+					t.Fatalf("from %d, round %d: %v has the number %d, not %d", start, round, value, got, want[value])
+				}
+			}
+		}
 	}
 }

@@ -14,14 +14,16 @@ type Table struct {
 	// Keys has each distinct key, at the row of its number.
 	Keys *vector.Batch
 	// slots is open-addressed: a tag from the hash, then the number plus one.
-	slots []uint64
+	slots  []uint64
+	direct *direct // if not nil, there are no slots
 }
 
 // Scratch is one thread's working memory for any number of tables.
 type Scratch struct {
-	groups, missed, fresh []int32
-	found                 []uint64
-	same                  []bool
+	groups, missed, fresh, places []int32
+	hashes, found                 []uint64
+	integers                      []int64
+	same                          []bool
 }
 
 // NewTable returns an empty table.
@@ -31,20 +33,46 @@ func NewTable(columns []*types.Type) *Table { return &Table{Keys: vector.NewBatc
 func (t *Table) Len() int { return t.Keys.Size }
 
 // Memory returns the bytes that t keeps allocated.
-func (t *Table) Memory() int64 { return t.Keys.Memory() + 8*int64(len(t.slots)) }
+func (t *Table) Memory() int64 {
+	if t.direct != nil {
+		return t.Keys.Memory() + 4*int64(len(t.direct.numbers))
+	}
+	return t.Keys.Memory() + 8*int64(len(t.slots))
+}
 
 // Reset empties the table, and keeps its memory.
 func (t *Table) Reset() {
 	t.Keys.Reset(0)
 	clear(t.slots)
+	t.direct = nil
 }
 
-// Insert returns the number of each of rows, whose hashes are given, adding
-// the keys that are new. The result is valid until s is used again.
-//
-// It first trusts the hashes, then compares the keys a column at a time, and
-// probes on for the rare row that only looked like another.
-func (t *Table) Insert(columns []*vector.Vector, rows []int32, hashes []uint64, s *Scratch) []int32 {
+// Insert returns the number of each of rows, adding the keys that are new. The result is valid until s is used again.
+func (t *Table) Insert(columns []*vector.Vector, rows []int32, s *Scratch) []int32 {
+	s.groups = slices.Grow(s.groups[:0], len(rows))[:len(rows)]
+	switch {
+	case len(columns) == 0:
+		clear(s.groups)
+		t.Keys.SelectAll(max(t.Len(), min(len(rows), 1)))
+		return s.groups
+	case t.direct == nil:
+	case t.insertDirect(columns[0], rows, s):
+		t.Keys.Append(columns, s.fresh)
+		return s.groups
+	default:
+		t.direct = nil
+		t.reserve(t.Len())
+		for group, hash := range Hash(nil, t.Keys.Columns, t.Keys.Rows) {
+			t.put(uint64(tagOf(hash))<<32 | uint64(group+1))
+		}
+	}
+	s.hashes = Hash(s.hashes, columns, rows)
+	return t.insertHashed(columns, rows, s.hashes, s)
+}
+
+// insertHashed first trusts the hashes, then compares the keys a column at a
+// time, and probes on for the rare row that only looked like another.
+func (t *Table) insertHashed(columns []*vector.Vector, rows []int32, hashes []uint64, s *Scratch) []int32 {
 	t.reserve(t.Len() + len(rows))
 	s.groups = slices.Grow(s.groups[:0], len(rows))[:len(rows)]
 	groups := s.groups
@@ -126,16 +154,21 @@ func (t *Table) reserve(n int) {
 	old := t.slots
 	size := 1 << bits.Len(uint(2*n))
 	t.slots = pages.Make[uint64](size, size)
-	mask := uint32(len(t.slots) - 1)
 	for _, slot := range old {
 		if slot != 0 {
-			at := uint32(slot>>32) & mask
-			for t.slots[at] != 0 {
-				at = (at + 1) & mask
-			}
-			t.slots[at] = slot
+			t.put(slot)
 		}
 	}
+}
+
+// put stores a slot whose key is not in the table.
+func (t *Table) put(slot uint64) {
+	mask := uint32(len(t.slots) - 1)
+	at := uint32(slot>>32) & mask
+	for t.slots[at] != 0 {
+		at = (at + 1) & mask
+	}
+	t.slots[at] = slot
 }
 
 // InHashOrder returns the numbers of the keys by rising hash, an order that

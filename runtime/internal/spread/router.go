@@ -189,8 +189,7 @@ func (r *router) byPath(output *plan.Output, schema []*plan.Column) func(*vector
 			values.Reset()
 			known = known[:0]
 		}
-		r.hashes = key.Hash(r.hashes, pick(b.Columns), b.Rows)
-		seen := values.Insert(pick(b.Columns), b.Rows, r.hashes, &scratch)
+		seen := values.Insert(pick(b.Columns), b.Rows, &scratch)
 		for len(known) < values.Len() {
 			path, err := fileset.Name(output.Path, func(column *plan.Column) any {
 				return values.Keys.Columns[slices.Index(columns, column)].Get(int32(len(known)))

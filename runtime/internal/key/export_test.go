@@ -1,0 +1,4 @@
+package key
+
+// InsertHashed lets a test choose hashes that collide.
+var InsertHashed = (*Table).insertHashed
