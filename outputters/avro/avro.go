@@ -31,6 +31,8 @@ type outputter struct {
 	columns []format.Column
 	codec   ocf.Codec // nil to leave blocks as they are
 	memory  format.Memory
+	// foreseen, if not nil, is the needs of more rows than its file gets.
+	foreseen []needs
 }
 
 var zstandard = sync.OnceValue(func() ocf.Codec {
@@ -82,10 +84,17 @@ func writable(t *types.Type) bool {
 
 // Create starts a file. Nothing is written until there is a block.
 func (o *outputter) Create(_ context.Context, path string, to io.Writer) (format.Writer, error) {
+	return o.newWriter(path, to), nil
+}
+
+func (o *outputter) newWriter(path string, to io.Writer) *writer {
 	w := &writer{outputter: o, path: path, to: to, spool: spool{memory: o.memory}}
-	for _, column := range o.columns {
+	for c, column := range o.columns {
 		f := newField(column.Type)
+		if o.foreseen != nil {
+			f.innermost().meet(o.foreseen[c])
+		}
 		w.fields, w.waits = append(w.fields, f), w.waits || f.dependsOnValues()
 	}
-	return w, nil
+	return w
 }

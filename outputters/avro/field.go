@@ -22,6 +22,7 @@ type field struct {
 	// What the values have needed so far.
 	scale   int
 	largest value.Decimal // in magnitude
+	whole   int           // digits before the point, of values that it has only been told of
 	nanos   bool          // a DateTime is finer than a microsecond
 	beyond  bool          // one is outside the years that nanoseconds reach
 	unzoned bool          // one is not UTC
@@ -57,6 +58,10 @@ const (
 	farthestInNano = math.MaxInt64 / nanosPerTick // ticks from 1970
 )
 
+var errNoTimestamp = errors.New("no Avro timestamp holds both a time finer than a microsecond and one outside the years 1677 to 2262")
+
+func (f *field) wholeDigits() int { return max(f.whole, len(f.largest.Truncate().String())) }
+
 // observe notes what some rows need of the schema.
 func (f *field) observe(v *vector.Vector, rows []int32) error {
 	var scratch []int32
@@ -76,7 +81,7 @@ func (f *field) observe(v *vector.Vector, rows []int32) error {
 			f.unzoned = f.unzoned || t.Kind() == value.Unspecified
 		}
 		if f.nanos && f.beyond {
-			return errors.New("no Avro timestamp holds both a time finer than a microsecond and one outside the years 1677 to 2262")
+			return errNoTimestamp
 		}
 	case f.dependsOnValues():
 		var elements []int32
@@ -112,7 +117,7 @@ func (f *field) plainSchema() any {
 	case types.KindDouble:
 		return "double"
 	case types.KindDecimal:
-		digits := max(usualDigits, len(f.largest.Truncate().String())+f.scale)
+		digits := max(usualDigits, f.wholeDigits()+f.scale)
 		return object{"type": "bytes", "logicalType": "decimal", "precision": digits, "scale": f.scale}
 	case types.KindDateTime:
 		return object{"type": "long", "logicalType": f.timestamp()}

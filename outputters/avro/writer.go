@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/usql/usql/lang/diag"
@@ -15,7 +16,8 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// blockSize is about the bytes of a block before it is packed.
+// blockSize is about the bytes of a block before it is packed. The row that reaches it
+// is the last, so blocks do not depend on batches.
 const blockSize = 512 << 10
 
 type writer struct {
@@ -47,25 +49,46 @@ func (w *writer) Write(_ context.Context, batch *vector.Batch) error {
 	return w.failure
 }
 
-func (w *writer) write(batch *vector.Batch) error {
+func (w *writer) observe(batch *vector.Batch) error {
 	for c, f := range w.fields {
 		if err := f.observe(batch.Columns[c], batch.Rows); err != nil {
-			return diag.DataErrorf(diag.Place{File: w.path}, "column %s: %v", w.columns[c].Name, err).
-				WithFix("drop the last digit with t.AddTicks(-(t.Ticks %% 10)), or write the column as a string")
+			return w.blame(c, err)
 		}
 	}
+	return nil
+}
+
+func (w *writer) blame(column int, err error) error {
+	return diag.DataErrorf(diag.Place{File: w.path}, "column %s: %v", w.columns[column].Name, err).
+		WithFix("drop the last digit with t.AddTicks(-(t.Ticks %% 10)), or write the column as a string")
+}
+
+func (w *writer) write(batch *vector.Batch) error {
+	err := w.observe(batch)
 	if w.pending == nil {
 		w.pending = w.emptyRows()
 	}
-	if w.pending.Encode(batch.Columns, batch.Rows); len(w.pending.Bytes) < blockSize {
-		return nil
-	} else if w.waits {
-		defer w.pending.Reset()
-		return w.spool.add(w.pending)
+	for w.pending.Encode(batch.Columns, batch.Rows); err == nil && len(w.pending.Bytes) >= blockSize; {
+		if full := w.cutBlock(); w.waits {
+			err = w.spool.add(full)
+			w.spareRows.Put(full)
+		} else {
+			err = w.start(full)
+		}
 	}
-	full := w.pending
-	w.pending = nil
-	return w.start(full)
+	return err
+}
+
+// cutBlock takes the rows of one block from those that are pending.
+func (w *writer) cutBlock() (full *vector.Encoded) {
+	full, w.pending = w.pending, w.emptyRows()
+	last, _ := slices.BinarySearch(full.Ends, blockSize)
+	w.pending.Bytes = slices.Grow(w.pending.Bytes, len(full.Bytes)-int(full.Ends[last])+vector.Slack)
+	for row := last + 1; row < full.Len(); row++ {
+		w.pending.Add(full.Row(row))
+	}
+	full.Bytes, full.Ends = full.Bytes[:full.Ends[last]], full.Ends[:last+1]
+	return full
 }
 
 func (w *writer) emptyRows() *vector.Encoded {

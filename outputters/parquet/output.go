@@ -93,10 +93,16 @@ func (o *output) end(s *schema, exact bool) error {
 	if exact {
 		o.footer.KeyValueMetadata = []pq.KeyValue{{Key: parquetfile.ExactKey + s.padding, Value: "1"}}
 	}
-	footer, err := parquetfile.Marshal(&o.footer)
+	end, err := ending(&o.footer)
 	if err != nil {
 		return err
 	}
-	_, _ = o.to.Write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), parquetfile.Magic...))
+	_, _ = o.to.Write(end)
 	return o.to.Flush()
+}
+
+// ending returns what follows a file's row groups.
+func ending(footer *pq.FileMetaData) ([]byte, error) {
+	encoded, err := parquetfile.Marshal(footer)
+	return append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), parquetfile.Magic...), err
 }

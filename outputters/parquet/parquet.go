@@ -39,6 +39,8 @@ type outputter struct {
 	group   limit
 	exact   bool
 	memory  format.Memory
+	// foreseen, if not nil, is the needs of more rows than its file gets, and of all that it does.
+	foreseen []needs
 
 	blocks, encoders sync.Pool
 }

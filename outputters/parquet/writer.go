@@ -27,7 +27,7 @@ type writer struct {
 func (o *outputter) CreateBlocks(_ context.Context, _ string, to io.Writer) (format.BlockWriter, error) {
 	const stagedInMemory = 16 << 20
 	w := &writer{outputter: o, out: newOutput(to), needs: make([]needs, len(o.leaves)), open: o.newGroup()}
-	if slices.ContainsFunc(o.leaves, func(l *leaf) bool { return !l.settled() }) {
+	if copy(w.needs, o.foreseen); o.foreseen == nil && slices.ContainsFunc(o.leaves, func(l *leaf) bool { return !l.settled() }) {
 		w.staged = newSpool(o.memory, stagedInMemory)
 	}
 	return w, nil
@@ -35,11 +35,8 @@ func (o *outputter) CreateBlocks(_ context.Context, _ string, to io.Writer) (for
 
 func (w *writer) Add(added format.Block) (tasks []format.Task, err error) {
 	b := added.(*block)
-	for i, l := range w.leaves {
-		w.needs[i].merge(b.needs[i])
-		if err := l.check(w.needs[i]); err != nil {
-			return nil, err
-		}
+	if err := w.mergeNeeds(w.needs, b.needs); err != nil {
+		return nil, err
 	}
 	for b != nil && b.rows() > 0 {
 		rows, full := w.group.room(w.open.used, b.rows(), func(rows int) int64 { return w.sizeOf(b, rows) })
@@ -55,6 +52,25 @@ func (w *writer) Add(added format.Block) (tasks []format.Task, err error) {
 	return tasks, nil
 }
 
+// mergeNeeds adds to each leaf's needs, and fails if no form meets them.
+func (o *outputter) mergeNeeds(all, more []needs) error {
+	for i, l := range o.leaves {
+		all[i].merge(more[i])
+		if err := l.check(all[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkGroups(groups, leaves int) error {
+	const mostChunks = 1 << 20 // the footer describes each, and is held in memory
+	if groups*leaves > mostChunks {
+		return errorf("the file would have more than %d row groups", groups-1).WithFix("raise rowGroupRows or rowGroupSize")
+	}
+	return nil
+}
+
 func (w *writer) forms() []form {
 	forms := make([]form, len(w.leaves))
 	for i, l := range w.leaves {
@@ -65,10 +81,10 @@ func (w *writer) forms() []form {
 
 // endGroup appends the tasks that encode the open group.
 func (w *writer) endGroup(tasks []format.Task) ([]format.Task, error) {
-	const mostChunks = 1 << 20 // the footer describes each, and is held in memory
 	g, number := w.open, len(w.groups)
-	if w.groups, w.open = append(w.groups, g), w.newGroup(); len(w.groups)*len(w.leaves) > mostChunks {
-		return nil, errorf("the file would have more than %d row groups", number).WithFix("raise rowGroupRows or rowGroupSize")
+	w.groups, w.open = append(w.groups, g), w.newGroup()
+	if err := checkGroups(len(w.groups), len(w.leaves)); err != nil {
+		return nil, err
 	}
 	if g.pages = w.staged; g.pages == nil {
 		g.pages = newSpool(w.memory, math.MaxInt64)

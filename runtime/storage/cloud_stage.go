@@ -5,8 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -180,11 +178,6 @@ func (s *cloudStaging) hold(ctx context.Context, version int64) error {
 	return s.failed("write", name, err)
 }
 
-func (s *cloudStaging) share(ctx context.Context) (string, error) {
-	s.litter = true
-	return s.run.staged() + partPrefix, s.ensureLease(ctx)
-}
-
 // stagedObject is an output on its way.
 type stagedObject struct {
 	cloudMove
@@ -226,52 +219,3 @@ func (f *stagedObject) send() {
 	}
 	f.writer = nil
 }
-
-func (f *stagedObject) join(ctx context.Context, parts []string) error {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	s, found := f.staging, make([]object.Object, len(parts))
-	for i, part := range parts {
-		found[i].Key = part
-	}
-	err := each(ctx, pointers(found), func(part *object.Object) (err error) {
-		name := part.Key
-		*part, err = s.bucket.Stat(ctx, s.key(name))
-		return s.failed("read", name, err)
-	})
-	if err == nil && len(parts) == 1 {
-		f.From, f.Size, f.writer = parts[0], found[0].Size, nil
-		return nil
-	}
-	for _, part := range found {
-		if err == nil {
-			err = f.writer.Append(part.Key, part.Size)
-		}
-	}
-	return err
-}
-
-func (c *cloud) createPart(ctx context.Context, name string) (io.WriteCloser, error) {
-	uploads := c.bucket.NewUploader(func(context.Context) error { return nil })
-	writer := uploads.Create(c.key(name), func(err error) error { return c.failed("write", name, err) })
-	release := context.AfterFunc(ctx, func() { _ = uploads.Close() })
-	finish := sync.OnceValue(func() error {
-		defer release()
-		err := ctx.Err()
-		if err == nil {
-			err = cmp.Or(writer.Close(), uploads.Wait(ctx))
-		}
-		if closeErr := uploads.Close(); closeErr != nil {
-			return fmt.Errorf("%w; and its upload is still open: %v", err, closeErr)
-		}
-		return err
-	})
-	return cloudPart{writer, finish}, nil
-}
-
-type cloudPart struct {
-	io.Writer
-	finish func() error
-}
-
-func (p cloudPart) Close() error { return p.finish() }

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -211,65 +210,4 @@ func TestCloudTakesASignature(t *testing.T) {
 	if uri := root.URI("a"); !root.Config().HasSecret() || strings.Contains(uri, "?") || !strings.HasPrefix(uri, "abfss://lake@other.") {
 		t.Errorf("the URI is %s", uri)
 	}
-}
-
-func writePart(ctx context.Context, root *Root, token string, data []byte) string {
-	w, name, err := root.CreatePart(ctx, token)
-	check(err)
-	must(w.Write(data))
-	check(w.Close())
-	return name
-}
-
-// adopt has another root write parts of some sizes, of which it takes all but a last one.
-func adopt(t *testing.T, config Config, target string, sizes ...int) {
-	ctx := t.Context()
-	driver := must(config.Open(ctx))
-	defer driver.Close()
-	worker := must(driver.Config().Attach(ctx))
-	defer worker.Close()
-	tx := must(driver.Begin(ctx))
-	token := must(tx.Share(ctx, target))
-	var want []byte
-	var parts []string
-	for i, size := range sizes {
-		data := noise(byte(i), size)
-		want, parts = append(want, data...), append(parts, writePart(ctx, worker, token, data))
-	}
-	if spare := writePart(ctx, worker, token, []byte("spare")); string(must(readAll(driver.OpenPart(ctx, spare)))) != "spare" {
-		t.Error("a part cannot be read")
-	}
-	check(tx.Adopt(ctx, target, parts))
-	check(tx.Commit(ctx))
-	if !bytes.Equal(must(readAll(driver.Open(ctx, target))), want) {
-		t.Errorf("parts of %d bytes were joined wrongly", sizes)
-	}
-}
-
-func TestCloudJoinsParts(t *testing.T) {
-	t.Parallel()
-	storagetest.Each(t, func(t *testing.T, store storagetest.Store) {
-		for _, sizes := range [][]int{{}, {3}, {3, 0, 4}, {10, 11 << 20, 5 << 20, 7}} {
-			adopt(t, Config{DataRoot: store.URL()}, "out/joined", sizes...)
-		}
-		adopt(t, Config{DataRoot: t.TempDir(), Mounts: map[string]string{"D:": store.URL()}}, "D:/mounted", 1, 2)
-		wantNoLitter(t, store)
-	})
-}
-
-func TestJoinsParts(t *testing.T) {
-	dir := t.TempDir()
-	for _, sizes := range [][]int{{}, {3}, {0, 5 << 20, 0, 4}} {
-		adopt(t, Config{DataRoot: dir}, "joined", sizes...)
-	}
-	if left := survey(dir); len(left) != 1 {
-		t.Errorf("left %d files", len(left))
-	}
-	root, ctx := open(t, dir), t.Context()
-	first, second := must(root.Begin(ctx)), must(root.Begin(ctx))
-	part := writePart(ctx, root, must(first.Share(ctx, "a")), nil)
-	if second.Adopt(ctx, "a", []string{part}) == nil || second.Commit(ctx) == nil || first.Adopt(ctx, "a", []string{part, part}) == nil {
-		t.Error("a part was adopted by another transaction, or twice")
-	}
-	check(first.Abort())
 }

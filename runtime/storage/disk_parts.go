@@ -6,18 +6,26 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 )
 
-func (s *diskStaging) share(context.Context) (string, error) {
-	top, err := s.homeOf(".", ".")
+// share chooses the target's file system, so that adopting a part is a rename.
+func (s *diskStaging) share(ctx context.Context, target string) (string, error) {
+	if admitState(ctx, target) != nil {
+		var err error
+		if target, err = s.resolve(target); err != nil {
+			target = "." // if a file is to have that path, Adopt says what is wrong with it
+		}
+	}
+	home, err := s.homeOf(path.Dir(target), target)
 	if err != nil {
 		return "", err
 	}
-	stage, err := s.stageFor(top)
+	stage, err := s.stageFor(home)
 	return stage + "/" + partPrefix, writeError(StateFolder, err)
 }
 
-func (d *disk) createPart(ctx context.Context, name string) (io.WriteCloser, error) {
+func (d *disk) createPart(ctx context.Context, name string) (partWriter, error) {
 	file, err := d.change.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, writeError(name, err)
@@ -48,33 +56,27 @@ func (p *diskPart) Close() error {
 	return p.err
 }
 
-// join takes the first part as it is, and has the kernel copy the others to its end.
-func (f *stagedFile) join(ctx context.Context, parts []string) error {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if f.staging.change.Rename(parts[0], f.From) == nil { // it fails if the target is on another file system
-		parts = parts[1:]
-	}
-	if err := f.fail(f.ensureOpen()); err != nil {
-		return err
-	}
-	var err error
-	f.size, err = f.file.Seek(0, io.SeekEnd)
-	for _, part := range parts {
-		if err = cmp.Or(err, ctx.Err()); err == nil {
-			err = f.appendPart(part)
-		}
-	}
-	return f.fail(err)
-}
-
-func (f *stagedFile) appendPart(name string) error {
-	part, err := f.staging.openOwn(name)
+// borrow has the kernel copy, which some file systems leave to their server.
+func (p *diskPart) borrow(part string, offset, size int64) error {
+	const step = 64 << 20 // after which it looks whether it is still wanted, and starts the write-back
+	from, err := p.disk.openOwn(part)
 	if err != nil {
 		return err
 	}
-	n, err := f.file.ReadFrom(part) // copy_file_range, on Linux
-	f.size += n
-	f.writeBack()
-	return errors.Join(err, part.Close(), f.staging.remove(name))
+	defer from.Close()
+	_, err = from.Seek(offset, io.SeekStart)
+	for n := int64(0); size > 0 && cmp.Or(err, p.ctx.Err()) == nil; size -= n {
+		if n, err = io.CopyN(p.file, from, min(size, step)); errors.Is(err, io.EOF) {
+			err = errShortPart
+		}
+		startWriteBack(p.file, 0, 0) // the whole file
+	}
+	p.err = cmp.Or(p.err, writeError(p.name, err), p.ctx.Err())
+	return p.err
+}
+
+func (f *stagedFile) adopt(_ context.Context, part string) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.fail(f.staging.change.Rename(part, f.From))
 }

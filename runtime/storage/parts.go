@@ -5,35 +5,46 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// partStore is a store's side of parts. The paths that it gets are in StateFolder.
+// A part is a file that one process writes for another's transaction. It has a name of its
+// own and one writer, and never changes. So any shared folder can hold it, and a process
+// that outlives the transaction can spoil nothing.
+
+// partStore is a store's side of parts.
 type partStore interface {
-	createPart(ctx context.Context, path string) (io.WriteCloser, error)
+	createPart(ctx context.Context, path string) (partWriter, error)
 }
 
-// Share lets other processes write parts, which the transaction can then Adopt
-// as files in the same store as path. That may be a path of the State. The token
-// is no secret. Parts that are not adopted go when the transaction ends.
+type partWriter interface {
+	io.WriteCloser
+	// borrow adds a range of another part of the store, which copies it if it can.
+	borrow(path string, offset, size int64) error
+}
+
+// Share lets other processes write parts, of which the transaction can then Adopt
+// one as the file at path, or at another path with the same token. That may be a path of the
+// State. The token is no secret. Parts that are not adopted go when the transaction ends.
 func (t *Transaction) Share(ctx context.Context, path string) (token string, err error) {
 	at, err := t.root.locateAny(ctx, path)
 	if err != nil {
 		return "", err
 	}
-	err = t.with(ctx, at.store, func(s *branch) error {
-		token, err = t.token(ctx, s)
+	err = t.with(ctx, at.store, func(b *branch) error {
+		token, err = b.share(ctx, at.path)
 		return err
 	})
-	return token, err
+	return strconv.Itoa(t.root.numberOf(at.store)) + ":" + token, err
 }
 
-// token is the store's number, a colon, and the start of the paths of the parts.
-func (t *Transaction) token(ctx context.Context, s *branch) (string, error) {
-	start, err := s.share(ctx)
-	return strconv.Itoa(t.root.numberOf(s.store)) + ":" + start, err
+// MadeFor reports whether a part was made with a token.
+func MadeFor(part, token string) bool {
+	rest, ok := strings.CutPrefix(part, token)
+	return ok && !strings.ContainsAny(rest, `/\`)
 }
 
 // numberOf counts the volumes from 1. Equal Configs give equal numbers.
@@ -45,30 +56,38 @@ func (r *Root) numberOf(s store) int {
 	})
 }
 
+const partPrefix = "part-"
+
+// locatePart reads a name: the store's number, a colon, and a path in the StateFolder of one of its file systems.
 func (r *Root) locatePart(ctx context.Context, name string) (at place, err error) {
 	digits, path, _ := strings.Cut(name, ":")
 	number, err := strconv.Atoi(digits)
-	if err != nil || number < 0 || number > len(r.volumes) || !strings.Contains(path, partPrefix) {
+	_, own, _ := strings.Cut("/"+path, "/"+StateFolder+"/")
+	if err != nil || number < 0 || number > len(r.volumes) || !fs.ValidPath(path) || !strings.Contains(own, partPrefix) {
 		return at, fmt.Errorf("storage: %q is not a part in this root", shorten(name))
 	}
 	at = place{store: r.store, path: path}
-	if err = admitState(ctx, path); err == nil && number > 0 {
+	if err = ctx.Err(); err == nil && number > 0 {
 		at.store, err = r.openVolume(ctx, r.volumes[number-1])
 	}
 	return at, err
 }
 
-const partPrefix = "part-"
-
 // CreatePart starts a part, under a new name, for the transaction that gave the token.
 // The part is there once Close has succeeded. If ctx ends first, Close drops it.
 func (r *Root) CreatePart(ctx context.Context, token string) (w io.WriteCloser, name string, err error) {
 	name = token + rand.Text()
-	at, err := r.locatePart(ctx, name)
-	if err == nil {
-		w, err = at.store.createPart(ctx, at.path)
-	}
+	w, _, err = r.createPart(ctx, name)
 	return w, name, err
+}
+
+func (r *Root) createPart(ctx context.Context, name string) (partWriter, store, error) {
+	at, err := r.locatePart(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	w, err := at.store.createPart(ctx, at.path)
+	return w, at.store, err
 }
 
 // OpenPart opens a part that is not adopted yet.
@@ -80,42 +99,36 @@ func (r *Root) OpenPart(ctx context.Context, name string) (File, error) {
 	return at.store.openState(ctx, at.path)
 }
 
-// Adopt is Create for a file that is some parts, end to end. The store joins
-// them where it can, so that their bytes do not pass through this process.
-// A part can be adopted once.
-func (t *Transaction) Adopt(ctx context.Context, path string, parts []string) error {
-	file, s, err := t.create(ctx, path)
-	if err != nil {
-		return err
-	}
-	return t.join(ctx, s, file, parts)
+// Adopt is Create for a file that is a part, none of whose bytes pass through
+// this process. The part must be MadeFor the path's token, and can be adopted once.
+func (t *Transaction) Adopt(ctx context.Context, path, part string) error {
+	return t.adopt(ctx, t.create, path, part)
 }
 
 // AdoptState is Adopt for a file of the State.
-func (t *Transaction) AdoptState(ctx context.Context, path string, parts []string) error {
-	file, s, err := t.createState(ctx, path)
+func (t *Transaction) AdoptState(ctx context.Context, path, part string) error {
+	return t.adopt(ctx, t.createState, path, part)
+}
+
+// adopt leaves the file open if it fails, which forbids a commit.
+func (t *Transaction) adopt(ctx context.Context, create func(context.Context, string) (staged, *branch, error), path, part string) error {
+	file, in, err := create(ctx, path)
 	if err != nil {
 		return err
 	}
-	return t.join(ctx, s, file, parts)
-}
-
-// join leaves the file open if it fails, which forbids a commit.
-func (t *Transaction) join(ctx context.Context, s *branch, file staged, parts []string) error {
-	paths := make([]string, len(parts))
-	err := t.with(ctx, s.store, func(s *branch) error {
-		token, err := t.token(ctx, s)
-		for i, part := range parts {
-			if rest, ours := strings.CutPrefix(part, token); err == nil && (!ours || strings.ContainsAny(rest, `/\`) || s.adopted[part]) {
-				return fmt.Errorf("storage: %q is adopted twice, or is a part for another transaction or store", shorten(part))
-			}
-			s.adopted[part] = true
-			_, paths[i], _ = strings.Cut(part, ":")
-		}
+	token, err := t.Share(ctx, path)
+	if err != nil {
 		return err
+	}
+	err = t.with(ctx, in.store, func(b *branch) error {
+		if !MadeFor(part, token) || b.adopted[part] {
+			return fmt.Errorf("storage: %q is adopted twice, or is a part for another transaction or store", shorten(part))
+		}
+		b.adopted[part] = true
+		return nil
 	})
-	if err == nil && len(paths) > 0 {
-		err = file.join(ctx, paths)
+	if _, stored, _ := strings.Cut(part, ":"); err == nil {
+		err = file.adopt(ctx, stored)
 	}
 	if err != nil {
 		return err

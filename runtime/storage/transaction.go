@@ -18,8 +18,8 @@ type staging interface {
 	createState(ctx context.Context, path string) (staged, error)
 	leaveOut(path string)
 	hold(ctx context.Context, version int64) error
-	// share gives the start of the paths of its parts.
-	share(ctx context.Context) (string, error)
+	// share gives the start of the paths of the parts that can become a target.
+	share(ctx context.Context, target string) (string, error)
 	// prepare makes its files whole and durable, and checks their targets.
 	prepare(ctx context.Context) error
 	// pledge makes its files ready for a commit, and keeps them until unpledge, even past end.
@@ -32,8 +32,8 @@ type staging interface {
 // staged is a file of a transaction.
 type staged interface {
 	io.WriteCloser
-	// join makes a new file out of one or more parts.
-	join(ctx context.Context, parts []string) error
+	// adopt makes a new file be a part, without copying it.
+	adopt(ctx context.Context, part string) error
 	// spare makes the commit fail rather than replace a file.
 	spare()
 }

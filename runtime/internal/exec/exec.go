@@ -54,6 +54,8 @@ type Config struct {
 	Profile     bool
 	// Create, if not nil, starts the output files in place of Transaction.
 	Create func(ctx context.Context, output *plan.Output, path string) (io.WriteCloser, error)
+	// Unpacked leaves it to the caller to compress a file whose name asks for that.
+	Unpacked bool
 	// Random, if not nil, makes Guid.NewGuid() and new Random() repeat. It serves one thread.
 	Random *rand.ChaCha8
 	// Progress, if not nil, is kept current during the run.

@@ -49,7 +49,7 @@ func (s *running) create(ctx context.Context, output *plan.Output, outputter for
 	}
 	f := &outFile{WrittenFile: WrittenFile{Path: path, Output: output}, job: s.job, figures: s.figures, stored: stored, closers: []io.Closer{stored}}
 	f.to = f
-	if !output.Outputter.Remote {
+	if !output.Outputter.Remote && !s.job.Unpacked {
 		if packed, ok := storage.Compress(path, f); ok {
 			f.to, f.closers = packed, append(f.closers, packed)
 		}

@@ -80,14 +80,15 @@ func (d *driver) sendMore(ctx context.Context, x *exchange, s *stream, common sp
 		}
 		x.rows, x.weight, x.written[common.Ordinal+task] = x.rows+r.SentRows, x.weight+r.SentWeight, r.Written
 		s.charge(d.ledger, task, r, m)
-		d.note(common.Sink.Stage, r)
+		d.note(r)
+		d.noteParts(&common.Sink, r.Written)
 	})
 	x.waves = append(x.waves, id)
 	return err
 }
 
-// note takes what a report says of warnings, matches and files.
-func (d *driver) note(stageID int, r *report) {
+// note takes what a report says of warnings and matches.
+func (d *driver) note(r *report) {
 	for _, warning := range r.Warnings {
 		if text := warning.Error(); !d.warned[text] {
 			d.warned[text] = true
@@ -100,8 +101,16 @@ func (d *driver) note(stageID int, r *report) {
 		}
 		d.matches[id] = found
 	}
-	for _, part := range r.Written {
-		d.noteWritten(stageID, part.Rows, part.Bytes)
+}
+
+// noteParts moves the progress on. The bytes of bare parts count once they are a file's.
+func (d *driver) noteParts(to *sink, parts []written) {
+	for _, part := range parts {
+		if to.Bare {
+			d.noteWritten(to.Stage, part.Rows, 0)
+		} else if to.Route == toFiles {
+			d.noteWritten(to.Stage, part.Rows, part.Bytes)
+		}
 	}
 }
 

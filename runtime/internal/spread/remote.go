@@ -1,86 +1,18 @@
 package spread
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"slices"
 
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/internal/stage"
-	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
 )
 
-// A database is one connection and one transaction, which no task may repeat. So the driver
-// reads and writes it, and the rows pass to and from the tasks in parcels: parts that hold blocks.
-
-// parcel is one that is being written.
-type parcel struct {
-	name   string
-	part   io.WriteCloser
-	sender *sender
-	report report
-}
-
-func newParcel(ctx context.Context, root *storage.Root, token string, columns []*plan.Column) (p *parcel, err error) {
-	p = &parcel{}
-	if p.part, p.name, err = root.CreatePart(ctx, token); err != nil {
-		return nil, err
-	}
-	p.sender = newSender(&outbox{to: p.part, report: &p.report}, 0, typesOf(columns), 1, vector.MaxBytes)
-	return p, nil
-}
-
-func (p *parcel) add(b *vector.Batch) error {
-	return p.sender.add(b.Columns, b.Rows, make([]int32, b.Len()))
-}
-
-func (p *parcel) close() error { return cmp.Or(p.sender.close(), p.part.Close()) }
-
-// parcels gives the rows of some, in order.
-type parcels struct {
-	root  *storage.Root
-	names []string
-	file  storage.File
-	rest  *bufio.Reader // of file
-}
-
-func (p *parcels) rows(ctx context.Context, columns []*types.Type) exec.Batches {
-	return unpacked(columns, func() (_ []byte, err error) {
-		for ; len(p.names) > 0; p.names = p.names[1:] {
-			if p.file == nil {
-				if p.file, err = p.root.OpenPart(ctx, p.names[0]); err != nil {
-					return nil, err
-				}
-				p.rest = bufio.NewReader(io.NewSectionReader(p.file, 0, p.file.Info().Size))
-			}
-			if _, err := p.rest.Peek(1); !errors.Is(err, io.EOF) {
-				frame, err := cluster.ReadFrame(p.rest)
-				return frame.Bytes, err
-			}
-			p.close()
-		}
-		return nil, io.EOF
-	})
-}
-
-func (p *parcels) close() {
-	if p.file != nil {
-		_ = p.file.Close() // it was only read
-		p.file = nil
-	}
-}
-
-// parcelToken lets any process write parcels in the data root. They go with the transaction.
-func (d *driver) parcelToken(ctx context.Context) (string, error) {
-	return d.config.Transaction.Share(ctx, storage.StateFolder+"/parcels")
-}
+// A database is one connection and one transaction, which no task may repeat. So the
+// driver reads and writes it, and the rows pass to and from the tasks in parcels.
 
 func (d *driver) newFragment() *exec.Fragment {
 	config := d.config
@@ -102,8 +34,9 @@ func (d *driver) fetch(ctx context.Context, from source, node *plan.Extract) (*s
 		if open = nil; full == nil {
 			return nil
 		}
-		shares, weight = append(shares, &share{Parcel: full.name, Split: int64(len(shares))}), weight+full.report.SentWeight
-		return full.close()
+		done, err := full.close()
+		shares, weight = append(shares, &share{Parcels: whole(done), Split: int64(len(shares))}), weight+full.report.SentWeight
+		return err
 	}
 	fragment := d.newFragment()
 	defer fragment.Release()
@@ -137,14 +70,11 @@ func (d *driver) deliver(ctx context.Context, s *stage.Stage, streams []*stream,
 	if err != nil {
 		return err
 	}
-	from := &parcels{root: d.config.Root}
-	defer from.close()
-	for _, part := range slices.Concat(x.written...) {
-		from.names = append(from.names, part.Part)
-	}
+	rows, parcels := whole(slices.Concat(x.written...)...).open(ctx, d.config.Root, s.Sink.Columns)
+	defer parcels.Close()
 	fragment := d.newFragment()
 	defer fragment.Release()
-	if _, err := fragment.Fill(ctx, s.Sink, stage.Input{From: fragment.Feed(from.rows(ctx, typesOf(s.Sink.Columns)))}); err != nil {
+	if _, err := fragment.Fill(ctx, s.Sink, stage.Input{From: fragment.Feed(rows)}); err != nil {
 		return err
 	}
 	for _, file := range fragment.Result().Files {
@@ -152,15 +82,4 @@ func (d *driver) deliver(ctx context.Context, s *stage.Stage, streams []*stream,
 		d.noteWritten(s.ID, file.Rows, file.Bytes)
 	}
 	return nil
-}
-
-// sendParcel puts all the task's rows in one.
-func (t *task) sendParcel(ctx context.Context, to *stage.Stage, inputs []stage.Input) (*stage.Stage, error) {
-	p, err := newParcel(ctx, t.config.Root, t.Sink.Token, to.Sink.Columns)
-	if err != nil {
-		return nil, err
-	}
-	t.report.Written = []written{{Part: p.name}}
-	piece, err := t.fragment.Drain(ctx, p.add, inputs...)
-	return piece, cmp.Or(err, p.close())
 }

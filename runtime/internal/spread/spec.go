@@ -21,6 +21,7 @@ import (
 	"github.com/usql/usql/runtime/internal/catalog"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/internal/stage"
+	"github.com/usql/usql/runtime/storage"
 )
 
 // spec is what the tasks of a wave have in common. Both sides have the graph, so it names stages by id.
@@ -48,7 +49,13 @@ const (
 	fromJoin                      // a partition of both sides of a join
 	fromJoined                    // the joined rows of one task of the left side, or of the right
 	fromMatches                   // what a broadcast join gives after all probing
-	surveying                     // no rows, but places in a file of an Extract
+	fromStash                     // the task's share of the rows that a stage has left in parcels
+
+	// The tasks of these kinds have no rows.
+	surveying // they find places in a file of an Extract
+	cutting   // where a file's sections start
+	packing   // they compress a stretch of a file
+	joining   // they make files of their pieces
 )
 
 type source struct {
@@ -73,6 +80,7 @@ const (
 	topRows                 // the rows that a FETCH may want go to partition 0
 	toFiles                 // the rows are written
 	toParcel                // the rows are left for the driver, which writes them to a remote output
+	toStash                 // the rows are measured, and left for the tasks that write a file's sections
 )
 
 type sink struct {
@@ -93,6 +101,10 @@ type sink struct {
 	Trial   bool
 	// Token names the transaction for which files are written.
 	Token string
+	// Bare files lack the brackets and the compression that a later wave gives them.
+	Bare bool
+	// Needs, if not nil, are those that a format.Gauge has found in all rows of the file.
+	Needs []byte
 }
 
 // role tells apart the kinds of rows that are sent for one stage.
@@ -110,13 +122,17 @@ type channel uint32
 
 func (r role) of(stageID int) channel { return channel(stageID)*channel(roles) + channel(r) }
 
-// share is what one task reads of an Extract.
+// share is what one task of a wave has to itself.
 type share struct {
 	Files   []file
 	Portion *exec.Portion
-	Parcel  string
+	Parcels parcelRange
 	Split   int64 // its first, counted from the wave's
 	Survey  survey
+
+	Stashes []stash
+	Stretch storage.Stretch
+	Drafts  []draft
 }
 
 type file struct {
@@ -151,6 +167,10 @@ type report struct {
 	Parts int64 // of a surveyed file
 	Marks []format.Mark
 
+	Cuts   []int64 // the rows at which the tasks of a file's sections start
+	Needs  []byte
+	Packed storage.Checksum
+
 	// Pipeline is the work of the source and of each step. Filling is that of the sink that was the source.
 	Pipeline                       []exec.Work
 	Filling, Sink                  exec.Work
@@ -174,7 +194,12 @@ type written struct {
 	Rows, Bytes int64
 	Report      string
 	Table       catalog.Written
+	// Sizes and Needs are what a format.Gauge has said of a parcel's rows.
+	Sizes storage.Piece
+	Needs []byte
 }
+
+func (w *written) piece() storage.Piece { return storage.Piece{Part: w.Part, Size: w.Bytes} }
 
 // Encode turns plain data into bytes for another process.
 func Encode(data any) ([]byte, error) {

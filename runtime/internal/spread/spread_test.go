@@ -19,6 +19,7 @@ import (
 	readparquet "github.com/usql/usql/extractors/parquet"
 	readtext "github.com/usql/usql/extractors/text"
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/outputters/avro"
 	writejson "github.com/usql/usql/outputters/json"
 	writeparquet "github.com/usql/usql/outputters/parquet"
 	writetext "github.com/usql/usql/outputters/text"
@@ -44,7 +45,7 @@ func check(err error) {
 func formats([]byte) (engine.Options, error) {
 	return engine.Options{
 		Extractors: slices.Concat(readtext.Factories(), readjson.Factories(), readparquet.Factories()),
-		Outputters: slices.Concat(writetext.Factories(), writejson.Factories(), writeparquet.Factories()),
+		Outputters: slices.Concat(writetext.Factories(), writejson.Factories(), writeparquet.Factories(), avro.Factories()),
 	}, nil
 }
 
@@ -72,15 +73,18 @@ func newLake(t *testing.T, files map[string]string) *lake {
 	return l
 }
 
-// run returns what a script wrote to /out, and removes that.
+// run returns what a script wrote to /out*, and removes that.
 func (l *lake) run(ctx context.Context, script string, change func(*engine.Options)) (string, *engine.Result, error) {
 	root, options := must(storage.Open(ctx, l.folder)), must(formats(nil))
 	defer root.Close()
 	options.Profile = true
 	change(&options)
 	result, err := must(engine.Compile(ctx, root, engine.Script{Name: "a.usql", Text: []byte(script)}, options)).Run(ctx)
-	out, _ := os.ReadFile(filepath.Join(l.folder, "out"))
-	_ = os.Remove(filepath.Join(l.folder, "out"))
+	var out []byte
+	for _, name := range must(filepath.Glob(filepath.Join(l.folder, "out*"))) {
+		out = append(out, must(os.ReadFile(name))...)
+		check(os.Remove(name))
+	}
 	return string(out), result, err
 }
 
@@ -102,13 +106,14 @@ func (l *lake) same(script string) string {
 	if got != want || got == "" {
 		l.Fatalf("the cluster wrote %d bytes, and one machine %d others\n%.300s\n%.300s", len(got), len(want), got, want)
 	}
-	if result.Read.Rows != wanted.Read.Rows || result.Read.Files != wanted.Read.Files || result.Written.Rows != wanted.Written.Rows {
+	if result.Read.Rows != wanted.Read.Rows || result.Read.Files != wanted.Read.Files || result.Written != wanted.Written {
 		l.Errorf("the cluster read %v and wrote %v, and one machine %v and %v", result.Read, result.Written, wanted.Read, wanted.Written)
 	}
 	return got
 }
 
-func (l *lake) lastTasks() int { return len(l.waves[len(l.waves)-1].Tasks) }
+// writingTasks counts those of the last wave but one, whose parts the last has joined.
+func (l *lake) writingTasks() int { return len(l.waves[len(l.waves)-2].Tasks) }
 
 func lines(n int, line func(i int, random *rand.Rand) string) string {
 	var text strings.Builder
@@ -151,8 +156,8 @@ func TestFilesAreCutWhereRowsEnd(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLake(t, map[string]string{"in": c.text})
 			read := `@r = EXTRACT id int, s string FROM "/in" USING ` + c.using + ";"
-			if l.same(read + "@o = SELECT * FROM @r;" + writeOut); l.lastTasks() < 4 {
-				t.Errorf("the file was read by %d tasks", l.lastTasks())
+			if l.same(read + "@o = SELECT * FROM @r;" + writeOut); l.writingTasks() < 4 {
+				t.Errorf("the file was read by %d tasks", l.writingTasks())
 			}
 			last := fmt.Sprint(map[bool]int{true: 89_000, false: 19_000}[name == "skipped"])
 			if said := l.same(read + "@o = SELECT 1 / (id - " + last + ") AS x FROM @r;" + writeOut); !strings.Contains(said, "row: in:") {
@@ -270,7 +275,7 @@ func TestTablesAndParquetAreReadAndWrittenInParts(t *testing.T) {
 	if stored := l.same(`@o = SELECT * FROM T WHERE k < 9000; OUTPUT @o TO "/out" ORDER BY k, id USING Outputters.Csv();`); stored != sorted {
 		t.Error("the table does not have the rows that were inserted")
 	}
-	if l.same(`@o = EXTRACT id int, s string FROM "/a.parquet" USING Extractors.Parquet(); OUTPUT @o TO "/out" USING Outputters.Json();`); l.lastTasks() < 2 {
+	if l.same(`@o = EXTRACT id int, s string FROM "/a.parquet" USING Extractors.Parquet(); OUTPUT @o TO "/out" USING Outputters.Json();`); l.writingTasks() < 2 {
 		t.Error("one task read all row groups")
 	}
 }

@@ -25,7 +25,7 @@ type task struct {
 	config   exec.Config
 	fragment *exec.Fragment
 	inbox    inbox
-	parcels  parcels
+	parcels  io.Closer // nil unless it reads some
 	outbox   outbox
 	report   report
 	held     map[*stage.Stage]*stage.Stage // the task's own table for each broadcast join
@@ -46,8 +46,7 @@ func Serve(ctx context.Context, graph *stage.Graph, config exec.Config, opened *
 	t.outbox = outbox{to: out, ordinal: t.Ordinal, report: &t.report}
 	t.configure(config)
 	defer t.fragment.Release()
-	defer t.inbox.close()
-	defer t.parcels.close()
+	defer t.close()
 	if err := t.inbox.receive(in, t.fragment.Budget()); err != nil {
 		return err
 	}
@@ -66,6 +65,12 @@ func Serve(ctx context.Context, graph *stage.Graph, config exec.Config, opened *
 		return err
 	}
 	return cluster.Frame{Tag: cluster.End, Bytes: body}.Write(out)
+}
+
+func (t *task) close() {
+	if t.inbox.close(); t.parcels != nil {
+		_ = t.parcels.Close() // they were only read
+	}
 }
 
 func (t *task) readSpec(in io.Reader) error {
@@ -91,7 +96,7 @@ func (t *task) configure(config exec.Config) {
 	config.MemoryLimit, config.Random = t.Memory, rand.NewChaCha8(t.Seed)
 	config.Warn = func(warning *diag.Diagnostic) { t.report.Warnings = append(t.report.Warnings, warning) }
 	t.config = config
-	config.Create, config.Outputter = t.createPart, t.outputter
+	config.Create, config.Outputter, config.Unpacked = t.createPart, t.outputter, t.Sink.Bare
 	t.fragment = exec.NewFragment(config)
 }
 
@@ -111,8 +116,15 @@ func (t *task) blame(err error) error {
 func (t *task) stage(id int) *stage.Stage { return t.graph.Stages[id-1] }
 
 func (t *task) run(ctx context.Context) error {
-	if t.Source.Kind == surveying {
+	switch t.Source.Kind {
+	case surveying:
 		return t.survey(ctx)
+	case cutting:
+		return t.cut(ctx)
+	case packing:
+		return t.pack(ctx)
+	case joining:
+		return t.joinDrafts(ctx)
 	}
 	inputs, err := t.sources(ctx)
 	if err != nil {
@@ -149,8 +161,9 @@ func (t *task) sources(ctx context.Context) ([]stage.Input, error) {
 	case fromFiles:
 		return []stage.Input{{From: t.fragment.Scan(t.extract(), t.files(), t.share.Portion)}}, nil
 	case fromParcel:
-		t.parcels = parcels{root: t.config.Root, names: []string{t.share.Parcel}}
-		return []stage.Input{{From: t.fragment.Feed(t.parcels.rows(ctx, typesOf(t.extract().Columns)))}}, nil
+		return t.readParcels(ctx, t.extract().Columns), nil
+	case fromStash:
+		return t.readParcels(ctx, from.Sink.Columns), nil
 	case fromJoin:
 		return t.join(ctx, from)
 	case fromJoined:

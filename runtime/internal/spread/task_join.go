@@ -52,15 +52,15 @@ func (t *task) join(ctx context.Context, s *stage.Stage) ([]stage.Input, error) 
 func (t *task) restoreOrder(ctx context.Context, s *stage.Stage) (stage.Input, error) {
 	node := s.Sink.Node.(*plan.Join)
 	joined := withPositions(node, true)
-	sorted, err := t.sort(ctx, t.received(s, joinedRows, joined.Columns), joined.Columns, joined.order, node.Columns)
+	sorted, err := t.sort(ctx, joined.Columns, joined.order, node.Columns, t.received(s, joinedRows, joined.Columns))
 	_, err = t.filled(sorted.From, err)
 	return sorted, err
 }
 
 // sort orders rows, and then leaves only some of their columns.
-func (t *task) sort(ctx context.Context, rows stage.Input, columns []*plan.Column, keys []plan.SortKey, kept []*plan.Column) (stage.Input, error) {
+func (t *task) sort(ctx context.Context, columns []*plan.Column, keys []plan.SortKey, kept []*plan.Column, rows ...stage.Input) (stage.Input, error) {
 	node := &plan.Sort{Input: &plan.Values{Columns: columns}, Keys: keys, Fetch: plan.NoLimit}
-	sorted, err := t.fragment.Fill(ctx, stage.Sink{Kind: stage.Order, Node: node, Columns: columns}, rows)
+	sorted, err := t.fragment.Fill(ctx, stage.Sink{Kind: stage.Order, Node: node, Columns: columns}, rows...)
 	narrow := &plan.Project{Input: node, Columns: kept}
 	for _, column := range kept {
 		narrow.Exprs = append(narrow.Exprs, column.Ref(diag.Span{}))
@@ -75,7 +75,7 @@ func (t *task) hold(ctx context.Context, s *stage.Stage) (_ *stage.Stage, err er
 	columns := withPositions(node, false).Right.Schema()
 	rows := t.received(s, ownRows, columns)
 	if exec.MarksRight(node.Kind) {
-		if rows, err = t.sort(ctx, rows, columns, []plan.SortKey{{Column: columns[len(columns)-1]}}, s.Sink.Columns); err != nil {
+		if rows, err = t.sort(ctx, columns, []plan.SortKey{{Column: columns[len(columns)-1]}}, s.Sink.Columns, rows); err != nil {
 			return nil, err
 		}
 	}

@@ -3,13 +3,11 @@ package spread
 import (
 	"cmp"
 	"context"
-	"io"
 	"math"
 	"slices"
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/vector"
@@ -25,7 +23,9 @@ func (t *task) send(ctx context.Context, inputs []stage.Input) (*stage.Stage, er
 	case toFiles:
 		return t.write(ctx, to, inputs)
 	case toParcel:
-		return t.sendParcel(ctx, to, inputs)
+		return t.sendParcel(ctx, to, inputs, nil)
+	case toStash:
+		return t.stash(ctx, to, inputs)
 	case byGroup:
 		return t.sendGroups(ctx, to, inputs)
 	case topRows:
@@ -107,60 +107,4 @@ func (t *task) sendGroups(ctx context.Context, to *stage.Stage, inputs []stage.I
 		return nil, err
 	}
 	return piece, cmp.Or(states.close(), rows.close())
-}
-
-// write fills a Write sink, whose files are only parts until the driver adopts them.
-func (t *task) write(ctx context.Context, to *stage.Stage, inputs []stage.Input) (*stage.Stage, error) {
-	piece, err := t.fragment.Fill(ctx, to.Sink, inputs...)
-	if err != nil {
-		return nil, err
-	}
-	table := t.config.Catalog.Write(to.Sink.Output)
-	for _, file := range t.fragment.Result().Files {
-		part := written{Path: file.Path, Part: t.parts[file.Path], Rows: file.Rows, Bytes: file.Bytes, Report: file.Report}
-		if table != nil {
-			part.Table = table.Describe(file.Path, file.Rows)
-		}
-		t.report.Written = append(t.report.Written, part)
-	}
-	return piece, nil
-}
-
-func (t *task) createPart(ctx context.Context, output *plan.Output, path string) (part io.WriteCloser, err error) {
-	if part, t.parts[path], err = t.config.Root.CreatePart(ctx, t.Sink.Token); err != nil {
-		return nil, err
-	}
-	if table := t.config.Catalog.Write(output); table != nil {
-		part = table.Track(path, part)
-	}
-	return part, nil
-}
-
-// outputter leaves the header of a file to its first part.
-func (t *task) outputter(output *plan.Output, memory format.Memory) (format.Outputter, error) {
-	outputter, err := t.config.Outputter(output, memory)
-	if err == nil && t.Ordinal > 0 && joinable(outputter) && len(pathColumns(output)) == 0 {
-		outputter = headless{outputter.(format.RowOutputter)}
-	}
-	return outputter, err
-}
-
-// joinable reports whether an outputter's file can be made of parts, end to end.
-func joinable(outputter format.Outputter) bool {
-	_, rows := outputter.(format.RowOutputter)
-	_, enclosed := outputter.(format.Encloser)
-	return rows && !enclosed
-}
-
-type headless struct{ format.RowOutputter }
-
-func (headless) Header() []byte { return nil }
-
-func pathColumns(output *plan.Output) (columns []*plan.Column) {
-	for _, part := range output.Path.Parts {
-		if part.Column != nil && !slices.Contains(columns, part.Column) {
-			columns = append(columns, part.Column)
-		}
-	}
-	return columns
 }

@@ -3,7 +3,6 @@ package spread
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -16,99 +15,141 @@ import (
 	"github.com/usql/usql/runtime/storage"
 )
 
-// write has tasks write a stage's output, and adopts what they wrote.
-func (d *driver) write(ctx context.Context, s *stage.Stage, streams []*stream, m meter) error {
-	if s.Sink.Output.Outputter.Remote {
-		return d.deliver(ctx, s, streams, m)
-	}
-	x, err := d.arrange(ctx, s, streams, m)
-	if err != nil {
-		return err
-	}
-	if x != nil {
-		streams, m.counted = []*stream{d.reader(fromSink, s, x)}, nil
-	}
-	output := s.Sink.Output
-	token, err := d.config.Transaction.Share(ctx, output.Path.Parts[0].Literal)
-	if err != nil {
-		return blamePath(output, err)
-	}
-	if x, err = d.send(ctx, streams, sink{Route: toFiles, Stage: s.ID, Token: token}, m); err != nil {
-		return err
-	}
-	parts := slices.Concat(x.written...)
-	if table := d.config.Catalog.Write(output); table != nil {
-		return d.adoptTable(ctx, output, table, parts)
-	}
-	return blamePath(output, d.adopt(ctx, output, parts))
+// method is how the work on an output is divided.
+type method uint8
+
+const (
+	asTheyAre   method = iota // the one task that has the rows writes them all
+	byOneTask                 // all rows are sent to one
+	byFile                    // each file of a file set has one
+	inParts                   // each task writes its rows: to its own files of a table, or to a part of one file
+	inBareParts               // and that file gets its brackets and its compression afterwards
+	inSections                // tasks write whole sections of one file
+)
+
+// writing is the driver's work on one output.
+type writing struct {
+	*driver
+	stage     *stage.Stage
+	output    *plan.Output
+	outputter format.Outputter // nil for a table
+	token     string
 }
 
-// blamePath places the store's refusal of a path in the script.
-func blamePath(output *plan.Output, err error) error {
-	if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		refusal.Span = output.Path.At
+// write has tasks write a stage's output, and adopts what they wrote.
+func (d *driver) write(ctx context.Context, s *stage.Stage, streams []*stream, m meter) (err error) {
+	w := &writing{driver: d, stage: s, output: s.Sink.Output}
+	if w.output.Outputter.Remote {
+		return d.deliver(ctx, s, streams, m)
+	}
+	table := d.config.Catalog.Write(w.output)
+	if table == nil {
+		if w.outputter, err = d.config.Outputter(w.output, format.Memory{}); err != nil {
+			return err
+		}
+	}
+	how := w.choose(streams)
+	if x, err := w.arrange(ctx, how, streams, m); err != nil {
+		return err
+	} else if x != nil {
+		streams, m.counted = []*stream{d.reader(fromSink, s, x)}, nil
+	}
+	if w.token, err = d.config.Transaction.Share(ctx, w.output.Path.Parts[0].Literal); err != nil {
+		return blame(w.output.Path.At, err)
+	}
+	to := sink{Route: toFiles, Stage: s.ID, Token: w.token, Bare: how == inBareParts}
+	if how == inSections {
+		if streams, to.Needs, err = w.section(ctx, streams, m); err != nil {
+			return err
+		}
+		m.counted = nil
+	}
+	x, err := d.send(ctx, streams, to, m)
+	if err != nil {
+		return err
+	}
+	if table != nil {
+		return w.adoptTable(ctx, table, slices.Concat(x.written...))
+	}
+	return w.finish(ctx, to, slices.Concat(x.written...))
+}
+
+// blame gives a place in the script to a diagnostic that has none.
+func blame(at diag.Span, err error) error {
+	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Span.Source == nil && d.Place.File == "" {
+		d.Span = at
 	}
 	return err
 }
 
+func (w *writing) choose(streams []*stream) method {
+	path, small := lonePath(w.output), w.partitionsFor(weightOf(streams)) == 1
+	_, bracketed := w.outputter.(format.Bracketer)
+	_, sectioned := w.outputter.(format.Sectioner)
+	switch rows, plain := joinable(w.outputter), !storage.Compressed(path); {
+	case tasksOf(streams) == 1:
+		return asTheyAre
+	case w.outputter != nil && len(pathColumns(w.output)) > 0:
+		return byFile
+	case len(streams) == 0 || small && !(rows && plain): // more waves would cost more than they save
+		return byOneTask
+	case (rows || bracketed) && storage.Gzipped(path), bracketed && plain:
+		return inBareParts
+	case w.outputter == nil || rows:
+		return inParts
+	case sectioned && plain:
+		return inSections
+	}
+	return byOneTask
+}
+
 // arrange sends rows to the tasks that must write them, or returns nil if any task can write those that it has.
-func (d *driver) arrange(ctx context.Context, s *stage.Stage, streams []*stream, m meter) (*exchange, error) {
-	if tasksOf(streams) == 1 {
-		return nil, nil
-	}
-	output, small := s.Sink.Output, d.partitionsFor(weightOf(streams)) == 1
-	divisible := !small // a table has a file for each task, and a compressed file a stream
-	if d.config.Catalog.Write(output) == nil {
-		if len(pathColumns(output)) > 0 {
-			return d.divide(ctx, streams, sink{Route: byPath, Stage: s.ID}, m)
-		}
-		outputter, err := d.config.Outputter(output, format.Memory{})
-		if err != nil {
-			return nil, err
-		}
-		path, _ := fileset.Name(output.Path, nil) // a task reports a bad one
-		divisible = joinable(outputter) && (divisible || !storage.Compressed(path))
-	}
+func (w *writing) arrange(ctx context.Context, how method, streams []*stream, m meter) (*exchange, error) {
 	switch {
-	case !divisible || len(streams) == 0:
-		return d.send(ctx, streams, sink{Route: toFirst, Stage: s.ID, Partitions: 1}, m)
-	case len(s.Sink.OrderBy) > 0:
-		return d.divideByRange(ctx, streams, s.ID, m)
+	case how == byOneTask:
+		return w.send(ctx, streams, sink{Route: toFirst, Stage: w.stage.ID, Partitions: 1}, m)
+	case how == byFile:
+		return w.divide(ctx, streams, sink{Route: byPath, Stage: w.stage.ID}, m)
+	case how != asTheyAre && len(w.stage.Sink.OrderBy) > 0:
+		return w.divideByRange(ctx, streams, w.stage.ID, m)
 	}
 	return nil, nil
 }
 
-// adopt makes each file of an output from its parts, which are in order.
-func (d *driver) adopt(ctx context.Context, output *plan.Output, parts []written) error {
-	byPath := map[string][]written{}
-	for _, part := range parts {
-		byPath[part.Path] = append(byPath[part.Path], part)
-	}
-	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		file, names := exec.WrittenFile{Path: path, Output: output, Report: byPath[path][0].Report}, []string{}
-		for _, part := range byPath[path] {
-			if file.Rows, file.Bytes = file.Rows+part.Rows, file.Bytes+part.Bytes; part.Bytes > 0 || len(names) == 0 {
-				names = append(names, part.Part)
-			}
-		}
-		if err := d.config.Transaction.Adopt(ctx, path, names); err != nil {
-			return err
-		}
-		d.files = append(d.files, file)
-	}
-	return nil
-}
-
-func (d *driver) adoptTable(ctx context.Context, output *plan.Output, table *catalog.Write, parts []written) error {
+func (w *writing) adoptTable(ctx context.Context, table *catalog.Write, parts []written) error {
 	for _, part := range parts {
 		if part.Rows == 0 {
 			continue
 		}
 		path := table.Adopt(part.Table)
-		if err := d.config.Transaction.AdoptState(ctx, path, []string{part.Part}); err != nil {
+		if err := w.config.Transaction.AdoptState(ctx, path, part.Part); err != nil {
 			return err
 		}
-		d.files = append(d.files, exec.WrittenFile{Path: path, Rows: part.Rows, Bytes: part.Bytes, Output: output})
+		w.files = append(w.files, exec.WrittenFile{Path: path, Rows: part.Rows, Bytes: part.Bytes, Output: w.output})
 	}
 	return nil
+}
+
+// joinable reports whether an outputter's file can be made of parts, end to end.
+func joinable(outputter format.Outputter) bool {
+	_, rows := outputter.(format.RowOutputter)
+	_, enclosed := outputter.(format.Encloser)
+	return rows && !enclosed
+}
+
+// lonePath returns the path of an output that is one file, or "".
+func lonePath(output *plan.Output) (path string) {
+	if len(pathColumns(output)) == 0 {
+		path, _ = fileset.Name(output.Path, nil) // the task that creates the file reports a bad one
+	}
+	return path
+}
+
+func pathColumns(output *plan.Output) (columns []*plan.Column) {
+	for _, part := range output.Path.Parts {
+		if part.Column != nil && !slices.Contains(columns, part.Column) {
+			columns = append(columns, part.Column)
+		}
+	}
+	return columns
 }

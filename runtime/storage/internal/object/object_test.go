@@ -244,7 +244,7 @@ func TestAppendCopiesWithinTheStore(t *testing.T) {
 			}
 		}
 		for i, source := range sources {
-			check(t, w.Append(strconv.Itoa(i), int64(len(source))))
+			check(t, w.Append(strconv.Itoa(i), Range{Length: int64(len(source))}))
 		}
 		check(t, errors.Join(w.Close(), u.Wait(t.Context()), u.Close()))
 		if !bytes.Equal(m.objects["joined"], slices.Concat(sources...)) || m.put > 1500*len(sources) || small == 0 && m.put > 0 {

@@ -119,22 +119,22 @@ func (w *Writer) grew(n int64) error {
 	return w.sendPart()
 }
 
-// Append adds all of another object, which must stay until the Uploader's Wait.
+// Append adds a range of another object, which must stay until the Uploader's Wait.
 // The store copies it, but for as many bytes as make up a part that would be too small.
-func (w *Writer) Append(from string, size int64) error {
-	smallest, rest := w.u.bucket.client.Limits().SmallestPart, Range{0, size}
+func (w *Writer) Append(from string, rest Range) error {
+	smallest := w.u.bucket.client.Limits().SmallestPart
 	if w.pending > 0 {
 		n := max(0, smallest-w.pending)
-		if size-n < smallest {
+		if rest.Length-n < smallest {
 			return w.borrow(from, rest)
 		}
-		if err := w.borrow(from, Range{0, n}); err != nil {
+		if err := w.borrow(from, Range{rest.Offset, n}); err != nil {
 			return err
 		}
 		if err := w.sendPart(); err != nil {
 			return err
 		}
-		rest = Range{n, size - n}
+		rest = Range{rest.Offset + n, rest.Length - n}
 	}
 	if rest.Length < smallest {
 		return w.borrow(from, rest)
