@@ -10,6 +10,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
+	"runtime/debug"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -52,7 +54,8 @@ type Options struct {
 	// Threads defaults to GOMAXPROCS. Beyond two, each needs 16 MiB of MemoryLimit, or fewer are used.
 	Threads int
 	// MemoryLimit is the bytes that operators may hold before they spill to the
-	// system's temporary folder. It defaults to DefaultMemoryLimit.
+	// system's temporary folder. It defaults to as much of DefaultMemoryLimit as
+	// Go's collector leaves room for. Jobs that run at once should divide that.
 	MemoryLimit int64
 	// Cluster, if not nil, does the work, in tasks that call RunTask. Each has one thread
 	// and the whole MemoryLimit, and gets TaskSettings, which may hold credentials.
@@ -96,6 +99,14 @@ func DefaultMemoryLimit() int64 {
 		memory = min(memory, limit)
 	}
 	return int64(memory / 10 * 6)
+}
+
+// collectableLimit is the part of a memory limit that is safe with Go's collector as the program has set it.
+func collectableLimit(limit int64) int64 {
+	if heap := debug.SetMemoryLimit(-1); heap < math.MaxInt64 { // a negative one only asks
+		return min(limit, heap/5*4)
+	}
+	return limit / 3 * 2 // an unbounded heap grows to twice what is live
 }
 
 // supervise does work on a goroutine, so that it can report a panic, and can

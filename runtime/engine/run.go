@@ -127,7 +127,7 @@ func (j *Job) config(ctx context.Context) (config exec.Config, release func()) {
 		config.Threads = runtime.GOMAXPROCS(0)
 	}
 	if config.MemoryLimit <= 0 {
-		config.MemoryLimit = DefaultMemoryLimit()
+		config.MemoryLimit = collectableLimit(DefaultMemoryLimit())
 	}
 	const bytesPerThread = 16 << 20 // its batches and buffers cannot be spilled
 	config.Threads = int(min(int64(config.Threads), max(2, config.MemoryLimit/bytesPerThread)))

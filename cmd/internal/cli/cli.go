@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -83,11 +85,37 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // action adapts a command's work to cobra, and reports its failure.
 func action(work func(command *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		if err := diag.Recover(func() error { return work(command, args) }); err != nil {
+		err := refuseBlanks(command, args)
+		if err == nil {
+			err = diag.Recover(func() error { return work(command, args) })
+		}
+		if err != nil {
 			return exit(report(command, err))
 		}
 		return nil
 	}
+}
+
+// refuseBlanks refuses an empty argument, and an empty value for a flag that says where things are or go.
+// A shell makes one of a variable that is not set, and the default place would then be used in silence.
+func refuseBlanks(command *cobra.Command, args []string) error {
+	const likely = "is a shell variable not set?"
+	if slices.Contains(args, "") {
+		return usagef("an argument is empty; %s", likely)
+	}
+	for _, name := range strings.Fields("data-root config spark server database state-dir listen tls-cert tls-key cluster checkpoint late idempotency-key out output prefix") {
+		if flag := command.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.Type() == "string" && flag.Value.String() == "" {
+			return usagef("--%s is empty; %s Leave the flag out for its default", name, likely)
+		}
+	}
+	return nil
+}
+
+// group makes a command that only has others under it.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	command.AddCommand(commands...)
+	return command
 }
 
 // report shows an error and returns its exit code.

@@ -65,8 +65,18 @@ func TestWrongUsage(t *testing.T) {
 		"run empty": "is a folder", "run a.usql --nope": "--nope", "run a.usql --data-root no": "not a folder",
 		"run a.usql --threads 0": "from 1", "run a.usql --memory-limit 512": "512MiB", "run a.usql --param x": "NAME=VALUE",
 		"explain a.usql --format png": "mermaid", "test empty": "no case", "test no": "not a folder", "test --run (": "--run",
+		"spark bundel": "unknown command", "kernel instal": "unknown command", "run a.usql --data-root=": "--data-root is empty",
+		"ls --config=": "--config is empty", "submit a.usql --checkpoint=": "--checkpoint is empty",
 	} {
 		usql(t, line, exitUsage, "err: usql: ", phrase)
+	}
+}
+
+func TestAnEmptyArgumentIsNotTheWholeDataRoot(t *testing.T) {
+	enter(t, map[string]string{"in.csv": "1\n"})
+	var printed strings.Builder
+	if code := execute(t.Context(), []string{"cp", "-r", "", "./copy"}, &printed, &printed); code != exitUsage || !strings.Contains(printed.String(), "is empty") {
+		t.Errorf("exit %d: %s", code, &printed)
 	}
 }
 

@@ -10,10 +10,12 @@ import (
 )
 
 const (
-	// smallHeap is how far the heap grows before any collection.
+	// firstHeap is how far the heap grows before any collection. Most jobs that stream never reach it.
+	firstHeap = 16 << 20
+	// smallHeap is how far it grows once a job has shown that it makes garbage all the time.
 	smallHeap = 32 << 20
-	// smallHeapPercent gives it, since Go starts with 4 MiB for each 100.
-	smallHeapPercent = 100 * smallHeap / (4 << 20)
+	// goFirstHeap is Go's own first goal, for each 100 of its percentage.
+	goFirstHeap = 4 << 20
 	// outsideHeap is resident but not Go's to manage: mostly the program's code.
 	outsideHeap = 32 << 20
 	// outsideOperators is the heap that buffers and garbage need. With less, the collector never rests.
@@ -32,7 +34,7 @@ func tuneCollector(limit int64) int64 {
 		debug.SetMemoryLimit(heap)
 	}
 	if os.Getenv("GOGC") == "" {
-		pace(smallHeapPercent)
+		pace(0, 0)
 	}
 	return min(limit, heap-max(outsideOperators, heap/5))
 }
@@ -47,13 +49,17 @@ func (j *job) fitMemory(limit int64) {
 	j.options.MemoryLimit = share
 }
 
-// pace sets the heap's growth until the next collection. After each, it lets
-// the heap reach smallHeap or twice what is live, whichever is more.
-func pace(percent int) {
-	debug.SetGCPercent(percent)
+// pace lets the heap grow until the next collection, after so many that left live bytes:
+// to twice those, or to firstHeap or smallHeap if that is more.
+func pace(collections int, live uint64) {
+	goal := uint64(smallHeap)
+	if collections < 3 {
+		goal = firstHeap
+	}
+	debug.SetGCPercent(min(max(100, int(100*goal/max(1, live))-100), int(100*goal/goFirstHeap)))
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		pace(min(max(100, int(100*smallHeap/max(1, live[0].Value.Uint64()))-100), smallHeapPercent))
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		pace(collections+1, sample[0].Value.Uint64())
 	}, struct{}{})
 }

@@ -12,9 +12,7 @@ import (
 )
 
 func kernelCommand() *cobra.Command {
-	command := &cobra.Command{Use: "kernel", Short: "Use U-SQL in Jupyter notebooks"}
-	command.AddCommand(kernelInstallCommand(), kernelStartCommand())
-	return command
+	return group("kernel", "Use U-SQL in Jupyter notebooks", kernelInstallCommand(), kernelStartCommand())
 }
 
 func kernelInstallCommand() *cobra.Command {

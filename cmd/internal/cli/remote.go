@@ -55,13 +55,6 @@ func remoteCommand(use, short string, work func(r *remote, args []string) error)
 	return r.Command
 }
 
-// group makes a command that only has others under it.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
-	command.AddCommand(commands...)
-	return command
-}
-
 // blame gives a server's refusal the exit code of its cause.
 func (r *remote) blame(err error) error {
 	refusal, ok := errors.AsType[*api.Error](err)

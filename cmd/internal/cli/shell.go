@@ -36,6 +36,7 @@ func newSessionFlags(command *cobra.Command) *sessionFlags {
 }
 
 func (f *sessionFlags) newSession() *session.Session {
+	f.fitMemory(f.options.MemoryLimit)
 	config := session.Config{Open: f.openRoot, Options: f.options, CodeBehind: f.codeBehind, Rows: f.rows}
 	if settings, err := f.settings(); err == nil { // or else Open says why
 		config.Storage = settings.Storage()

@@ -116,12 +116,8 @@ func taskOptions(settings []byte) (engine.Options, error) {
 }
 
 func sparkCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "spark",
-		Short: "Prepare jobs for Apache Spark",
-		Long:  "Prepare jobs for Apache Spark. Where spark-submit is at hand, usql run --spark MASTER is enough.",
-		Args:  cobra.NoArgs,
-	}
+	command := group("spark", "Prepare jobs for Apache Spark")
+	command.Long = "Prepare jobs for Apache Spark. Where spark-submit is at hand, usql run --spark MASTER is enough."
 	command.AddCommand(bundleCommand(), &cobra.Command{
 		Use:    "task",
 		Short:  "Run one task of a job; executors call this",
