@@ -63,6 +63,7 @@ func rules() []rule {
 		{name: "choose build sides", apply: chooseBuildSides},
 		{name: "keep the top of each partition", apply: keepTops},
 		{name: "drop sorts", apply: dropSorts},
+		{name: "spare distincts", apply: spareDistincts},
 		{name: "merge projects", apply: mergeProjects},
 		{name: "push limits", apply: pushLimits},
 		{name: "filter rows", apply: filterRows},

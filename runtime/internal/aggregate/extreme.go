@@ -85,7 +85,9 @@ func extremeOf[T cmp.Ordered](greatest bool) *flat[extreme[T], T] {
 			return nil
 		},
 		merge: func(to, from *extreme[T]) error {
-			if from.set {
+			if best := to.with(from.value, greatest); from.set && best == best {
+				to.value, to.set = best, true
+			} else if from.set {
 				to.offer(from.value, greatest)
 			}
 			return nil

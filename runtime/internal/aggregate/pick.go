@@ -7,6 +7,7 @@ import (
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/internal/pages"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -19,9 +20,11 @@ type pick struct {
 	picks  []picked
 	// compare is negative if a's value is better. It is nil for ANY_VALUE.
 	compare func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int
+	worse   int // what Cmp gives for a value that loses
 
 	changed, winners []int32
-	compacted        int64 // the memory of values when it last held no replaced text
+	groups, rows     []int32 // the contenders
+	compacted        int64   // the memory of values when it last held no replaced text
 }
 
 type picked struct {
@@ -36,7 +39,8 @@ func newPick(call plan.Aggregation) *pick {
 		return p
 	}
 	least := comparison(call.Args[0].Type)
-	if p.compare = least; call.Function == plan.Max {
+	if p.compare, p.worse = least, 1; call.Function == plan.Max {
+		p.worse = -1
 		p.compare = func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int { return least(b, bRow, a, aRow) }
 	}
 	return p
@@ -82,8 +86,26 @@ func (p *pick) keep(n int) {
 }
 
 func (p *pick) Update(groups []int32, in Input) error {
-	p.offer(groups, in.Args[0], in.Rows, in.Positions, nil)
+	rows := in.Rows
+	if p.values.Touch(groups); p.compare != nil && in.Args[0].Type.Kind == types.KindDecimal {
+		groups, rows = p.contenders(groups, in.Args[0], rows)
+	}
+	pages.Touch(p.picks, groups)
+	p.offer(groups, in.Args[0], rows, in.Positions, nil)
 	return nil
+}
+
+// contenders drops the decimals that are worse than their group's, which most are.
+func (p *pick) contenders(groups []int32, v *vector.Vector, rows []int32) (_, _ []int32) {
+	p.groups, p.rows = resized(p.groups, len(rows)), resized(p.rows, len(rows))
+	offered, held, empty, n := vector.Values[value.Decimal](v), vector.Values[value.Decimal](p.values), p.values.Nulls, 0
+	for i, row := range rows {
+		group := groups[i]
+		if p.groups[n], p.rows[n] = group, row; empty[group] || !v.IsNull(row) && offered[row].Cmp(held[group]) != p.worse {
+			n++
+		}
+	}
+	return p.groups[:n], p.rows[:n]
 }
 
 // offer lets rows of v compete, but for those marked empty.

@@ -186,6 +186,12 @@ var largeJobs = []struct {
 		},
 	},
 	{
+		"a median for each large partition",
+		`@r = SELECT DISTINCT k, PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY i) OVER (PARTITION BY k) AS m, SUM(i) OVER (PARTITION BY k) AS s
+		      FROM (SELECT i, i % 30 AS k FROM @n) AS x;`,
+		false, 30, func(k int) string { return fmt.Sprintf("%d,%d,%d", k, k+30*4999, 10_000*k+30*9999*5000) },
+	},
+	{
 		"last rows of many partitions",
 		`@r = SELECT * FROM (SELECT i, ROW_NUMBER() OVER (PARTITION BY i % 70000 ORDER BY i / 140000 DESC) AS n FROM @n) AS x WHERE n <= 2;`,
 		false, size, func(i int) string {

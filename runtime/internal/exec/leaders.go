@@ -45,13 +45,20 @@ type leaders struct {
 	// best has each partition's lowest scores so far, from the highest of them.
 	best []uint64
 
-	// held has the rows that led when they came, then their positions, and standings what is known of each. It is nil once the thread has given up.
-	held, spare *vector.Batch
-	standings   []standing
-	seen, kept  int // the rows that have come, and those that the last review left
-	memory      memory.Reservation
-	columns     []*vector.Vector
-	rows        []int32
+	// held has the rows that led when they came. It is nil once the thread has given up.
+	held, spare      []*heat
+	heldTypes        []*types.Type
+	size, seen, kept int // the rows that it holds, that have come, and that the last review left
+	memory           memory.Reservation
+	columns          []*vector.Vector
+	rows             []int32
+	standings        []standing
+}
+
+// heat is some held rows, with their positions as a last column, and the standing of each.
+type heat struct {
+	*vector.Batch
+	standings []standing
 }
 
 type standing struct {
@@ -63,11 +70,10 @@ func newLeading(w *windowing) sink {
 	schema, node := w.stage.Sink.Columns, w.node
 	return &leading{w, newPerThread(w.stage.job.Threads, func() *leaders {
 		columns, parts := sortColumns(node.Order[:1])
-		heldTypes := slices.Concat(typesOf(schema), []*types.Type{positionType})
 		own := &leaders{
 			partition: pick(schema, node.Partition), order: pick(schema, columns), keys: key.NewSortKeys(parts),
 			top: int(node.Top), dense: node.Calls[node.TopCall].Function == plan.DenseRank, partitions: key.NewTable(typesOf(node.Partition)),
-			held: vector.NewBatch(heldTypes), spare: vector.NewBatch(heldTypes), memory: w.stage.account.Reserve(),
+			held: []*heat{}, heldTypes: append(typesOf(schema), positionType), memory: w.stage.account.Reserve(),
 		}
 		own.partitions.Index(w.stage.account.Working(4 << 20))
 		return own
@@ -81,13 +87,12 @@ func (l *leading) take(ctx context.Context, t *thread, b *vector.Batch) error {
 		return l.takeNumbered(ctx, t, b, positions)
 	}
 	own.columns = append(append(own.columns[:0], b.Columns...), positions)
-	own.held.Append(own.columns, own.enter(b))
-	own.seen += b.Len()
-	own.memory.Resize(own.held.Memory() + own.spare.Memory() + own.partitions.Memory() + 8*int64(cap(own.best)+2*cap(own.standings)))
-	if own.memory.Size() > l.stage.account.Working(mostBytes) {
+	own.enter(b)
+	own.hold(own.columns)
+	if own.seen += b.Len(); own.weigh() > l.stage.account.Working(mostBytes) {
 		return l.handOver(ctx, t, own)
 	}
-	if own.held.Len() >= own.kept+max(own.kept/2, fewRows) {
+	if own.size >= own.kept+max(own.kept/2, fewRows) {
 		if own.review(); 10*own.kept > 9*own.seen { // partitions are small, or their rows tie
 			return l.handOver(ctx, t, own)
 		}
@@ -95,8 +100,8 @@ func (l *leading) take(ctx context.Context, t *thread, b *vector.Batch) error {
 	return nil
 }
 
-// enter scores the rows of a batch, and returns those that lead.
-func (own *leaders) enter(b *vector.Batch) []int32 {
+// enter scores the rows of a batch, and lists those that lead.
+func (own *leaders) enter(b *vector.Batch) {
 	starts := own.partitions.Insert(own.partition.of(b.Columns), b.Rows, &own.scratch)
 	own.best = pages.Grow(own.best, own.top*own.partitions.Len()-len(own.best))
 	for len(own.best) < own.top*own.partitions.Len() {
@@ -108,7 +113,7 @@ func (own *leaders) enter(b *vector.Batch) []int32 {
 	own.encoded.Reset()
 	own.keys.Append(&own.encoded, own.order.of(b.Columns), b.Rows)
 	pages.Touch(own.best, starts)
-	own.rows, own.standings = own.rows[:0], pages.Grow(own.standings, b.Len())
+	own.rows, own.standings = own.rows[:0], own.standings[:0]
 	for i, start := range starts {
 		sortKey := own.encoded.Row(i)
 		score := binary.BigEndian.Uint64(sortKey[:8]) &^ (math.MaxUint64 >> (8 * len(sortKey))) // the bytes have slack
@@ -117,7 +122,29 @@ func (own *leaders) enter(b *vector.Batch) []int32 {
 			own.rows, own.standings = append(own.rows, b.Rows[i]), append(own.standings, standing{score, start})
 		}
 	}
-	return own.rows
+}
+
+// hold adds the listed rows of some columns to those held.
+func (own *leaders) hold(columns []*vector.Vector) {
+	const heatRows = 4 * vector.MaxRows
+	if len(own.held) == 0 || own.held[len(own.held)-1].Len()+len(own.rows) > heatRows {
+		if len(own.spare) == 0 {
+			own.spare = append(own.spare, &heat{Batch: vector.NewBatch(own.heldTypes)})
+		}
+		own.held, own.spare = append(own.held, own.spare[len(own.spare)-1]), own.spare[:len(own.spare)-1]
+	}
+	last := own.held[len(own.held)-1]
+	last.Append(columns, own.rows)
+	last.standings, own.size = append(last.standings, own.standings...), own.size+len(own.rows)
+}
+
+func (own *leaders) weigh() int64 {
+	size := own.partitions.Memory() + 8*int64(cap(own.best))
+	for _, h := range slices.Concat(own.held, own.spare) {
+		size += h.Memory() + 16*int64(cap(h.standings))
+	}
+	own.memory.Resize(size)
+	return size
 }
 
 // place puts a score among a partition's best, in place of the highest.
@@ -133,16 +160,23 @@ func (own *leaders) place(best []uint64, score uint64) {
 
 // review drops the held rows that have been overtaken.
 func (own *leaders) review() {
-	rows, standings, n := slices.Grow(own.rows[:0], len(own.standings))[:len(own.standings)], own.standings, 0
-	for row, s := range standings {
-		if rows[n], standings[n] = int32(row), s; s.score <= own.best[s.best] {
-			n++
+	held := own.held
+	own.held, own.size = []*heat{}, 0
+	for _, h := range held {
+		for some := range slices.Chunk(h.Rows, vector.MaxRows) {
+			rows, standings, n := slices.Grow(own.rows[:0], len(some))[:len(some)], slices.Grow(own.standings[:0], len(some))[:len(some)], 0
+			for _, row := range some {
+				if rows[n], standings[n] = row, h.standings[row]; standings[n].score <= own.best[standings[n].best] {
+					n++
+				}
+			}
+			own.rows, own.standings = rows[:n], standings[:n]
+			own.hold(h.Columns)
 		}
+		h.Reset(0)
+		h.standings, own.spare = h.standings[:0], append(own.spare, h)
 	}
-	own.rows, own.standings, own.kept = rows[:n], standings[:n], n
-	own.spare.Reset(0)
-	own.spare.Append(own.held.Columns, own.rows)
-	own.held, own.spare = own.spare, own.held
+	own.kept = own.size
 }
 
 // handOver gives the window the rows that a thread holds.
@@ -151,13 +185,17 @@ func (l *leading) handOver(ctx context.Context, t *thread, own *leaders) error {
 		return nil
 	}
 	own.review()
-	rows, positions := withoutPositions(own.held)
-	defer own.memory.Resize(0)
+	held := own.held
+	own.memory.Resize(0)
 	*own = leaders{memory: own.memory}
-	for rows.Rows = range slices.Chunk(rows.Rows, vector.MaxRows) {
-		if err := l.takeNumbered(ctx, t, &rows, positions); err != nil {
-			return err
+	for i, h := range held {
+		rows, positions := withoutPositions(h.Batch)
+		for rows.Rows = range slices.Chunk(h.Rows, vector.MaxRows) {
+			if err := l.takeNumbered(ctx, t, &rows, positions); err != nil {
+				return err
+			}
 		}
+		held[i] = nil
 	}
 	return nil
 }

@@ -6,19 +6,16 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// feed gathers work for an accumulator, to do it a batch at a time: first rows
+// feed gathers work for accumulators, to do it a batch at a time: first rows
 // to add to states, then states to add to others.
 type feed struct {
-	states  aggregate.Windowed
-	cursor  *cursor
-	args    []int
-	ordered bool // the aggregate needs each row's position
-
+	cursor   *cursor
 	pieces   []piece
 	to, from []int32
 
-	input  aggregate.Input
-	groups []int32
+	input     aggregate.Input
+	groups    []int32
+	positions []int64
 }
 
 // piece is rows to add to one state.
@@ -27,13 +24,26 @@ type piece struct {
 	group int32
 }
 
-func newFeed(call plan.WindowCall, c *chunk, states aggregate.Windowed) *feed {
-	f := &feed{states: states, cursor: c.newCursor(), ordered: aggregate.NeedsPositions(call.Aggregation)}
-	for _, arg := range call.Args {
-		f.args = append(f.args, c.index(arg))
+// aggregated is one call over a frame.
+type aggregated struct {
+	states  aggregate.Windowed
+	args    []int
+	ordered bool // it needs each row's position
+	tail    *vector.Vector
+	results *vector.Vector
+	out     *vector.Vector
+}
+
+func newAggregated(call plan.WindowCall, c *chunk, out *vector.Vector) *aggregated {
+	states := aggregate.New(call.Aggregation).(aggregate.Windowed)
+	a := &aggregated{
+		states: states, ordered: aggregate.NeedsPositions(call.Aggregation),
+		tail: vector.New(states.StateType()), results: vector.New(call.Column.Type), out: out,
 	}
-	f.input.Args = make([]*vector.Vector, len(f.args))
-	return f
+	for _, arg := range call.Args {
+		a.args = append(a.args, c.index(arg))
+	}
+	return a
 }
 
 // add takes rows that come after those it took before.
@@ -45,20 +55,21 @@ func (f *feed) add(group int32, rows span) {
 
 func (f *feed) carry(to, from int32) { f.to, f.from = append(f.to, to), append(f.from, from) }
 
-// flush does the work, and forgets it.
-func (f *feed) flush() (err error) {
+// flush does the work for each call, and forgets it.
+func (f *feed) flush(calls []*aggregated) (err error) {
 	pieces, to, from := f.pieces, f.to, f.from
 	f.pieces, f.to, f.from = pieces[:0], to[:0], from[:0]
-	for len(pieces) > 0 {
-		if pieces, err = f.update(pieces); err != nil {
-			return err
-		}
+	for len(pieces) > 0 && err == nil {
+		pieces, err = f.update(calls, pieces)
 	}
-	return f.states.Carry(to, from)
+	for i := 0; i < len(calls) && err == nil; i++ {
+		err = calls[i].states.Carry(to, from)
+	}
+	return err
 }
 
 // update adds as many rows as one read gives, and returns the pieces that are left.
-func (f *feed) update(pieces []piece) ([]piece, error) {
+func (f *feed) update(calls []*aggregated, pieces []piece) ([]piece, error) {
 	rows := span{pieces[0].from, min(pieces[0].from+f.cursor.chunk.most, pieces[len(pieces)-1].to)}
 	columns, first, err := f.cursor.read(rows)
 	if err != nil {
@@ -78,14 +89,21 @@ func (f *feed) update(pieces []piece) ([]piece, error) {
 		}
 	}
 	in.Rows, f.groups = selected[:n], groups[:n]
-	for i, arg := range f.args {
-		in.Args[i] = columns[arg]
-	}
-	if f.ordered {
-		in.Positions = resize(in.Positions, int(rows.to-first))
-		for _, row := range in.Rows {
-			in.Positions[row] = first + int64(row)
+	for _, call := range calls {
+		in.Args = in.Args[:0]
+		for _, arg := range call.args {
+			in.Args = append(in.Args, columns[arg])
+		}
+		if in.Positions = nil; call.ordered {
+			f.positions = resize(f.positions, int(rows.to-first))
+			in.Positions = f.positions
+			for _, row := range in.Rows {
+				in.Positions[row] = first + int64(row)
+			}
+		}
+		if err := call.states.Update(f.groups, *in); err != nil {
+			return nil, err
 		}
 	}
-	return pieces, f.states.Update(f.groups, *in)
+	return pieces, nil
 }

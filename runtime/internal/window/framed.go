@@ -4,11 +4,10 @@ import (
 	"errors"
 
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/runtime/internal/aggregate"
 	"github.com/usql/usql/runtime/vector"
 )
 
-// framed is an aggregate over each row's frame.
+// framed is the aggregates over one frame of each row.
 //
 // It never takes a row out of a state, which MIN cannot do and which makes a
 // sum of doubles drift. Frames only move forward, so those of many rows in turn
@@ -20,22 +19,20 @@ import (
 // The heads of a chunk stop short of a distant pivot. Checkpoints supply the
 // rest: number k, from 0, is the state of the k+1 chunks before the pivot.
 type framed struct {
-	chunk  *chunk
-	frame  plan.Frame
-	states aggregate.Windowed // the checkpoints, then a tail for each of frames, then a head for each
+	chunk *chunk
+	frame plan.Frame
+	// Each call's states are the checkpoints, then a tail for each of frames, then a head for each.
+	calls []*aggregated
 
-	// What the last chunk left.
+	// What the last chunk left. Each call has the state of the rows [pivot, tailEnd) as its tail.
 	pivot       int64
 	tailEnd     int64
-	tail        *vector.Vector // the state of the rows [pivot, tailEnd)
 	checkpoints int
 
-	frames       []pivoted
-	frameOf      []int32 // each row's index in frames
-	tails, heads *feed
-	far          *feed
-	groups       []int32
-	results      *vector.Vector
+	frames            []pivoted
+	frameOf           []int32 // each row's index in frames
+	tails, heads, far feed
+	groups            []int32
 }
 
 // pivoted is the frame of one row, or of several in turn.
@@ -44,16 +41,11 @@ type pivoted struct {
 	pivot int64
 }
 
-func newFramed(call plan.WindowCall, c *chunk) *framed {
-	states := aggregate.New(call.Aggregation).(aggregate.Windowed)
-	return &framed{
-		chunk: c, frame: call.Frame, states: states,
-		tail: vector.New(states.StateType()), results: vector.New(call.Column.Type),
-		tails: newFeed(call, c, states), heads: newFeed(call, c, states), far: newFeed(call, c, states),
-	}
+func newFramed(frame plan.Frame, c *chunk) *framed {
+	return &framed{chunk: c, frame: frame, tails: feed{cursor: c.newCursor()}, heads: feed{cursor: c.newCursor()}, far: feed{cursor: c.newCursor()}}
 }
 
-func (f *framed) compute(out *vector.Vector) error {
+func (f *framed) compute() error {
 	if f.chunk.from == 0 {
 		f.pivot = -1
 	}
@@ -64,17 +56,26 @@ func (f *framed) compute(out *vector.Vector) error {
 			return err
 		}
 	}
-	f.states.Resize(f.checkpoints)
-	f.states.Resize(f.checkpoints + 2*len(f.frames))
+	f.renew(f.checkpoints, 2*len(f.frames))
 	if err := f.makeTails(); err != nil {
 		return err
 	}
 	f.pivot, f.tailEnd = last.pivot, last.to
-	f.states.Export(f.tail, []int32{f.tailOf(len(f.frames) - 1)})
+	for _, call := range f.calls {
+		call.states.Export(call.tail, []int32{f.tailOf(len(f.frames) - 1)})
+	}
 	if err := f.addHeads(); err != nil {
 		return err
 	}
-	return f.finish(out)
+	return f.finish()
+}
+
+// renew keeps some states of each call, and adds empty ones.
+func (f *framed) renew(kept, empty int) {
+	for _, call := range f.calls {
+		call.states.Resize(kept)
+		call.states.Resize(kept + empty)
+	}
 }
 
 func (f *framed) tailOf(frame int) int32 { return int32(f.checkpoints + frame) }
@@ -109,15 +110,14 @@ func (f *framed) chunksBefore(frame pivoted) int64 {
 
 func (f *framed) makeCheckpoints(frame pivoted) error {
 	f.checkpoints = int(f.chunksBefore(frame))
-	f.states.Resize(0)
-	f.states.Resize(f.checkpoints)
+	f.renew(0, f.checkpoints)
 	for k := int64(f.checkpoints) - 1; k >= 0; k-- {
 		f.far.add(int32(k), span{frame.pivot - (k+1)*f.chunk.most, frame.pivot - k*f.chunk.most})
 	}
 	for k := 1; k < f.checkpoints; k++ {
 		f.far.carry(int32(k), int32(k-1))
 	}
-	return f.far.flush()
+	return f.far.flush(f.calls)
 }
 
 func (f *framed) makeTails() error {
@@ -129,14 +129,16 @@ func (f *framed) makeTails() error {
 		case frame.pivot != previous.pivot:
 			from = frame.pivot
 		case i == 0:
-			err = f.states.Merge([]int32{f.tailOf(0)}, f.tail, vector.All(1))
+			for _, call := range f.calls {
+				err = errors.Join(err, call.states.Merge([]int32{f.tailOf(0)}, call.tail, vector.All(1)))
+			}
 		default:
 			f.tails.carry(f.tailOf(i), f.tailOf(i-1))
 		}
 		f.tails.add(f.tailOf(i), span{from, frame.to})
 		previous = frame
 	}
-	return errors.Join(err, f.tails.flush())
+	return errors.Join(err, f.tails.flush(f.calls))
 }
 
 // addHeads makes the heads, and adds each to its tail.
@@ -161,17 +163,19 @@ func (f *framed) addHeads() error {
 		}
 		f.heads.carry(f.tailOf(i), f.headOf(i))
 	}
-	return f.heads.flush()
+	return f.heads.flush(f.calls)
 }
 
-func (f *framed) finish(out *vector.Vector) error {
+func (f *framed) finish() error {
 	f.groups = resize(f.groups, len(f.frames))
 	for i := range f.groups {
 		f.groups[i] = f.tailOf(i)
 	}
-	if err := f.states.Finish(f.results, f.groups); err != nil {
-		return err
+	for _, call := range f.calls {
+		if err := call.states.Finish(call.results, f.groups); err != nil {
+			return err
+		}
+		call.out.Gather(call.results, f.frameOf)
 	}
-	out.Gather(f.results, f.frameOf)
 	return nil
 }

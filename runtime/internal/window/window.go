@@ -27,42 +27,46 @@ type Rows interface {
 
 // Computer computes one Window node, on one thread, for one input after another.
 type Computer struct {
-	node      *plan.Window
-	chunk     *chunk
-	functions []function
-	results   []*vector.Vector
-	out       vector.Batch
-	next      int64 // the first row of the next chunk
-	kept      []int32
-}
-
-// function computes one call for each chunk in turn.
-type function interface {
-	// compute resets out to the chunk's size, and sets a result for each of its rows.
-	compute(out *vector.Vector) error
+	node  *plan.Window
+	chunk *chunk
+	// steps each reset some of the results to the chunk's size, and set one for each of its rows.
+	steps   []func() error
+	frames  map[plan.Frame]*framed
+	results []*vector.Vector
+	out     vector.Batch
+	next    int64 // the first row of the next chunk
+	kept    []int32
 }
 
 // New returns a Computer whose batches have at most batchRows rows.
 func New(node *plan.Window, batchRows int) *Computer {
-	c := &Computer{node: node, chunk: newChunk(node, min(batchRows, vector.MaxRows))}
+	c := &Computer{node: node, chunk: newChunk(node, min(batchRows, vector.MaxRows)), frames: map[plan.Frame]*framed{}}
 	for _, call := range node.Calls {
-		c.functions = append(c.functions, newFunction(call, c.chunk))
-		c.results = append(c.results, vector.New(call.Column.Type))
+		c.add(call)
 	}
 	return c
 }
 
-func newFunction(call plan.WindowCall, c *chunk) function {
+func (c *Computer) add(call plan.WindowCall) {
+	out := vector.New(call.Column.Type)
+	c.results = append(c.results, out)
+	var compute func(out *vector.Vector) error
 	switch call.Function {
 	case plan.RowNumber, plan.Rank, plan.DenseRank, plan.Ntile, plan.CumeDist, plan.PercentRank:
-		return newRanking(call, c)
+		compute = newRanking(call, c.chunk).compute
 	case plan.Lag, plan.Lead, plan.FirstValue, plan.LastValue:
-		return newNeighbour(call, c)
+		compute = newNeighbour(call, c.chunk).compute
 	case plan.PercentileCont, plan.PercentileDisc:
-		return newPercentile(call, c)
+		compute = newPercentile(call, c.chunk).compute
 	default:
-		return newFramed(call, c)
+		if c.frames[call.Frame] == nil {
+			c.frames[call.Frame] = newFramed(call.Frame, c.chunk)
+			c.steps = append(c.steps, c.frames[call.Frame].compute)
+		}
+		c.frames[call.Frame].calls = append(c.frames[call.Frame].calls, newAggregated(call, c.chunk, out))
+		return
 	}
+	c.steps = append(c.steps, func() error { return compute(out) })
 }
 
 // Start begins on an input of whole partitions. Each call of open gives an
@@ -78,8 +82,8 @@ func (c *Computer) Next(ctx context.Context) (*vector.Batch, error) {
 		if err := c.chunk.load(ctx, c.next); err != nil {
 			return nil, err
 		}
-		for i, function := range c.functions {
-			if err := function.compute(c.results[i]); err != nil {
+		for _, step := range c.steps {
+			if err := step(); err != nil {
 				return nil, err
 			}
 		}
