@@ -8,6 +8,8 @@ func TestKernelsOfOlderProcessors(t *testing.T) {
 	defer func(avx2, avx512 bool) { hasAVX2, hasAVX512 = avx2, avx512 }(hasAVX2, hasAVX512)
 	hasAVX512 = false
 	t.Run("AVX2", TestKernelsAgreeWithPortableOnes)
+	t.Run("AVX2 numbers", TestShortNumbersAgreeWithTheFullParsers)
+	t.Run("UTF-8 by table", TestFirstInvalidUTF8AgreesWithTheLibrary)
 	hasAVX2 = false
 	t.Run("portable scanner", TestAgreesWithPlainReaderOnManyThreads)
 	t.Run("portable numbers", TestShortNumbersAgreeWithTheFullParsers)

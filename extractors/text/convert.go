@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -53,96 +52,12 @@ func (p *part) convert() error {
 	return nil
 }
 
-// resetStore drops the copies that earlier fields needed.
-func (p *part) resetStore() {
-	if p.store == nil {
-		p.store = p.text
-	}
-	p.store = p.store[:len(p.text)+padding]
-}
-
-// locateFields sets fields to the text of field c in each row, with any quotes.
-func (p *part) locateFields(c int, rows []row, fields []vector.Span) {
-	fields = fields[:len(rows)]
-	ends := p.fieldEnds[c:]
-	if c == 0 {
-		for i, r := range rows {
-			fields[i] = vector.Span{Offset: r.start, Len: ends[r.field] - r.start}
-		}
-		return
-	}
-	before, gap := p.fieldEnds[c-1:][:len(ends)], uint32(len(p.Delimiter))
-	for i, r := range rows {
-		start := before[r.field] + gap
-		fields[i] = vector.Span{Offset: start, Len: ends[r.field] - start}
-	}
-}
-
-// unquote takes the quotes off the fields that have them.
-func (p *part) unquote(fields []vector.Span) {
-	if !p.hasQuotes {
-		return
-	}
-	text := p.store
-	for i, field := range fields {
-		var quoted uint32
-		if text[field.Offset] == '"' {
-			quoted = 1
-		}
-		fields[i] = vector.Span{Offset: field.Offset + quoted, Len: field.Len - 2*quoted}
-	}
-}
-
-// unescape replaces each field that has escapes or doubled quotes by a copy
-// without them. The text stays as it was read, for messages.
-func (p *part) unescape(fields []vector.Span) {
-	if !p.hasEscapes {
-		return
-	}
-	escapes := p.escapes
-	for i, field := range fields {
-		if escapes.any(field.Offset, field.Len) {
-			start := len(p.store)
-			p.store = p.appendUnescaped(p.store, int(field.Offset), int(field.Offset+field.Len))
-			fields[i] = spanFrom(start, p.store)
-		}
-	}
-}
-
-func (s *scanner) appendUnescaped(dst []byte, from, to int) []byte {
-	escapes, escape := s.escapes[:to/block+1], s.dialect.Escape
-	for at := escapes.next(from); at < to; at = escapes.next(from) {
-		dst = append(dst, s.text[from:at]...)
-		if escape == "" || s.text[at] != escape[0] { // the second of two quotes
-			from = at + 1
-			continue
-		}
-		at += len(escape)
-		from = at + s.escapedSize(s.text[at:to])
-		switch escaped := s.text[at:from]; string(escaped) {
-		case "", escape: // before a quote or at the end, the escape character is data
-			dst = append(dst, escape...)
-		case "n":
-			dst = append(dst, '\n')
-		case "r":
-			dst = append(dst, '\r')
-		default:
-			dst = append(dst, escaped...)
-		}
-	}
-	return append(dst, s.text[from:to]...)
-}
-
 func (p *part) readStrings(c int, rows []row, v *vector.Vector) {
 	v.Reset(len(rows))
 	fields := v.Spans()
 	p.locateFields(p.fieldOf[c], rows, fields)
 	if p.HasNull || p.emptyIsNull {
-		for i, field := range fields {
-			if field.Len == 0 && p.emptyIsNull || p.HasNull && field.In(p.text) == p.Null && !p.isQuoted(field) {
-				v.SetNull(int32(i))
-			}
-		}
+		p.findNullStrings(fields, v)
 	}
 	if v.ASCII = !p.hasUnusual() || !p.unusual.anyIn(fields); !v.ASCII {
 		p.unquote(fields)
@@ -155,7 +70,21 @@ func (p *part) readStrings(c int, rows []row, v *vector.Vector) {
 	v.ShareBytes(p.store)
 }
 
-func (p *part) isQuoted(field vector.Span) bool { return p.Quoting && p.store[field.Offset] == '"' }
+// findNullStrings looks at fields that still have their quotes, since a quoted string is never null.
+func (p *part) findNullStrings(fields []vector.Span, v *vector.Vector) {
+	nulls := v.EnsureNulls()
+	if p.HasNull && !(p.Quoting && strings.HasPrefix(p.Null, `"`)) {
+		markEqual(nulls, p.store, fields, p.Null)
+	}
+	if p.emptyIsNull {
+		for i, field := range fields {
+			nulls[i] = bit(nulls[i])|bit(field.Len == 0) != 0
+		}
+	}
+	if !slices.Contains(nulls, true) {
+		v.Nulls = nil
+	}
+}
 
 func (p *part) replaceInvalid(fields []vector.Span) {
 	for i, field := range fields {
@@ -167,45 +96,55 @@ func (p *part) replaceInvalid(fields []vector.Span) {
 	}
 }
 
+// habit is what a column's fields have been like. It chooses the quickest way to the same values.
+type habit struct {
+	quoted bool
+	sparse bool           // many are empty
+	dense  *vector.Vector // the values of the others
+}
+
 // readValues converts a column of another type than string. It returns the
 // first row that is an error, or len(rows).
 func (p *part) readValues(c int, rows []row, v *vector.Vector) int {
-	v.Reset(len(rows))
-	fields := p.bareFields(c, rows)
-	p.columns[c].parse(fields, v)
-	nullable := v.Type.CanBeNull()
+	fields, rowOf := p.parseColumn(c, rows, v)
+	nullable, empty := v.Type.CanBeNull(), len(rows)-len(rowOf)
 	for _, i := range fields.unparsed {
+		row := rowOf[i]
 		switch field := fields.spans[i]; {
 		case nullable && (field.Len == 0 || strings.TrimSpace(field.In(fields.text)) == ""):
+			empty++
 		case nullable && p.silent:
-			p.noteLoss(rows[i].start)
+			p.noteLoss(rows[row].start)
 			p.lost.values++
 		case p.rejects != "":
-			p.badValues = append(p.badValues, badValue{i, c})
+			p.badValues = append(p.badValues, badValue{row, c})
 			continue
 		default:
-			return int(i)
+			return int(row)
 		}
-		v.SetNull(i)
+		v.SetNull(row)
 	}
+	const rareEmpty = 16 // one field in so many
+	p.habits[c].sparse = empty > len(rows)/rareEmpty
 	return len(rows)
 }
 
-// bareFields returns the text to convert in each row, which is empty for nullEscape.
-func (p *part) bareFields(c int, rows []row) *fieldSet {
-	fields := slices.Grow(p.fields.spans[:0], len(rows))[:len(rows)]
-	p.locateFields(p.fieldOf[c], rows, fields)
-	p.unquote(fields)
-	if null := []byte(p.Null); len(null) > 0 {
-		for i, field := range fields {
-			if int(field.Len) == len(null) && bytes.Equal(p.text[field.Offset:][:field.Len], null) {
-				fields[i].Len = 0
-			}
-		}
+// parseColumn fills v. It returns the fields that the parser was given, and the row of each.
+func (p *part) parseColumn(c int, rows []row, v *vector.Vector) (fields *fieldSet, rowOf []int32) {
+	h, parse := &p.habits[c], p.columns[c].parse
+	v.Reset(len(rows))
+	if fields, rowOf = p.bareFields(c, rows, h.quoted), vector.All(len(rows)); !h.sparse {
+		parse(fields, v)
+	} else {
+		rowOf = fields.dropEmpty(v.EnsureNulls(), &p.filled)
+		h.dense.Reset(len(rowOf))
+		parse(fields, h.dense)
+		v.Copy(rowOf, h.dense, vector.All(len(rowOf)))
 	}
-	if p.Escape != "" || p.columns[c].Type.Kind == types.KindChar { // no other value holds a quote
-		p.unescape(fields)
+	isQuoted := func(i int32) bool { return fields.text[fields.spans[i].Offset] == '"' }
+	if !h.quoted && p.hasQuotes && slices.ContainsFunc(fields.unparsed, isQuoted) {
+		h.quoted = true
+		return p.parseColumn(c, rows, v)
 	}
-	p.fields = fieldSet{p.store, fields, p.fields.unparsed[:0], slices.Grow(p.fields.numbers, len(rows)), p.fields.respelled, p.in.Now}
-	return &p.fields
+	return fields, rowOf
 }

@@ -102,18 +102,25 @@ func (p *part) shapeError(r row, end uint32, fields int) *diag.Diagnostic {
 	if p.header {
 		expected = fmt.Sprint("the header has ", p.width)
 	}
-	return diag.DataErrorf(place, "the row has %s, but %s: %s", count(fields, "field"), expected, excerpt(text)).
-		WithFix("%s", p.shapeAdvice(text, fields, place.Line, p.opensData && len(p.rows) == 0 && !p.header))
+	found := count(fields, "field")
+	if fields > mostFields {
+		found = "more than " + count(mostFields, "field")
+	}
+	err := diag.DataErrorf(place, "the row has %s, but %s: %s", found, expected, excerpt(text))
+	if p.listsRejects { // which shows no fix
+		return err
+	}
+	return err.WithFix("%s", p.shapeAdvice(text, fields, place.Line, p.opensData && len(p.rows) == 0 && !p.header))
 }
 
-func (p *part) wideHeaderError(place diag.Place, most int) error {
-	return diag.DataErrorf(place, "the header has more than %d fields", most).WithFix("check delimiter and rowDelimiter")
+func wideHeaderError(place diag.Place) error {
+	return diag.DataErrorf(place, "the header has more than %d fields", mostFields).WithFix("check delimiter and rowDelimiter")
 }
 
 // valueError blames a field that does not convert.
 func (p *part) valueError(i, c int) *diag.Diagnostic {
 	rows, column := p.rows[i:i+1], p.columns[c]
-	field := p.bareFields(c, rows)
+	field := p.bareFields(c, rows, true)
 	text, place := field.spans[0].In(field.text), p.place(int(rows[0].start))
 	problem, fix := p.explainValue(column.Column, text)
 	switch {
@@ -131,7 +138,7 @@ func (p *part) hasValue(rows []row) bool {
 	for c, column := range p.columns {
 		if column.parse != nil {
 			p.vectors[c].Reset(1)
-			fields := p.bareFields(c, rows)
+			fields := p.bareFields(c, rows, true)
 			if column.parse(fields, p.vectors[c]); len(fields.unparsed) == 0 {
 				return true
 			}

@@ -26,10 +26,9 @@ func byPosition(columns int) layout {
 
 // takeHeader binds the columns to a row's fields, unless all of those are blank.
 func (p *part) takeHeader(progress *progress, r row, fields int) error {
-	const mostFields = 1 << 20
 	place := p.place(int(r.start))
 	if fields > mostFields {
-		return p.wideHeaderError(place, mostFields)
+		return wideHeaderError(place)
 	}
 	p.resetStore()
 	names, field, blank := make([]string, fields), make([]vector.Span, 1), true

@@ -54,17 +54,20 @@ func parseDecimals(f *fieldSet, v *vector.Vector) {
 	}
 }
 
-// parseDoubles rounds once: with a point there are at most 15 digits, so both sides of the division are exact.
-func parseDoubles(f *fieldSet, v *vector.Vector) {
-	numbers := f.shortNumbers()
-	values := vector.Values[float64](v)[:len(numbers)]
+// parseFloats rounds once to a double: with a point there are at most 15 digits, so both sides
+// of the division are exact. A float is rounded from that double, as in .NET.
+func parseFloats[T float32 | float64](read func(string) (T, bool)) parser {
 	var powers [16]float64
 	for i := range powers {
 		powers[i] = math.Pow10(i)
 	}
-	for i, n := range numbers {
-		if values[i] = float64(n.digits()) / powers[n.scale()%16]; n == notShort {
-			values[i] = parseOne(f, i, value.ReadFloat64)
+	return func(f *fieldSet, v *vector.Vector) {
+		numbers := f.shortNumbers()
+		values := vector.Values[T](v)[:len(numbers)]
+		for i, n := range numbers {
+			if values[i] = T(float64(n.digits()) / powers[n.scale()%16]); n == notShort {
+				values[i] = parseOne(f, i, read)
+			}
 		}
 	}
 }

@@ -27,9 +27,28 @@ var tables = sync.OnceValue(func() *numberTables {
 	return &t
 })
 
+// laneTables tell scanNumbersAVX512 about each of the 16 bytes that end a field.
+type laneTables struct {
+	length  [16]byte // of a field that starts here
+	scale   [16]byte // of a number with its point here
+	signed  [16]byte // length, where a digit can follow
+	closeUp [16]byte // the byte before
+}
+
+var lanes = laneTables{
+	length:  [16]byte{16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1},
+	scale:   [16]byte{15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0},
+	signed:  [16]byte{16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0},
+	closeUp: [16]byte{0x80, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14},
+}
+
 // scanNumbers reads each field that is a short number, without a branch. The
 // fields lie at least 16 bytes into text, and have a byte after them.
 func scanNumbers(numbers []shortNumber, text []byte, fields []vector.Span) {
+	if many := len(fields) &^ 7; many > 0 && hasAVX512 {
+		scanNumbersAVX512(&numbers[:many][0], &text[0], &fields[0], many, &lanes)
+		numbers, fields = numbers[many:], fields[many:]
+	}
 	if !hasAVX2 || len(fields) == 0 {
 		skipNumbers(numbers)
 		return
@@ -39,3 +58,6 @@ func scanNumbers(numbers []shortNumber, text []byte, fields []vector.Span) {
 
 //go:noescape
 func scanNumbersAVX2(numbers *shortNumber, text *byte, fields *vector.Span, count int, tables *numberTables)
+
+//go:noescape
+func scanNumbersAVX512(numbers *shortNumber, text *byte, fields *vector.Span, count int, tables *laneTables)

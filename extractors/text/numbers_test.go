@@ -30,7 +30,7 @@ func TestShortNumbersAgreeWithTheFullParsers(t *testing.T) {
 	}
 	for typ, full := range map[*types.Type]parser{
 		types.Short: parseEach(small), types.Long: parseEach(value.ReadInt),
-		types.Decimal: parseEach(value.ReadDecimal), types.Double: parseEach(value.ReadFloat64),
+		types.Decimal: parseEach(value.ReadDecimal), types.Double: parseEach(value.ReadFloat64), types.Float: parseEach(value.ReadFloat32),
 	} {
 		parse := func(p parser) *vector.Vector {
 			v, f := vector.New(typ), &fieldSet{text: text, spans: slices.Clone(spans), numbers: make([]shortNumber, count)}

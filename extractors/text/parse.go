@@ -44,9 +44,9 @@ func parserFor(kind types.Kind, charAsText bool) parser {
 	case types.KindULong:
 		return parseEach(value.ReadUint)
 	case types.KindFloat:
-		return parseEach(value.ReadFloat32)
+		return parseFloats(value.ReadFloat32)
 	case types.KindDouble:
-		return parseDoubles
+		return parseFloats(value.ReadFloat64)
 	case types.KindDecimal:
 		return parseDecimals
 	case types.KindChar:

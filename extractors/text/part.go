@@ -1,10 +1,12 @@
 package text
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format/stretch"
@@ -23,6 +25,9 @@ type workspace struct {
 	batch      vector.Batch
 	badValues  []badValue
 	kept       []int32
+	habits     []habit
+	isNull     [vector.MaxRows]bool
+	filled     [vector.MaxRows]int32
 }
 
 func (e *extractor) takeWorkspace() *workspace {
@@ -30,8 +35,11 @@ func (e *extractor) takeWorkspace() *workspace {
 		return w
 	}
 	w := &workspace{scanner: scanner{dialect: &e.Dialect}, buffer: make([]byte, 2*(e.headroom+e.part)+padding)}
+	// Quotes are first noticed when a value fails to parse, unless they might not make it fail.
+	quoted := e.Escape != "" || e.dates != nil || e.CharAsText || strings.Contains(e.Null, `"`)
 	for _, column := range e.columns {
 		w.vectors = append(w.vectors, vector.New(column.Type))
+		w.habits = append(w.habits, habit{quoted: quoted, dense: vector.New(column.Type)})
 	}
 	w.batch.Columns = make([]*vector.Vector, len(e.columns))
 	return w
@@ -43,8 +51,11 @@ type progress struct {
 	rest []byte
 	line int64 // on which that text starts
 	// scanAt is the length at which a long rest is next searched for a row end.
-	// It doubles, so that a long row takes linear time.
+	// It grows by a share, so that a long row takes linear time.
 	scanAt int
+	// searched is how much of a long rest is known to hold no row end, and inQuotes whether that much ends in quotes.
+	searched int
+	inQuotes bool
 	// bitmaps is the memory of the last such search, for the next.
 	bitmaps []uint64
 	skip    int  // rows that are still to be skipped
@@ -105,6 +116,10 @@ func (p *part) index(ctx context.Context) error {
 	}
 	p.line = progress.line
 	if !p.join(progress) {
+		if p.isTooLong(len(progress.rest) - block) {
+			p.text, p.start = progress.rest, block
+			return p.longRowError(block)
+		}
 		p.Pass(progress)
 		return nil
 	}
@@ -149,12 +164,37 @@ func (p *part) join(progress *progress) bool {
 	if len(progress.rest) < progress.scanAt && !p.Final() {
 		return false
 	}
+	if !p.Final() && !p.mayEndRow(progress) {
+		progress.searched, progress.scanAt = len(progress.rest), p.nextScan(progress)
+		return false
+	}
 	if p.memory, progress.bitmaps = progress.bitmaps, nil; len(p.memory) < bitmapWords(len(progress.rest)) {
 		p.memory = make([]uint64, bitmapWords(cap(progress.rest)))
 	}
 	p.load(progress.rest, block)
 	return true
 }
+
+// mayEndRow saves the bitmaps of a long rest, which are nearly its size, while it lacks the byte that its row must end with.
+func (p *part) mayEndRow(progress *progress) bool {
+	// An end may have begun, or a CR have waited, at the end of the last search.
+	fresh := progress.rest[max(block, progress.searched-len(p.RowDelimiter)-1):]
+	switch {
+	case progress.inQuotes:
+		return bytes.IndexByte(fresh, '"') >= 0
+	case p.RowDelimiter != "":
+		return bytes.Contains(fresh, []byte(p.RowDelimiter))
+	}
+	return bytes.IndexByte(fresh, '\n') >= 0 || bytes.IndexByte(fresh, '\r') >= 0
+}
+
+// nextScan keeps what is read past a long row's end, whose index may be several times its size, to a small share.
+func (p *part) nextScan(progress *progress) int {
+	return min(len(progress.rest)+len(progress.rest)/4, p.rowLimit+block+1)
+}
+
+// isTooLong judges a row that is unfinished, and may hold the start of its end.
+func (p *part) isTooLong(size int) bool { return size > p.rowLimit+max(2, len(p.RowDelimiter)) }
 
 // keepRest records the text after cut, which is some lines on, for the next part.
 func (p *part) keepRest(progress *progress, cut int, lines int64) error {
@@ -166,9 +206,9 @@ func (p *part) keepRest(progress *progress, cut int, lines int64) error {
 		progress.bitmaps, p.memory = p.memory, nil // this part has no row to read
 	}
 	progress.line += lines
-	progress.scanAt = min(2*len(progress.rest), p.rowLimit+block+1)
+	progress.scanAt, progress.searched, progress.inQuotes = p.nextScan(progress), len(progress.rest), p.endsInQuotes
 	switch {
-	case len(p.text)-cut > p.rowLimit+max(2, len(p.RowDelimiter)):
+	case p.isTooLong(len(p.text) - cut):
 		return p.longRowError(cut)
 	case p.Undecodable != nil:
 		return p.encodingError(len(p.text), p.Undecodable.Value)

@@ -2,6 +2,7 @@ package text
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
 )
 
@@ -77,7 +79,7 @@ func (r *plainReader) field() (value, text string, last, bad bool) {
 func (r *plainReader) row() (fields []any, blank, bad bool) {
 	for last := false; !last; {
 		value, text, isLast, isBad := r.field()
-		last, bad, blank = isLast, bad || isBad, fields == nil && text == ""
+		last, bad, blank = isLast, bad || isBad, fields == nil && strings.Trim(text, " \t") == ""
 		if r.HasNull && text == r.Null {
 			fields = append(fields, nil)
 		} else {
@@ -186,25 +188,65 @@ func TestAgreesWithPlainReaderOnManyThreads(t *testing.T) {
 	}
 }
 
+// Tidy text takes the passes that do many words at once, up to its one flaw.
+func TestTidyTextWithOneFlaw(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	fields := []string{"", "word", `""`, `"a,b"`, `"say ""é"""`, "\"two\r\nlines\"", `"` + strings.Repeat("long, ", 120) + `"`}
+	for range 1500 {
+		var text strings.Builder
+		for text.Len() < 3000 {
+			text.WriteString(fields[random.IntN(len(fields))] + "," + fields[random.IntN(len(fields)-1)] + []string{"\n", "\r\n", "\r"}[random.IntN(3)])
+		}
+		at := random.IntN(text.Len())
+		data := text.String()[:at] + []string{"", `"`, "x", "\xA9"}[random.IntN(4)] + text.String()[at:]
+		e := shrunk(stringExtractor(t, 0, 2, true), 600+random.IntN(3000))
+		compareWithPlain(t, e, data, read(t, e, []byte(data), false))
+	}
+}
+
+// options are added to a dialect by the bits of a number.
+var options = []args{
+	{"silent": true}, {"skipFirstNRows": int32(1)}, {"header": true}, {"decimalSeparator": uint16(',')}, {"dateTimeFormat": "d.M.yyyy"},
+	{"rejects": "r"}, {"nullEscape": "NULL"}, {"charFormat": "string"}, {"encoding": value.UTF7}, {"encoding": value.Unicode},
+}
+
+// checkTypedCuts checks that neither the size of the parts, nor the habits that earlier ones leave, change the result.
+func checkTypedCuts(t *testing.T, data string, dialect, size int, chosen uint16) {
+	given := maps.Clone(dialects[dialect])
+	for i, option := range options {
+		if chosen>>i&1 != 0 {
+			maps.Copy(given, option)
+		}
+	}
+	columns := schema([]string{"int decimal? DateTime? double? bool?", "long? string", "char? Guid? byte[] float?", "DateTime?"}[chosen>>14])
+	made, err := Factories()[2].New(columns, format.Options{Args: given})
+	if err != nil {
+		return
+	}
+	e := made.(*extractor)
+	e.laxUTF8, e.listsRejects = chosen>>12&1 != 0, chosen>>13&1 != 0 && e.rejects != ""
+	whole, cut := read(t, shrunk(e, 3*len(data)+1), []byte(data), false), read(t, shrunk(e, size), []byte(data), true)
+	if (whole.err == nil) != (cut.err == nil) || whole.err == nil && (show(whole.rows) != show(cut.rows) || !slices.Equal(whole.warnings, cut.warnings)) {
+		t.Fatalf("%q with %v, whole: %v\nin parts of %d: %v", data, given, whole, size, cut)
+	}
+}
+
 func FuzzExtractor(f *testing.F) {
-	f.Add("a,b\r\n\"c\n\"\"d\",5\" e\n", uint8(0), uint8(1), uint16(3))
-	f.Add("a#,b,#n||c,\"#\"||", uint8(10), uint8(4), uint16(7))
-	f.Add("1,2.50,2021-03-04,1e3,true\n-7,,3/4/2021 5:06 PM,NaN,\n", uint8(2), uint8(5), uint16(64))
-	f.Add("\xFF\xFEa\x00,\x00b\x00", uint8(0), uint8(1), uint16(1))
-	f.Fuzz(func(t *testing.T, data string, dialect, shape uint8, part uint16) {
-		d, size := int(dialect)%len(dialects), 1+int(part%300)
+	f.Add("a,b\r\n\"c\n\"\"d\",5\" e\n", uint8(0), uint8(1), uint16(3), uint16(1<<14|4))
+	f.Add("a#,b,#n||c,\"#\"||", uint8(10), uint8(4), uint16(7), uint16(1<<14|1<<13|32))
+	f.Add("1,2.50,2021-03-04,1e3,true\n-7,,3/4/2021 5:06 PM,NaN,\n", uint8(2), uint8(5), uint16(64), uint16(1))
+	f.Add("\xFF\xFEa\x00,\x00b\x00", uint8(0), uint8(1), uint16(1), uint16(1<<14))
+	f.Add("x,0f8fad5b-d9cb-469f-a165-70867728950e,00ff,\"1.234,5\"\n", uint8(0), uint8(3), uint16(9), uint16(2<<14|128|8))
+	f.Add(strings.Repeat("-12,\"é, \"\"x\"\"\"\r\n,NULL\nNULL,\n\"7\",+AOk-\n", 16), uint8(0), uint8(1), uint16(700), uint16(1<<14|64))
+	f.Fuzz(func(t *testing.T, data string, dialect, shape uint8, part, chosen uint16) {
+		data = data[:min(len(data), 2000)]
+		d, size := int(dialect)%len(dialects), 1+len(data)/50+int(part%1000)
 		e := shrunk(stringExtractor(t, d, 1+int(shape%3), shape&4 != 0), size)
 		got := read(t, e, []byte(data), shape&8 != 0)
 		if !strings.HasPrefix(data, "\xFF\xFE") && !strings.HasPrefix(data, "\xFE\xFF") {
 			compareWithPlain(t, e, data, got)
 		}
-		// With typed columns, the size of the parts must not change the result.
-		e = textExtractor(t, schema("int decimal? DateTime? double? bool?"), format.Options{Args: dialects[d]})
-		e.silent, e.skip, e.laxUTF8 = shape&4 != 0, int(shape>>4&1), shape&32 != 0
-		whole, cut := read(t, shrunk(e, len(data)+1), []byte(data), false), read(t, shrunk(e, size), []byte(data), true)
-		if (whole.err == nil) != (cut.err == nil) || whole.err == nil && show(whole.rows) != show(cut.rows) {
-			t.Fatalf("whole: %v %v\nin parts of %d: %v %v", whole.rows, whole.err, size, cut.rows, cut.err)
-		}
+		checkTypedCuts(t, data, d, size, chosen)
 	})
 }
 

@@ -13,3 +13,9 @@ func listPositions(list []uint32, words []uint64, base uint32, _ int) int {
 }
 
 func scanNumbers(numbers []shortNumber, _ []byte, _ []vector.Span) { skipNumbers(numbers) }
+
+func findManyLineEnds(_, _, _ bitmap) (done, lines int, afterCR uint64) { return 0, 0, 0 }
+
+func (s *scanner) applyTidyQuotes(from int, _ *quoteState) int { return from }
+
+func (s *scanner) validBlocks() int { return s.start }

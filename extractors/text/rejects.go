@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
@@ -59,6 +60,10 @@ type badValue struct {
 	column int
 }
 
+// formulaStarts make a spreadsheet run a cell, even one in quotes. People open the list of rejects in one, so
+// such a row gets an apostrophe first. So does one that starts with an apostrophe, so that the mark can be undone.
+const formulaStarts = "=+-@\t\r'"
+
 // rejectList reads a part to its end, and gives the rows that it left out.
 type rejectList struct {
 	*part
@@ -82,6 +87,9 @@ func (r *rejectList) Next(ctx context.Context) (*vector.Batch, error) {
 		vector.Values[int64](line)[i] = r.place(int(bad.start)).Line
 		reason.SetStr(int32(i), bad.reason)
 		start := len(text.Bytes)
+		if bad.start < bad.end && strings.IndexByte(formulaStarts, r.text[bad.start]) >= 0 {
+			text.Bytes = append(text.Bytes, '\'')
+		}
 		text.Bytes = value.UTF8.Decode(text.Bytes, r.text[bad.start:bad.end])
 		text.Spans()[i] = spanFrom(start, text.Bytes)
 	}

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -15,10 +16,30 @@ type row struct {
 	field uint32 // its first entry in fieldEnds
 }
 
+// mostFields is more than a row can have and be of use.
+const mostFields = 1 << 20
+
+// joinExcessFields makes one field of a row's excess ones, give or take a block, so that they need no index.
+func (s *scanner) joinExcessFields() {
+	fields := 0
+	for i := s.start / block; i < len(s.ends); i++ {
+		if s.rowEnds[i] != 0 {
+			fields = 0
+		} else if fields > mostFields {
+			s.ends[i] = 0
+		} else {
+			fields += bits.OnesCount64(s.ends[i])
+		}
+	}
+}
+
 // findRows lists the data rows before cut, up to the first that is an error.
 func (p *part) findRows(progress *progress, cut int) error {
 	if cut == p.start {
 		return nil
+	}
+	if len(p.text) > mostFields {
+		p.joinExcessFields()
 	}
 	p.fieldEnds = p.ends.appendPositions(p.fieldEnds[:0], p.start/block)
 	p.rowEndList = p.rowEnds.appendPositions(p.rowEndList[:0], p.start/block)

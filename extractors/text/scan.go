@@ -30,6 +30,7 @@ type scanner struct {
 	unusual    bitmap // what keeps a string from being plain ASCII as it stands, if hasUnusual
 
 	hasQuotes, hasHigh, hasEscapes bool
+	endsInQuotes                   bool
 	// badQuotes are the places of text after a closing quote, and the end of
 	// the text if a quote is still open there.
 	badQuotes []uint32
@@ -87,7 +88,7 @@ func (s *scanner) classify(from, to int) {
 // scan applies the dialect. It returns the end of the last whole row, and the
 // number of lines before that. The end of a final text also ends a row.
 func (s *scanner) scan(final bool) (cut int, lines int64) {
-	s.hasEscapes, s.badQuotes = false, s.badQuotes[:0]
+	s.hasEscapes, s.endsInQuotes, s.badQuotes = false, false, s.badQuotes[:0]
 	if s.dialect.Escape != "" {
 		s.applyEscapes()
 	}
@@ -162,9 +163,9 @@ func hasPrefix(text []byte, prefix string) bool {
 func (s *scanner) findLineEnds() int64 {
 	ends := s.ends[s.start/block:]
 	separators, rowEnds := s.separators[s.start/block:][:len(ends)], s.rowEnds[s.start/block:][:len(ends)]
-	count, afterCR := 0, uint64(0)
-	for i, delimiters := range ends {
-		cr, lf := separators[i], rowEnds[i]
+	i, count, afterCR := findManyLineEnds(ends, separators, rowEnds)
+	for ; i < len(ends); i++ {
+		delimiters, cr, lf := ends[i], separators[i], rowEnds[i]
 		lineEnds := cr | lf&^(cr<<1|afterCR)
 		ends[i], separators[i], rowEnds[i] = delimiters&^lf|lineEnds, delimiters|cr|lf, lineEnds
 		count, afterCR = count+bits.OnesCount64(lineEnds), cr>>63
@@ -208,15 +209,29 @@ func (s *scanner) confirmDelimiters() {
 	}
 }
 
+// quoteState is what a word of the bitmaps leaves to the next.
+type quoteState struct {
+	open       uint64 // all ones or all zeros
+	afterClose uint64
+}
+
 // applyQuotes turns what lies between quotes into data.
 func (s *scanner) applyQuotes() {
 	first := s.start / block
 	s.startEscapes()
-	quotes := s.quotes[first:]
+	state := s.applyAnyQuotes(first, first+1, quoteState{}, 1<<(s.start%block))
+	rest := s.applyTidyQuotes(first+1, &state)
+	state = s.applyAnyQuotes(rest, len(s.quotes), state, s.separators[rest-1]>>63)
+	if s.endsInQuotes = state.open != 0; s.endsInQuotes {
+		s.badQuotes = append(s.badQuotes, uint32(len(s.text)))
+	}
+}
+
+func (s *scanner) applyAnyQuotes(first, end int, state quoteState, afterSeparator uint64) quoteState {
+	quotes := s.quotes[first:end]
 	ends, separators := s.ends[first:][:len(quotes)], s.separators[first:][:len(quotes)]
 	rowEnds, escapes := s.rowEnds[first:][:len(quotes)], s.escapes[first:][:len(quotes)]
-	// What each word leaves to the next. open is all ones or all zeros.
-	open, afterClose, afterSeparator := uint64(0), uint64(0), uint64(1)<<(s.start%block)
+	open, afterClose := state.open, state.afterClose
 	for i, q := range quotes {
 		quoted := prefixXOR(q) ^ open // from an opening quote up to its closing one
 		mayOpen := separators[i]<<1 | afterSeparator | afterClose
@@ -239,9 +254,7 @@ func (s *scanner) applyQuotes() {
 		rowEnds[i] &^= quoted
 		open, afterClose, afterSeparator = uint64(int64(quoted)>>63), closes>>63, separators[i]>>63
 	}
-	if open != 0 {
-		s.badQuotes = append(s.badQuotes, uint32(len(s.text)))
-	}
+	return quoteState{open, afterClose}
 }
 
 // prefixXOR sets each bit to the parity of the bits up to it.

@@ -39,6 +39,12 @@ var transitions = sync.OnceValue(func() *[256]uint64 {
 
 // firstInvalidUTF8 reads each block only from its first byte over 127 to its last, 8 bytes at a time.
 func (s *scanner) firstInvalidUTF8() int {
+	if end := s.validBlocks(); end > s.start {
+		for end--; !utf8.RuneStart(s.text[end]); { // the last character may be cut off
+			end--
+		}
+		return end + validPrefix(s.text[end:])
+	}
 	table, text := transitions(), s.text[:len(s.text)+padding] // which is zeros
 	state, whole := uint64(betweenCharacters), s.start         // the text before whole is valid
 	for i := s.start / block; i < len(s.high); i++ {
