@@ -87,6 +87,11 @@ func ReadDateTime(s string, now DateTime) (DateTime, bool) {
 			return DateTime(ticks), true
 		}
 	}
+	if s = trimBlanks(s); len(s) < 19 || s[4] != '-' {
+		if t, ok := readNumericDate(s); ok {
+			return t, true
+		}
+	}
 	return ParseDateTime(s, EnUS, AdjustToUniversal|thisCentury, now)
 }
 

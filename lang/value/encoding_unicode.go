@@ -69,6 +69,9 @@ func (c utf16Codec) decode(dst, src []byte, final bool) ([]byte, int, int) {
 	const firstLow = 0xDC00
 	n := 0
 	for ; n+2 <= len(src); n += 2 {
+		if dst, n = c.narrowASCII(dst, src, n); n+2 > len(src) {
+			break
+		}
 		r := rune(c.order(binary.LittleEndian.Uint16(src[n:])))
 		if utf16.IsSurrogate(r) {
 			if r >= firstLow {
@@ -86,10 +89,43 @@ func (c utf16Codec) decode(dst, src []byte, final bool) ([]byte, int, int) {
 	return dst, n, unfinished(len(src)-n, final)
 }
 
+// narrowASCII decodes from n on while four units at once are ASCII.
+func (c utf16Codec) narrowASCII(dst, src []byte, n int) ([]byte, int) {
+	shift := bits.TrailingZeros16(c.order(1)) & 8
+	for wide := ^uint64(0x007f007f007f007f << shift); n+8 <= len(src); n += 8 {
+		w := binary.LittleEndian.Uint64(src[n:])
+		if w&wide != 0 {
+			break
+		}
+		w >>= shift
+		w = (w | w>>8) & 0x0000ffff0000ffff
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(w|w>>16))
+	}
+	return dst, n
+}
+
+// widenASCII encodes from n on while four bytes at once are ASCII.
+func (c utf16Codec) widenASCII(dst []byte, s string, n int) ([]byte, int) {
+	for shift := bits.TrailingZeros16(c.order(1)) & 8; n+4 <= len(s); n += 4 {
+		w := load32(s[n:])
+		if w&0x80808080 != 0 {
+			break
+		}
+		w = (w | w<<16) & 0x0000ffff0000ffff
+		dst = binary.LittleEndian.AppendUint64(dst, (w|w<<8)&0x00ff00ff00ff00ff<<shift)
+	}
+	return dst, n
+}
+
 func (c utf16Codec) encode(dst []byte, s string) ([]byte, int) {
-	for n, r := range s {
+	for n, size := 0, 0; n < len(s); n += size {
+		if dst, n = c.widenASCII(dst, s, n); n == len(s) {
+			break
+		}
+		var r rune
+		r, size = utf8.DecodeRuneInString(s[n:])
 		switch {
-		case r == utf8.RuneError && !strings.HasPrefix(s[n:], "\uFFFD"):
+		case r == utf8.RuneError && size == 1:
 			return dst, n
 		case utf16.RuneLen(r) == 2:
 			var high rune

@@ -36,12 +36,18 @@ func ReadInt(s string) (int64, bool) {
 	if digits, fraction, ok := readPlain(unsigned); ok && fraction < 0 && int64(digits) >= 0 {
 		return (int64(digits) ^ sign) - sign, true
 	}
+	if trimmed := trimBlanks(s); len(trimmed) < len(s) {
+		return ReadInt(trimmed)
+	}
 	v, err := ParseInt(s, 64, IntegerStyle, EnUS)
 	return v, err == nil
 }
 
 // ReadUint reads an optional sign and digits.
 func ReadUint(s string) (uint64, bool) {
+	if digits, fraction, ok := readPlain(s); ok && fraction < 0 {
+		return digits, true
+	}
 	v, err := ParseUint(s, 64, IntegerStyle, EnUS)
 	return v, err == nil
 }
@@ -50,6 +56,11 @@ func ReadUint(s string) (uint64, bool) {
 // infinity. Overflow fails; underflow and -0 give 0.
 func ReadFloat64(s string) (float64, bool) {
 	if f, ok := readPlainFloat(s); ok {
+		return f, true
+	}
+	if trimmed := trimBlanks(s); len(trimmed) < len(s) {
+		return ReadFloat64(trimmed)
+	} else if f, ok := readScientific(s); ok {
 		return f, true
 	}
 	f, err := parseAnyFloat(s, fieldFloatStyle, EnUS)
@@ -68,6 +79,9 @@ func ReadDecimal(s string) (Decimal, bool) {
 	unsigned, sign := cutMinus(s)
 	if digits, fraction, ok := readPlain(unsigned); ok && fitsSmall(digits, fraction) {
 		return smallDecimal(digits, fraction, sign), true
+	}
+	if trimmed := trimBlanks(s); len(trimmed) < len(s) {
+		return ReadDecimal(trimmed)
 	}
 	d, err := parseAnyDecimal(s, FloatStyle, EnUS)
 	return d, err == nil
