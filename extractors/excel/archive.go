@@ -3,11 +3,11 @@ package excel
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"io"
 	"path"
 	"strings"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/flate"
 
@@ -21,6 +21,7 @@ const (
 	mostInflation  = 200       // real sheets unpack to about ten times their size
 	tokenLimit     = 4 << 20   // a tag or a text; a cell's text takes far less
 	stringsLimit   = 1 << 30   // for the shared strings
+	largeSheet     = 1 << 20   // worth unpacking on a second thread
 	packedLimit    = 256 << 20 // for a workbook that is itself compressed, and so held in memory
 )
 
@@ -35,8 +36,8 @@ type archive struct {
 	path    string
 	at      io.ReaderAt
 	size    int64
-	parts   map[string]*zip.File // by name in lower case
-	failure error                // of the source, as against the file's content
+	parts   map[string]*zip.File  // by name in lower case
+	failure atomic.Pointer[error] // of the source, as against the file's content
 }
 
 func openArchive(in *format.Input) (*archive, error) {
@@ -79,7 +80,7 @@ func (a *archive) ReadAt(b []byte, offset int64) (int, error) {
 	}
 	n, err := a.at.ReadAt(b, offset)
 	if err != nil && err != io.EOF {
-		a.failure = err
+		a.failure.Store(&err)
 	}
 	return n, err
 }
@@ -90,8 +91,8 @@ func (a *archive) refuse(message string, args ...any) *diag.Diagnostic {
 
 // blame explains a failure to read a piece of the file, near a row if that is not 0.
 func (a *archive) blame(piece string, row int64, err error) error {
-	if a.failure != nil {
-		return a.failure
+	if failure := a.failure.Load(); failure != nil {
+		return *failure
 	} else if _, explained := errors.AsType[*diag.Diagnostic](err); explained {
 		return err
 	} else if err == io.EOF {
@@ -119,19 +120,16 @@ func (a *archive) open(name string) (io.Reader, uint64, error) {
 	return part, size, nil
 }
 
-// decode parses a small part into a struct.
-func (a *archive) decode(name string, into any) error {
+// walk visits each element of a small part.
+func (a *archive) walk(name string, visit func(t *tags, parent, name string)) error {
 	part, size, err := a.open(name)
 	if err != nil {
 		return err
 	} else if size > smallPartLimit {
 		return a.refuse("the part %s is larger than the limit of %d MiB", diag.Quote(name), smallPartLimit>>20).WithFix("copy the sheet to a new workbook")
 	}
-	data, err := io.ReadAll(part)
-	if err == nil {
-		err = xml.Unmarshal(data, into)
-	}
-	if err != nil {
+	t := newTags(part)
+	if err := t.walk(func(parent, name string) { visit(t, parent, name) }); err != nil {
 		return a.blame("the part "+diag.Quote(name), 0, err)
 	}
 	return nil

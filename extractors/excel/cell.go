@@ -1,6 +1,7 @@
 package excel
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/workbook"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // Kind is what a cell holds.
@@ -51,9 +53,13 @@ func (r Row) Cell(column int) Cell {
 	return Cell{}
 }
 
-// blank is also true of a row of formulas that give "".
-func (r Row) blank() bool {
-	return !slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.text != "" || c.Kind == Uncomputed })
+// Clone returns a row that outlasts the reading of the next.
+func (r Row) Clone() Row {
+	r.Cells = slices.Clone(r.Cells)
+	for i := range r.Cells {
+		r.Cells[i].text = strings.Clone(r.Cells[i].text)
+	}
+	return r
 }
 
 func (c Cell) isNumber() bool { return c.Kind == Number || c.Kind == Date || c.Kind == Time }
@@ -75,31 +81,62 @@ func (c Cell) String() string {
 
 // plain spells a number with the fewest digits: a file has 0.1 as 0.10000000000000001.
 func (c Cell) plain() string {
-	switch size := math.Abs(c.number); {
-	case !c.isNumber() || !strings.ContainsFunc(c.text, func(r rune) bool { return r != '-' && (r < '0' || r > '9') }):
+	if !c.isNumber() || isInteger(c.text) {
 		return c.text
-	case size == 0 || size >= 1e-9 && size < 1e21:
-		return strconv.FormatFloat(c.number, 'f', -1, 64)
 	}
-	return string(value.AppendFloat64(nil, c.number))
+	var room [32]byte
+	text := value.AppendFloat64(room[:0], c.number)
+	if size := math.Abs(c.number); size >= 1e-9 && size < 1e21 && bytes.IndexByte(text, 'E') >= 0 {
+		return strconv.FormatFloat(c.number, 'f', -1, 64)
+	} else if string(text) == c.text {
+		return c.text
+	}
+	return string(text)
 }
 
-// As converts the cell to what vector.Set takes for a type.
-func (c Cell) As(t *types.Type) (x any, ok bool) {
-	switch {
-	case c.Kind == Uncomputed:
-		return nil, false
-	case c.Kind != Empty && t.Kind == types.KindString:
-		return c.String(), true
-	case c.Kind == Text && t.Kind == types.KindChar && c.text != "":
-	case strings.TrimSpace(c.text) == "":
-		return nil, t.CanBeNull()
-	case c.isNumber() && t.Kind == types.KindDateTime:
-		return workbook.DateOf(c.number, c.from1904)
-	case c.isNumber() && t.Kind == types.KindDouble:
-		return c.number, true
+func isInteger(text string) bool {
+	for i := range len(text) {
+		if text[i] != '-' && text[i]-'0' > 9 {
+			return false
+		}
 	}
-	return value.ReadAs(t.Kind, c.plain())
+	return true
+}
+
+// store converts the cell to a row of v.
+func (c Cell) store(v *vector.Vector, row int32) (ok bool) {
+	switch kind := v.Type.Kind; {
+	case c.Kind == Uncomputed:
+		return false
+	case c.Kind != Empty && kind == types.KindString:
+		v.SetStr(row, c.String())
+		return true
+	case c.Kind == Text && kind == types.KindChar && c.text != "":
+	case strings.TrimSpace(c.text) == "":
+		v.SetNull(row)
+		return v.Type.CanBeNull()
+	case c.isNumber() && kind == types.KindDateTime:
+		vector.Values[value.DateTime](v)[row], ok = workbook.DateOf(c.number, c.from1904)
+		return ok
+	case c.isNumber() && kind == types.KindDouble:
+		vector.Values[float64](v)[row] = c.number
+		return true
+	case kind == types.KindDecimal:
+		vector.Values[value.Decimal](v)[row], ok = value.ReadDecimal(c.plain())
+		return ok
+	case kind == types.KindLong:
+		vector.Values[int64](v)[row], ok = value.ReadInt(c.plain())
+		return ok
+	case kind == types.KindInt:
+		n, ok := value.ReadInt(c.plain())
+		vector.Values[int32](v)[row] = int32(n)
+		return ok && int64(int32(n)) == n
+	}
+	x, ok := value.ReadAs(v.Type.Kind, c.plain())
+	if ok {
+		v.Set(row, x)
+	}
+	return ok
 }
 
 // explain says why a column cannot take the cell, and what to do.

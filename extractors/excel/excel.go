@@ -123,11 +123,9 @@ func (r *reader) add(row Row, weight *int) error {
 		if r.in.Used != nil && !r.in.Used[c] && (r.hasData || r.header) {
 			continue
 		}
-		x, ok := cell.As(v.Type)
-		if !ok {
+		if !cell.store(v, at) {
 			return r.explain(row, c)
 		}
-		v.Set(at, x)
 		*weight += len(cell.text)
 	}
 	r.numbers, r.hasData = append(r.numbers, row.Number), true
@@ -149,6 +147,7 @@ func (r *reader) Locate(row int32) diag.Place {
 }
 
 func (r *reader) Close() error {
+	r.rows.Close()
 	r.held.Resize(0)
 	return nil
 }

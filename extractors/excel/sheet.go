@@ -10,6 +10,7 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/format/workbook"
 )
 
@@ -20,18 +21,23 @@ type Sheet struct {
 	All  []string
 
 	archive  *archive
+	ahead    *ahead // or nil
 	source   *tags
 	shared   sharedStrings
 	styles   []Kind
 	from1904 bool
 	row      Row
+	cells    []Cell // the row's, and empty ones after them
+	filled   []int  // the columns of those that are not empty
+	text     []byte // theirs
+	blank    bool   // as is a row of formulas that give ""
 	ended    bool
 }
 
-// Next returns the next row that is not empty, or io.EOF. Its Cells are reused by the next call.
+// Next returns the next row that is not empty, or io.EOF. It is valid until the next call.
 func (s *Sheet) Next(ctx context.Context) (Row, error) {
-	for s.row.Cells = s.row.Cells[:0]; s.row.blank(); {
-		s.row.Cells = s.row.Cells[:0]
+	for s.blank = true; s.blank; {
+		s.clearRow()
 		if s.ended {
 			return Row{}, io.EOF
 		} else if err := ctx.Err(); err != nil {
@@ -43,6 +49,42 @@ func (s *Sheet) Next(ctx context.Context) (Row, error) {
 	return s.row, nil
 }
 
+// Close stops the reading.
+func (s *Sheet) Close() {
+	if s.ahead != nil {
+		s.ahead.close()
+		s.ahead = nil
+	}
+}
+
+// clearRow takes no time for the gaps, which a lone cell far to the right makes wide.
+func (s *Sheet) clearRow() {
+	for _, column := range s.filled {
+		s.cells[column] = Cell{}
+	}
+	s.row.Cells, s.filled, s.text = nil, s.filled[:0], s.text[:0]
+}
+
+func (s *Sheet) put(column int, cell Cell) {
+	if column >= len(s.cells) {
+		s.cells = append(s.cells, make([]Cell, column+1-len(s.cells))...)
+	}
+	s.cells[column], s.filled = cell, append(s.filled, column)
+	s.row.Cells, s.blank = s.cells[:column+1], s.blank && cell.text == "" && cell.Kind != Uncomputed
+}
+
+// keep returns a cell's text, unescaped, as a view that lasts for the row.
+func (s *Sheet) keep(text []byte) string {
+	start := len(s.text)
+	s.text = appendUnescaped(s.text, text)
+	return wtf8.View(s.text[start:])
+}
+
+// appendUnescaped never joins half of a surrogate pair to one with which dst ends.
+func appendUnescaped(dst, text []byte) []byte {
+	return append(dst, workbook.AppendUnescaped(dst[len(dst):], wtf8.View(text))...)
+}
+
 func (s *Sheet) readRow() error {
 	const rowLimit = 256 << 20
 	err := s.source.nextStart("row", "sheetData")
@@ -52,7 +94,7 @@ func (s *Sheet) readRow() error {
 		return err
 	}
 	s.row.Number++
-	if number := s.source.attribute('r'); len(number) > 0 {
+	if number := s.source.attribute("r"); len(number) > 0 {
 		s.row.Number, err = strconv.ParseInt(string(number), 10, 64)
 	}
 	if err != nil || s.row.Number < 1 || s.row.Number > workbook.MaxRows {
@@ -64,7 +106,7 @@ func (s *Sheet) readRow() error {
 		} else if err != nil {
 			return err
 		}
-		if column, err = columnAfter(column, s.source.attribute('r')); err != nil {
+		if column, err = columnAfter(column, s.source.attribute("r")); err != nil {
 			return err
 		}
 		cell, err := s.readCell()
@@ -72,7 +114,7 @@ func (s *Sheet) readRow() error {
 			return fmt.Errorf("cell %s%d: %w", workbook.ColumnName(column), s.row.Number, err)
 		}
 		if size += len(cell.text); cell.Kind != Empty {
-			s.row.Cells = append(append(s.row.Cells, make([]Cell, column-len(s.row.Cells))...), cell)
+			s.put(column, cell)
 		}
 	}
 	return fmt.Errorf("the row is longer than the limit of %d MiB", rowLimit>>20)
@@ -101,13 +143,13 @@ func columnAfter(previous int, reference []byte) (int, error) {
 }
 
 func (s *Sheet) readCell() (cell Cell, err error) {
-	kind, styled := string(s.source.attribute('t')), s.numberKind(s.source.attribute('s'))
-	content, formula, err := s.source.content("c")
+	kind, styled := string(s.source.attribute("t")), s.numberKind(s.source.attribute("s"))
+	content, formula, err := s.source.content()
 	switch {
 	case err != nil:
 		return cell, err
 	case kind == "str" || kind == "inlineStr":
-		return Cell{Kind: Text, text: unescaped(content)}, nil
+		return Cell{Kind: Text, text: s.keep(content)}, nil
 	case len(content) == 0 && formula:
 		return Cell{Kind: Uncomputed}, nil
 	case len(content) == 0:
@@ -120,7 +162,7 @@ func (s *Sheet) readCell() (cell Cell, err error) {
 		}
 		return cell, err
 	}
-	text := string(content)
+	text := s.keep(content)
 	switch kind {
 	case "b":
 		b, err := strconv.ParseBool(text)
@@ -131,7 +173,10 @@ func (s *Sheet) readCell() (cell Cell, err error) {
 		return Cell{Kind: Text, text: text}, nil
 	}
 	cell = Cell{Kind: styled, text: text, from1904: s.from1904}
-	cell.number, err = strconv.ParseFloat(text, 64)
+	var ok bool
+	if cell.number, ok = value.ReadFloat64(text); !ok { // which also takes INF
+		cell.number, err = strconv.ParseFloat(text, 64)
+	}
 	return cell, err
 }
 

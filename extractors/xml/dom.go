@@ -53,7 +53,7 @@ func (t *tree) load() error {
 		return diag.DataErrorf(diag.Place{File: t.in.Path}, "the file is larger than XmlDomExtractor's limit of %d MiB", xmldoc.MaxBytes>>20).
 			WithFix("use XmlExtractor, which streams, or split the file")
 	}
-	root, err := t.document.Read(xmldoc.NewReader(t.in.Stream))
+	root, err := t.document.Read(xmldoc.NewReader(t.in.Stream, xmldoc.MaxBytes))
 	if err != nil {
 		return err
 	}

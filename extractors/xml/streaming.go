@@ -2,11 +2,11 @@ package xml
 
 import (
 	"context"
-	"encoding/xml"
 	"io"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/xmldoc"
 	"github.com/usql/usql/runtime/vector"
@@ -40,7 +40,7 @@ func newStreaming(columns []format.Column, options format.Options) (format.Extra
 }
 
 func (e *streaming) Open(_ context.Context, in *format.Input) (format.Reader, error) {
-	return &stream{streaming: e, rows: newRows(in, len(e.columns)), reader: xmldoc.NewReader(in.Stream)}, nil
+	return &stream{streaming: e, rows: newRows(in, len(e.columns)), reader: xmldoc.NewReader(in.Stream, xmldoc.MaxBytes), names: make([]string, len(e.columns))}, nil
 }
 
 type stream struct {
@@ -49,13 +49,15 @@ type stream struct {
 	reader *xmldoc.Reader
 	cell   xmldoc.Document
 	ended  bool
+	names  []string // of the element that each column last took
+	last   int      // that column
 }
 
 func (s *stream) Next(ctx context.Context) (*vector.Batch, error) {
 	for s.reset(); !s.ended && !s.full(); {
 		s.reader.Forget()
 		token, err := s.reader.Next()
-		if start, ok := token.(xml.StartElement); ok && xmldoc.FullName(start.Name) == s.rowName {
+		if err == nil && token == xmldoc.StartTag && string(s.reader.Name) == s.rowName {
 			err = s.readRow()
 		}
 		if s.ended = err == io.EOF; err != nil && !s.ended {
@@ -78,22 +80,41 @@ func (s *stream) readRow() error {
 		if err != nil {
 			return err
 		}
-		if start, ok := token.(xml.StartElement); ok {
-			if c, ok := s.columnOf[xmldoc.FullName(start.Name)]; ok {
-				if err := s.readCell(start, s.batch.Columns[c], row); err != nil {
-					return blame(s.in.Path, "column "+s.columns[c].Name+": ", err)
-				}
+		if token != xmldoc.StartTag {
+			continue
+		}
+		if c, ok := s.column(s.reader.Name); ok {
+			if err := s.readCell(s.batch.Columns[c], row); err != nil {
+				return blame(s.in.Path, "column "+s.columns[c].Name+": ", err)
 			}
 		}
 	}
 	return nil
 }
 
-func (s *stream) readCell(start xml.StartElement, v *vector.Vector, row int32) error {
-	element, err := s.cell.ReadElement(s.reader, start)
+// column first tries the one after the last, since elements mostly come in the columns' order.
+func (s *stream) column(name []byte) (c int, ok bool) {
+	if c, ok = (s.last+1)%len(s.names), true; s.names[c] != string(name) {
+		if c, ok = s.columnOf[string(name)]; !ok {
+			return 0, false
+		}
+		if s.names[c] != string(name) {
+			s.names[c] = string(name)
+		}
+	}
+	s.last = c
+	return c, true
+}
+
+func (s *stream) readCell(v *vector.Vector, row int32) error {
+	v.Nulls[row] = false
+	if text, ok := s.reader.PlainContent(); ok {
+		v.SetStr(row, wtf8.View(text))
+		return nil
+	}
+	element, err := s.cell.ReadElement(s.reader)
 	if err != nil {
 		return err
 	}
-	v.Nulls[row] = false
 	return s.cell.SetInnerXML(v, row, element)
 }

@@ -103,10 +103,8 @@ func (o *outputter) Encode(dst []byte, batch *vector.Batch, ends []uint32) ([]by
 // firstForbidden finds a character that XML 1.0 cannot hold, even as a reference.
 func firstForbidden(text string) (rune, bool) {
 	for i := range len(text) {
-		if c := text[i]; c < ' ' && c != '\t' && c != '\n' && c != '\r' {
-			return rune(c), true
-		} else if c == 0xED || c == 0xEF {
-			if r, _ := wtf8.Decode(text[i:]); r >= 0xD800 && r < 0xE000 || r == 0xFFFE || r == 0xFFFF {
+		if c := text[i]; c-' ' >= 0xED-' ' {
+			if r, _ := wtf8.Decode(text[i:]); !xmldoc.IsCharacter(r) {
 				return r, true
 			}
 		}

@@ -159,12 +159,12 @@ func TestSheetsAsOtherProgramsWriteThem(t *testing.T) {
 
 	for rows, want := range map[string]string{
 		`<row><c><v>1</v></c></row><row><c><v>2`:    `in.xlsx:2: error: sheet "S" cannot be read: cell A2`,
-		`<row><c><v>1</v></c></row>`:                "unexpected EOF",
+		`<row><c><v>1</v></c></row>`:                `ends before the element "x:sheetData" is closed`,
 		`<row><c t="s"><v>1</v></c></row>` + end:    "shared string that is not there",
 		`<row><c r="XFE1"><v>1</v></c></row>` + end: "past Excel's 16384 columns",
 		`<row><c><v>&e;</v></c></row>` + end:        "invalid character entity",
 		`<!DOCTYPE a [<!ENTITY e "1">]>` + end:      "has a DTD",
-		`<row><c <v>1</v></c></row>` + end:          "not valid XML",
+		`<row><c <v>1</v></c></row>` + end:          "invalid XML",
 		`<row r="1048577"/>` + end:                  "Excel's 1048576 rows",
 		`<row><c r="B1"><v>60</v></c></row>` + end:  `"60" is not a valid DateTime`,
 		`<row><c><v>` + strings.Repeat("1", 5<<20):  "longer than the limit of 4 MiB",

@@ -15,6 +15,7 @@ func (p *Preview) guessSheet(ctx context.Context, in *format.Input, name string)
 	if err != nil {
 		return err
 	}
+	defer sheet.Close()
 	p.extractor = "Extractors.Excel"
 	if p.pass("sheet", sheet.Name); len(sheet.All) > 1 {
 		p.note("The workbook has the sheets %s; --sheet shows another.", format.ListNames(sheet.All))
@@ -42,16 +43,18 @@ func (p *Preview) guessSheet(ctx context.Context, in *format.Input, name string)
 }
 
 func firstRows(ctx context.Context, sheet *excel.Sheet) (rows []excel.Row, whole bool, err error) {
-	const mostCells = 100_000
-	for cells := 0; len(rows) < sampleRows && cells < mostCells; {
+	const mostCells, mostText = 100_000, 32 << 20
+	for width, size := 0, 0; len(rows) < sampleRows && len(rows)*width < mostCells && size < mostText; {
 		row, err := sheet.Next(ctx)
 		if err == io.EOF {
 			return rows, true, nil
 		} else if err != nil {
 			return nil, false, err
 		}
-		row.Cells = slices.Clone(row.Cells)
-		rows, cells = append(rows, row), cells+len(row.Cells)
+		rows, width = append(rows, row.Clone()), max(width, len(row.Cells))
+		for _, cell := range row.Cells {
+			size += len(cell.String())
+		}
 	}
 	return rows, false, nil
 }

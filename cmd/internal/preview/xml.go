@@ -1,8 +1,6 @@
 package preview
 
 import (
-	"encoding/xml"
-	"io"
 	"slices"
 	"strings"
 
@@ -14,47 +12,45 @@ import (
 
 // element stands for all the elements at one path of a document.
 type element struct {
-	name       xml.Name
-	parent     *element
-	children   []*element
-	attributes []string // those in no namespace
-	count      int
-	text       bool // one has some of its own
-	spaced     bool // it or an ancestor declares a namespace
+	name, local string // with any prefix, and without
+	parent      *element
+	children    []*element
+	attributes  []string // those in no namespace
+	count       int
+	text        bool // one has some of its own
+	spaced      bool // it or an ancestor declares a namespace
 }
 
 // outline reads as much of a document as there is, under an element of no name.
 func outline(text string) *element {
 	const deepest, widest = 50, 1000
-	d := xml.NewDecoder(strings.NewReader(text))
-	d.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	top := &element{}
-	for at, depth := top, 0; at != nil && depth < deepest && len(at.children) < widest; {
-		switch token, _ := d.RawToken(); token := token.(type) {
-		case xml.StartElement:
-			at, depth = at.enter(token), depth+1
-		case xml.EndElement:
-			at, depth = at.parent, depth-1
-		case xml.CharData:
-			at.text = at.text || !blank(string(token))
-		case nil:
+	r, top := xmldoc.NewTextReader(text), &element{}
+	for at := top; r.Depth() < deepest && len(at.children) < widest && len(at.attributes) < widest; {
+		switch token, err := r.Next(); {
+		case err != nil:
 			return top
+		case token == xmldoc.StartTag:
+			at = at.enter(string(r.Name), r.Attributes[:min(len(r.Attributes), widest)])
+		case token == xmldoc.EndTag:
+			at = at.parent
+		case token == xmldoc.Text || token == xmldoc.CDATA:
+			at.text = at.text || !blank(string(r.Text))
 		}
 	}
 	return top
 }
 
-func (e *element) enter(start xml.StartElement) *element {
-	i := slices.IndexFunc(e.children, func(child *element) bool { return child.name == start.Name })
+func (e *element) enter(name string, attributes []xmldoc.Attribute) *element {
+	i := slices.IndexFunc(e.children, func(child *element) bool { return child.name == name })
 	if i < 0 {
-		i, e.children = len(e.children), append(e.children, &element{name: start.Name, parent: e, spaced: e.spaced})
+		i, e.children = len(e.children), append(e.children, &element{name: name, local: string(xmldoc.Local([]byte(name))), parent: e, spaced: e.spaced})
 	}
 	child := e.children[i]
 	child.count++
-	for _, attr := range start.Attr {
-		if name := attr.Name.Local; name == "xmlns" || attr.Name.Space == "xmlns" {
+	for _, attribute := range attributes {
+		if name, _, prefixed := strings.Cut(string(attribute.Name), ":"); name == "xmlns" {
 			child.spaced = true
-		} else if attr.Name.Space == "" && !slices.Contains(child.attributes, name) {
+		} else if !prefixed && !slices.Contains(child.attributes, name) {
 			child.attributes = append(child.attributes, name)
 		}
 	}
@@ -88,9 +84,9 @@ func rowOf(top *element) (row *element) {
 // step is the XPath from an element's parent to it, whatever its namespace.
 func (e *element) step() string {
 	if e.spaced {
-		return "*[local-name()='" + e.name.Local + "']"
+		return "*[local-name()='" + e.local + "']"
 	}
-	return e.name.Local
+	return e.local
 }
 
 func (e *element) path() string {
@@ -107,10 +103,10 @@ func (p *Preview) guessXML(s sample) bool {
 		return false
 	}
 	p.notes = nil // the document names its own encoding
-	p.note("Each %s element is taken to be a row. The XML extractors give only strings.", row.name.Local)
+	p.note("Each %s element is taken to be a row. The XML extractors give only strings.", row.local)
 	for _, child := range row.children {
 		if child.count > row.count {
-			p.note("A row has several %s elements, and its column holds only one of them.", child.name.Local)
+			p.note("A row has several %s elements, and its column holds only one of them.", child.local)
 		}
 	}
 	var paths []any
@@ -126,19 +122,19 @@ func (p *Preview) guessXML(s sample) bool {
 			p.note("The attributes, such as %s, are left out: they need XmlDomExtractor, which holds the whole file in memory.", diag.Quote(row.attributes[0]))
 		}
 		for _, child := range row.children {
-			add(xmldoc.FullName(child.name), child.name.Local)
+			add(child.name, child.local)
 		}
-		p.extractor, p.args = samples+"Xml.XmlExtractor", []argument{{"rowPath", xmldoc.FullName(row.name)}, {"columnPaths", paths}}
+		p.extractor, p.args = samples+"Xml.XmlExtractor", []argument{{"rowPath", row.name}, {"columnPaths", paths}}
 		return true
 	}
 	for _, name := range row.attributes {
 		add("@"+name, name)
 	}
 	for _, child := range row.children {
-		add(child.step(), child.name.Local)
+		add(child.step(), child.local)
 	}
 	if row.children == nil && (row.text || row.attributes == nil) {
-		add(".", row.name.Local)
+		add(".", row.local)
 	}
 	p.extractor, p.args = samples+"Xml.XmlDomExtractor", []argument{{"rowPath", row.path()}, {"columnPaths", paths}}
 	return true

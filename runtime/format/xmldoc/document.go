@@ -1,7 +1,6 @@
 package xmldoc
 
 import (
-	"encoding/xml"
 	"io"
 	"strings"
 
@@ -42,11 +41,15 @@ type name struct{ prefix, local, namespace string }
 
 // Document is a tree of XML. It serves one thread, and can be read into again.
 type Document struct {
-	nodes   []node
-	text    []byte
-	names   []name
-	numbers map[name]int32
-	scopes  map[string][]string // each prefix's namespaces, the innermost last
+	nodes     []node
+	text      []byte
+	names     []name
+	numbers   map[name]int32
+	nameBytes int
+	scopes    map[string][]string // each prefix's namespaces, the innermost last
+	declared  []string            // the prefixes that the open elements declare
+	recent    [64]int32           // numbers of names
+	reader    Reader              // for Parse
 	// fragment is set for an element of a stream, which keeps its white space and gets no declarations added.
 	fragment bool
 }
@@ -55,8 +58,8 @@ const xmlNamespace = "http://www.w3.org/XML/1998/namespace"
 
 func (d *Document) reset(fragment bool) {
 	const rememberedNames = 1024
-	if d.numbers == nil || len(d.names) > rememberedNames {
-		d.names, d.numbers = []name{{}}, map[name]int32{}
+	if d.numbers == nil || len(d.names)+len(d.scopes) > rememberedNames || d.nameBytes > 64*rememberedNames {
+		d.names, d.numbers, d.nameBytes = []name{{}}, map[name]int32{}, 0
 		d.scopes = map[string][]string{"xml": {xmlNamespace}}
 	}
 	d.nodes, d.text, d.fragment = append(d.nodes[:0], node{}), d.text[:0], fragment
@@ -64,13 +67,15 @@ func (d *Document) reset(fragment bool) {
 
 // Parse reads a document from a string, and returns its root element.
 func (d *Document) Parse(text string) (ID, error) {
-	return d.Read(newReader(strings.NewReader(strings.TrimPrefix(text, "\uFEFF")), true))
+	d.reader.reset(strings.TrimPrefix(text, "\uFEFF"))
+	return d.Read(&d.reader)
 }
 
 // Read reads a whole document, and returns its root element, or io.EOF if the input is empty.
-// Like .NET's XmlDocument, it drops text that is only white space.
+// Like .NET's XmlDocument, it drops text that is only white space, and keeps the line ends in attributes.
 func (d *Document) Read(r *Reader) (root ID, err error) {
 	d.reset(false)
+	r.keepsLayout = true
 	for last := none; ; {
 		token, err := r.Next()
 		if err == io.EOF && root != none {
@@ -82,78 +87,89 @@ func (d *Document) Read(r *Reader) (root ID, err error) {
 		}
 		if last, err = d.add(r, token, 0, last, false); err != nil {
 			return none, err
-		} else if _, ok := token.(xml.StartElement); ok {
+		} else if token == StartTag {
 			root = last
 		}
 	}
 }
 
 // ReadElement reads the rest of the element that r has just started.
-func (d *Document) ReadElement(r *Reader, start xml.StartElement) (ID, error) {
+func (d *Document) ReadElement(r *Reader) (ID, error) {
 	d.reset(true)
-	return d.add(r, start, 0, none, true)
+	return d.add(r, StartTag, 0, none, true)
 }
 
 // add appends a child after previous, with all that it holds, and returns the last child.
-func (d *Document) add(r *Reader, token xml.Token, parent, previous ID, keepSpace bool) (ID, error) {
+func (d *Document) add(r *Reader, token Token, parent, previous ID, keepSpace bool) (ID, error) {
 	var id ID
-	switch t := token.(type) {
-	case xml.StartElement:
+	switch token {
+	case StartTag:
 		id = d.newNode(elementNode, parent, nil)
-	case xml.CharData:
-		if r.isCDATA() {
-			id = d.newNode(cdataNode, parent, t)
-		} else if keepSpace || !isSpace(t) {
-			id = d.newNode(textNode, parent, t)
+	case Text:
+		if keepSpace || !isSpace(r.Text) {
+			id = d.newNode(textNode, parent, r.Text)
 		}
-	case xml.Comment:
-		id = d.newNode(commentNode, parent, t)
-	case xml.ProcInst:
-		id = d.newNode(instructionNode, parent, t.Inst)
-		d.nodes[id].name = d.number(name{local: t.Target})
+	case CDATA:
+		id = d.newNode(cdataNode, parent, r.Text)
+	case Comment:
+		id = d.newNode(commentNode, parent, r.Text)
+	case Instruction:
+		id = d.newNode(instructionNode, parent, r.Text)
+		d.nodes[id].name = d.number(name{local: string(r.Name)})
 	}
 	if id == none {
 		return previous, nil
 	} else if id > MaxNodes {
 		return none, r.problem("split the data, or use XmlExtractor", "the XML has more than the limit of %d nodes", MaxNodes)
+	} else if len(d.names) > maxNames {
+		return none, r.problem("put data in values rather than in names", "the XML has more than the limit of %d different names", maxNames)
 	}
-	if d.nodes[id].line, d.nodes[id].previous = uint32(r.line), previous; previous == none {
+	if d.nodes[id].line, d.nodes[id].previous = uint32(r.Line()), previous; previous == none {
 		d.nodes[parent].first = id
 	} else {
 		d.nodes[previous].next = id
 	}
-	if start, ok := token.(xml.StartElement); ok {
-		return id, d.fillElement(r, id, start, keepSpace)
+	if token == StartTag {
+		return id, d.fillElement(r, id, keepSpace)
 	}
 	return id, nil
 }
 
 func (d *Document) newNode(k kind, parent ID, text []byte) ID {
-	d.nodes = append(d.nodes, node{kind: k, parent: parent, text: vector.Span{Offset: uint32(len(d.text)), Len: uint32(len(text))}})
-	d.text = append(d.text, text...)
+	d.nodes = append(withRoom(d.nodes, 1, MaxNodes+maxAttributes+2), node{kind: k, parent: parent, text: vector.Span{Offset: uint32(len(d.text)), Len: uint32(len(text))}})
+	d.text = append(withRoom(d.text, len(text), MaxBytes), text...)
 	return ID(len(d.nodes) - 1)
 }
 
-func (d *Document) fillElement(r *Reader, id ID, start xml.StartElement, keepSpace bool) error {
-	d.enterScope(start.Attr)
-	defer d.leaveScope(start.Attr)
-	d.nodes[id].name = d.number(name{start.Name.Space, start.Name.Local, d.namespaceOf(start.Name.Space)})
-	for _, a := range start.Attr {
-		k, n := attributeNode, name{prefix: a.Name.Space, local: a.Name.Local}
+// withRoom grows a list in large steps that end at its limit. That leaves little garbage, and pages that stay unused cost nothing.
+func withRoom[T any](list []T, more, limit int) []T {
+	need := len(list) + more
+	if need <= cap(list) || need > limit {
+		return list
+	}
+	for limit/8 >= need {
+		limit /= 8
+	}
+	return append(make([]T, 0, limit), list...)
+}
+
+func (d *Document) fillElement(r *Reader, id ID, keepSpace bool) error {
+	defer d.leaveScope(len(d.declared))
+	d.enterScope(r.Attributes)
+	d.nodes[id].name = d.numberOf(r.Name, true)
+	for _, a := range r.Attributes {
+		attribute := d.newNode(attributeNode, id, a.Value)
+		n := &d.nodes[attribute]
+		n.name, n.line = d.numberOf(a.Name, false), d.nodes[id].line
 		if _, declares := declaredPrefix(a.Name); declares {
-			k = declarationNode
-		} else if n.prefix != "" {
-			n.namespace = d.namespaceOf(n.prefix)
+			n.kind = declarationNode
+		} else if string(a.Name) == "xml:space" {
+			keepSpace = d.fragment || string(a.Value) == "preserve"
 		}
-		if n.prefix == "xml" && n.local == "space" {
-			keepSpace = d.fragment || a.Value == "preserve"
-		}
-		attribute := d.newNode(k, id, []byte(a.Value))
-		d.nodes[attribute].name, d.nodes[attribute].line = d.number(n), d.nodes[id].line
 	}
 	for last := none; ; {
 		token, err := r.Next()
-		if _, ends := token.(xml.EndElement); ends || err != nil {
+		if token == EndTag || err != nil {
 			d.nodes[id].empty = r.empty
 			return err
 		}
@@ -163,27 +179,43 @@ func (d *Document) fillElement(r *Reader, id ID, start xml.StartElement, keepSpa
 	}
 }
 
-func declaredPrefix(attribute xml.Name) (prefix string, declares bool) {
-	if attribute.Space == "xmlns" {
-		return attribute.Local, true
+func declaredPrefix(attribute []byte) (prefix []byte, declares bool) {
+	if space, local := splitName(attribute); string(space) == "xmlns" {
+		return local, true
 	}
-	return "", attribute == xml.Name{Local: "xmlns"}
+	return nil, string(attribute) == "xmlns"
 }
 
-func (d *Document) enterScope(attributes []xml.Attr) {
+func (d *Document) enterScope(attributes []Attribute) {
 	for _, a := range attributes {
 		if prefix, ok := declaredPrefix(a.Name); ok {
-			d.scopes[prefix] = append(d.scopes[prefix], a.Value)
+			d.declared = append(d.declared, string(prefix))
+			d.scopes[string(prefix)] = append(d.scopes[string(prefix)], string(a.Value))
 		}
 	}
 }
 
-func (d *Document) leaveScope(attributes []xml.Attr) {
-	for _, a := range attributes {
-		if prefix, ok := declaredPrefix(a.Name); ok {
-			d.scopes[prefix] = d.scopes[prefix][:len(d.scopes[prefix])-1]
-		}
+// leaveScope undoes the declarations after the first few.
+func (d *Document) leaveScope(kept int) {
+	for _, prefix := range d.declared[kept:] {
+		d.scopes[prefix] = d.scopes[prefix][:len(d.scopes[prefix])-1]
 	}
+	d.declared = d.declared[:kept]
+}
+
+// numberOf numbers a name as it is written. Only an element's takes the default namespace.
+func (d *Document) numberOf(written []byte, isElement bool) int32 {
+	prefix, local := splitName(written)
+	n := name{prefix: wtf8.View(prefix), local: wtf8.View(local)}
+	if len(d.declared) > 0 && isElement || prefix != nil {
+		n.namespace = d.namespaceOf(n.prefix)
+	}
+	// Neighbours mostly repeat a few names, and comparing is much faster than the map.
+	recent := &d.recent[(len(written)+int(local[0])*3+int(local[len(local)-1])*7)%len(d.recent)]
+	if int(*recent) >= len(d.names) || d.names[*recent] != n {
+		*recent = d.number(n)
+	}
+	return *recent
 }
 
 func (d *Document) namespaceOf(prefix string) string {
@@ -197,6 +229,8 @@ func (d *Document) number(n name) int32 {
 	number, known := d.numbers[n]
 	if !known {
 		number = int32(len(d.names))
+		n.prefix, n.local = strings.Clone(n.prefix), strings.Clone(n.local)
+		d.nameBytes += len(n.prefix) + len(n.local) + len(n.namespace)
 		d.names, d.numbers[n] = append(d.names, n), number
 	}
 	return number

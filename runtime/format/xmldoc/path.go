@@ -13,8 +13,9 @@ import (
 
 // Path is an XPath 1.0 expression that gives nodes. It serves one thread.
 type Path struct {
-	text string
-	expr *xpath.Expr
+	text  string
+	expr  *xpath.Expr
+	steps []step // if it is that simple
 }
 
 // noNamespace is the prefix that qualify gives to names without one.
@@ -34,6 +35,7 @@ func CompilePath(text string, namespaces map[string]string) (_ *Path, err error)
 	if _, ok := p.expr.Evaluate(&navigator{Document: &empty}).(*xpath.NodeIterator); !ok {
 		return nil, p.problem("it gives a value, not nodes")
 	}
+	p.steps = simpleSteps(text, known)
 	return p, nil
 }
 
@@ -54,8 +56,10 @@ func (p *Path) recover(err *error) {
 // Select returns, in dst's place, the nodes that the path leads to from one, in
 // the order of the text. The document itself is node 0.
 func (p *Path) Select(dst []ID, d *Document, from ID) (_ []ID, err error) {
+	if dst = dst[:0]; p.steps != nil && !d.isAttribute(from) {
+		return d.follow(dst, p.steps, from), nil
+	}
 	defer p.recover(&err)
-	dst = dst[:0]
 	for nodes := p.expr.Select(&navigator{d, from}); nodes.MoveNext(); {
 		if dst = append(dst, nodes.Current().(*navigator).at); len(dst) > 4*MaxNodes {
 			return nil, p.problem("it visits too many nodes")
@@ -63,6 +67,11 @@ func (p *Path) Select(dst []ID, d *Document, from ID) (_ []ID, err error) {
 	}
 	slices.Sort(dst)
 	return slices.Compact(dst), nil
+}
+
+// printable shortens a message that quotes the input, and takes its control characters out.
+func printable(message string) string {
+	return strings.Trim(fmt.Sprintf("%q", message[:min(len(message), 120)]), `"`)
 }
 
 // qualify rewrites the name tests on which the library departs from XPath 1.0.
@@ -92,8 +101,6 @@ func qualify(path string, namespaces map[string]string) string {
 	}
 	return out.String()
 }
-
-func startsName(c byte) bool { return (c|0x20)-'a' < 26 || c == '_' || c >= 0x80 }
 
 // firstToken returns a string, a name with any prefix, or else one byte.
 func firstToken(s string) string {

@@ -3,6 +3,7 @@ package xmldoc
 import (
 	"encoding/xml"
 	"strings"
+	"unsafe"
 )
 
 // AppendEscaped appends text as the content of an element.
@@ -10,7 +11,12 @@ func AppendEscaped(dst []byte, text string) []byte { return appendEscaped(dst, t
 
 func appendEscaped(dst []byte, text string, inAttribute bool) []byte {
 	start := 0
-	for i := range len(text) {
+	for i := 0; i < len(text); i++ {
+		if !inAttribute {
+			if i += plainLength(unsafe.Slice(unsafe.StringData(text[i:]), len(text)-i)); i == len(text) {
+				break
+			}
+		}
 		var escape string
 		switch c := text[i]; {
 		case c > '>':
@@ -93,8 +99,10 @@ func (p *printer) element(id ID) {
 	for a := id + 1; p.isAttribute(a); a++ {
 		n := p.nameOf(a)
 		p.attribute(n, p.ownText(a))
-		if prefix, ok := declaredPrefix(xml.Name{Space: n.prefix, Local: n.local}); ok {
-			p.declare(prefix, p.ownText(a))
+		if n.prefix == "xmlns" {
+			p.declare(n.local, p.ownText(a))
+		} else if p.nodes[a].kind == declarationNode {
+			p.declare("", p.ownText(a))
 		}
 	}
 	if !p.fragment {

@@ -1,20 +1,21 @@
-// Package xmldoc is what the XML formats and functions share: a checking reader
-// over encoding/xml, a tree, XPath on it, and inner XML as .NET prints it.
+// Package xmldoc is what the XML formats and functions share: a checking
+// reader, a tree, XPath on it, and inner XML as .NET prints it.
+//
+// The reader is our own because encoding/xml allocates for each name and token,
+// which makes it ten times as slow. The tests hold the two to the same tokens.
 //
 // A DTD is skipped, and only XML's own five entities and character references
 // are expanded. So no text reaches a file or the network, or grows when read.
 package xmldoc
 
 import (
-	"bufio"
-	"encoding/xml"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
-	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format/transcode"
 )
 
@@ -23,6 +24,10 @@ const (
 	MaxDepth = 1000
 	MaxBytes = 256 << 20
 	MaxNodes = 1 << 24
+
+	maxName       = 1 << 16 // in bytes
+	maxNames      = 1 << 20 // different ones
+	maxAttributes = 1 << 16 // of one element
 )
 
 // Problem is what is wrong with some XML or a path, and what to do about it.
@@ -33,180 +38,174 @@ type Problem struct {
 
 func (p *Problem) Error() string { return p.Message }
 
+// Token is a kind of piece of XML.
+type Token uint8
+
+// The tokens. An <element/> is a StartTag and then an EndTag.
+const (
+	StartTag Token = iota + 1
+	EndTag
+	Text
+	CDATA
+	Comment
+	Instruction
+	DTD
+)
+
+// Attribute is one of a start tag's.
+type Attribute struct{ Name, Value []byte }
+
 // Reader gives the tokens of well-formed XML, which may have several root
 // elements. Its errors are a *Problem, io.EOF, or those of the input.
 type Reader struct {
-	decoder *xml.Decoder
-	source  source
-	open    []xml.Name
-	roots   int
-	line    int64 // on which the latest token starts
-	empty   bool  // the latest token is the end of an <element/>
+	// The parts of the latest token, valid until the next. A name has its prefix.
+	// Text and values have their references resolved, and LF for every line end.
+	Name       []byte // of a tag, or an instruction's target
+	Attributes []Attribute
+	Text       []byte
+
+	input
+	// keepsLayout leaves tabs and line ends in attributes, as .NET's XmlDocument does. The standard makes them spaces.
+	keepsLayout bool
+	decoded     []byte
+	open        []byte // the names of the open elements,
+	openStarts  []int  // and where each starts
+	roots       int
+	closing     bool // the latest token is the start of an <element/>
+	empty       bool // it is the end of one
 }
 
 // NewReader reads a file in the encoding that its byte order mark or else its declaration names.
-func NewReader(file io.Reader) *Reader {
-	buffered := bufio.NewReaderSize(file, 32<<10)
-	head, _ := buffered.Peek(4) // an error comes again
-	encoding, mark := transcode.ByteOrderMark(head, value.UTF8)
-	_, _ = buffered.Discard(mark)
-	if encoding != value.UTF8 {
-		buffered = bufio.NewReader(transcode.NewReader(buffered, encoding))
-	}
-	return newReader(buffered, mark > 0)
-}
-
-func newReader(input byteStream, decoded bool) *Reader {
-	r := &Reader{source: source{byteStream: input, decoded: decoded, left: MaxBytes}}
-	r.decoder = xml.NewDecoder(&r.source)
-	r.decoder.CharsetReader = r.source.declare
+// What it reads between two calls of Forget may have limit bytes.
+func NewReader(file io.Reader, limit int) *Reader {
+	r := &Reader{input: input{limit: limit, line: 1}}
+	r.source, r.err = decode(file)
 	return r
 }
 
-type byteStream interface {
-	io.Reader
-	io.ByteReader
+// NewTextReader reads text that is already decoded.
+func NewTextReader(text string) *Reader {
+	r := &Reader{}
+	r.reset(text)
+	return r
 }
 
-// source is the decoder's input, which it takes a byte at a time.
-type source struct {
-	byteStream
-	decoded bool // a declared encoding no longer counts
-	left    int
-	last    byte
+// reset starts on a text, with the memory of the last.
+func (r *Reader) reset(text string) {
+	*r = Reader{
+		input:      input{source: strings.NewReader(text), text: r.text[:0], limit: MaxBytes, line: 1},
+		Attributes: r.Attributes, decoded: r.decoded, open: r.open[:0], openStarts: r.openStarts[:0],
+	}
 }
 
-var errTooLong = errors.New("too long")
-
-func (s *source) ReadByte() (_ byte, err error) {
-	if s.left--; s.left < 0 {
-		return 0, errTooLong
-	}
-	s.last, err = s.byteStream.ReadByte()
-	return s.last, err
-}
-
-// declare switches to the encoding that the declaration names.
-func (s *source) declare(name string, _ io.Reader) (io.Reader, error) {
-	if s.decoded {
-		return s, nil
-	}
-	encoding, err := value.EncodingByName(name)
-	if err != nil {
-		return nil, &Problem{1, "the encoding " + diag.Quote(name) + " is not known", "save the file as UTF-8"}
-	}
-	// The declaration was just read as single bytes, so one of UTF-16 is left from before the text was saved.
-	if s.decoded = true; len(encoding.Encode(nil, "a")) == 1 {
-		s.byteStream = bufio.NewReader(transcode.NewReader(s.byteStream, encoding))
-	}
-	return s, nil
-}
-
-// Forget says that what has been read is no longer held, so that it does not count towards MaxBytes.
-func (r *Reader) Forget() { r.source.left = MaxBytes }
+// Forget says that what has been read is no longer held, so that it does not count towards the limit.
+func (r *Reader) Forget() { r.forgotten = r.offset + int64(r.at) }
 
 // Line returns the line on which the latest token starts.
-func (r *Reader) Line() int64 { return r.line }
+func (r *Reader) Line() int64 { return r.lineAt(r.start) }
 
 // Depth returns the number of open elements.
-func (r *Reader) Depth() int { return len(r.open) }
+func (r *Reader) Depth() int { return len(r.openStarts) }
 
-// Next returns a token that is valid until the next. The Space of a name is its prefix.
-func (r *Reader) Next() (xml.Token, error) {
-	line, _ := r.decoder.InputPos()
-	before := r.decoder.InputOffset()
-	token, err := r.decoder.RawToken()
-	if r.line = int64(line); err != nil {
-		return nil, r.explain(err)
+// Next moves to the next token.
+func (r *Reader) Next() (Token, error) {
+	if r.empty = r.closing; r.closing {
+		r.closing = false
+		r.leave()
+		return EndTag, nil
 	}
-	switch t := token.(type) {
-	case xml.StartElement:
-		if len(r.open) == 0 {
-			r.roots++
-		}
-		if r.open = append(r.open, t.Name); len(r.open) > MaxDepth {
-			return nil, r.problem("flatten the data where it is made", "the XML is nested deeper than the limit of %d levels", MaxDepth)
-		}
-	case xml.EndElement:
-		if len(r.open) == 0 {
-			return nil, r.problem("remove it", "invalid XML: the end tag %s closes nothing", diag.Quote(FullName(t.Name)))
-		} else if open := r.open[len(r.open)-1]; open != t.Name {
-			return nil, r.problem("close each element before the one around it", "invalid XML: the element %s is closed by %s",
-				diag.Quote(FullName(open)), diag.Quote(FullName(t.Name)))
-		}
-		r.open, r.empty = r.open[:len(r.open)-1], r.decoder.InputOffset() == before
-	case xml.CharData:
-		if len(r.open) == 0 && !isSpace(t) {
-			return nil, r.problem("check that this is XML, and remove the text", "invalid XML: text outside the root element: %s",
-				diag.Quote(strings.TrimSpace(string(t[:min(len(t), 256)]))))
+	for {
+		r.start = r.at
+		token, size, err := r.scan(r.text[r.at:])
+		if size > 0 || err != nil {
+			r.at += size
+			return token, err
+		} else if err := r.more(); err != nil {
+			return 0, r.explain(err)
 		}
 	}
-	return token, nil
 }
 
-// isCDATA reports whether the latest text was a CDATA section. Other text ends only when the decoder sees a <.
-func (r *Reader) isCDATA() bool { return r.source.last == '>' }
-
-func isSpace(text []byte) bool {
-	for _, c := range text {
-		if c > ' ' {
-			return false
-		}
+// PlainContent is a short cut after a StartTag. If the element is at hand and holds only text
+// that has no escapes and needs none, it moves past its EndTag and returns that text.
+func (r *Reader) PlainContent() (text []byte, ok bool) {
+	rest := r.text[r.at:]
+	n := plainLength(rest)
+	if r.closing || !r.startsWithEndTag(rest[n:]) {
+		return nil, false
 	}
-	return true
+	r.at += n + len(r.innermost()) + len("</>")
+	r.leave()
+	return rest[:n], true
 }
 
-// FullName returns a name as it is written.
-func FullName(name xml.Name) string {
-	if name.Space == "" {
-		return name.Local
+func (r *Reader) innermost() []byte { return r.open[r.openStarts[len(r.openStarts)-1]:] }
+
+func (r *Reader) enter(name []byte) error {
+	if len(r.openStarts) == 0 {
+		r.roots++
+	} else if len(r.openStarts) == MaxDepth {
+		return r.problem("flatten the data where it is made", "the XML is nested deeper than the limit of %d levels", MaxDepth)
 	}
-	return name.Space + ":" + name.Local
+	r.openStarts, r.open = append(r.openStarts, len(r.open)), append(r.open, name...)
+	return nil
+}
+
+func (r *Reader) leave() {
+	last := len(r.openStarts) - 1
+	r.open, r.openStarts = r.open[:r.openStarts[last]], r.openStarts[:last]
+}
+
+// Local returns a name without its prefix.
+func Local(name []byte) []byte {
+	_, local := splitName(name)
+	return local
+}
+
+func splitName(name []byte) (prefix, local []byte) {
+	for i := 1; i < len(name)-1; i++ {
+		if name[i] == ':' {
+			return name[:i], name[i+1:]
+		}
+	}
+	return nil, name
 }
 
 func (r *Reader) problem(fix, format string, args ...any) *Problem {
-	return &Problem{r.line, fmt.Sprintf(format, args...), fix}
+	return &Problem{r.Line(), fmt.Sprintf(format, args...), fix}
+}
+
+// invalid blames the place in the latest token at which rest starts.
+func (r *Reader) invalid(rest []byte, fix, format string, args ...any) *Problem {
+	return &Problem{r.lineAt(cap(r.text) - cap(rest)), "invalid XML: " + fmt.Sprintf(format, args...), fix}
+}
+
+func excerpt(text []byte) string {
+	return diag.Quote(string(bytes.ToValidUTF8(text[:min(len(text), 256)], nil)))
 }
 
 const truncated = "it may be truncated; get a whole copy"
 
+// explain is for what has kept the input from giving more.
 func (r *Reader) explain(err error) error {
-	if problem, ok := errors.AsType[*Problem](err); ok {
-		return problem
+	end := r.text[len(r.text):]
+	if invalid, ok := errors.AsType[*transcode.InvalidByte](err); ok {
+		return r.invalid(end, `save the file as UTF-8, or name its encoding in the first line, as in <?xml version="1.0" encoding="windows-1252"?>`,
+			"byte 0x%02X is not valid in the file's encoding", invalid.Value)
+	} else if character, ok := errors.AsType[forbidden](err); ok {
+		return r.invalid(end, "remove it; if the file is UTF-16, it needs a byte order mark", "%v", character)
 	}
-	line, _ := r.decoder.InputPos()
-	switch invalid, isInvalid := errors.AsType[*transcode.InvalidByte](err); {
-	case err == io.EOF && len(r.open) > 0:
-		return r.problem(truncated, "the XML ends before the element %s is closed", diag.Quote(FullName(r.open[len(r.open)-1])))
-	case err == io.EOF && r.roots == 0 && r.decoder.InputOffset() > 0:
-		return r.problem(truncated, "the XML has no element")
+	switch {
 	case err == errTooLong:
 		return r.problem("XmlExtractor holds one row at a time, and the others a whole document; split the data",
-			"the XML to hold at once is longer than the limit of %d MiB", MaxBytes>>20)
-	case isInvalid:
-		return &Problem{int64(line), fmt.Sprintf("byte 0x%02X is not valid in the file's encoding", invalid.Value), "check the encoding in the first line"}
-	case strings.HasPrefix(err.Error(), "xml: "): // an unsupported version
-		return r.problem(`declare version="1.0"`, "invalid XML: %s", diag.Quote(err.Error()[len("xml: "):]))
-	}
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		return &Problem{int64(line), "invalid XML: " + printable(syntax.Msg), adviceFor(syntax.Msg)}
+			"the XML to hold at once is longer than the limit of %d MiB", r.limit>>20)
+	case err != io.EOF:
+	case r.at < len(r.text):
+		return r.invalid(end, truncated, "it ends in the middle of %s", excerpt(r.text[r.at:]))
+	case r.Depth() > 0:
+		return r.problem(truncated, "the XML ends before the element %s is closed", excerpt(r.innermost()))
+	case r.roots == 0 && r.offset+int64(r.at) > 0:
+		return r.problem(truncated, "the XML has no element")
 	}
 	return err
-}
-
-// printable shortens a message that quotes the input, and takes its control characters out.
-func printable(message string) string {
-	return strings.Trim(fmt.Sprintf("%q", message[:min(len(message), 120)]), `"`)
-}
-
-func adviceFor(message string) string {
-	switch {
-	case strings.Contains(message, "EOF"):
-		return truncated
-	case strings.Contains(message, "entity"):
-		return "write & as &amp;, and other characters as themselves or as &#160;; entities that a DTD declares are never expanded"
-	case strings.Contains(message, "UTF-8"):
-		return `save the file as UTF-8, or name its encoding in the first line, as in <?xml version="1.0" encoding="windows-1252"?>`
-	}
-	return "correct the XML there"
 }
