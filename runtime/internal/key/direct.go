@@ -16,13 +16,6 @@ type direct struct {
 	free    int // how wide a range it may have, however few the keys
 }
 
-// Index lets an empty table look integer keys up in an array, which may be so many bytes larger than slots would be.
-func (t *Table) Index(bytes int64) {
-	if len(t.Keys.Columns) == 1 && IsInteger(t.Keys.Columns[0].Type) {
-		t.direct = &direct{keys: NoRange, free: int(bytes / 4)}
-	}
-}
-
 // insertDirect is Insert, and returns false if the keys are too far apart for it.
 func (t *Table) insertDirect(column *vector.Vector, rows []int32, s *Scratch) bool {
 	const integersPerKey = 8

@@ -124,3 +124,20 @@ func TestAnIndexedTableNumbersKeysAsAMapDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIndexedTableTellsApartStringsWithOneHash(t *testing.T) {
+	words := []any{"", nil, "a", "a\x00", "fifteen bytes..", "fifteen bytes.!", "fifteen bytes..\x0f", "sixteen bytes...", "sixteen bytes..!"}
+	for _, first := range words {
+		for _, second := range words {
+			table, column := key.NewTable([]*types.Type{types.String}), vector.New(types.String)
+			table.Index(0)
+			for _, word := range []any{first, second} {
+				column.SetConstant(1, word)
+				group := key.InsertHashed(table, []*vector.Vector{column}, vector.All(1), []uint64{7}, &key.Scratch{})[0]
+				if got := table.Keys.Columns[0].Get(group); got != word || first == second && group != 0 {
+					t.Errorf("after %q, %q is in group %d, of %q", first, word, group, got)
+				}
+			}
+		}
+	}
+}

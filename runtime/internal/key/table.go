@@ -15,7 +15,8 @@ type Table struct {
 	Keys *vector.Batch
 	// slots is open-addressed: a tag from the hash, then the number plus one.
 	slots  []uint64
-	direct *direct // if not nil, there are no slots
+	direct *direct   // if not nil, there are no slots
+	shorts [][]short // by column, a copy of its short strings or nil
 }
 
 // Scratch is one thread's working memory for any number of tables.
@@ -29,22 +30,40 @@ type Scratch struct {
 // NewTable returns an empty table.
 func NewTable(columns []*types.Type) *Table { return &Table{Keys: vector.NewBatch(columns)} }
 
+// Index lets an empty table spend memory on finding keys faster, which pays if each comes many times.
+// An array for integers may be so many bytes larger than slots would be.
+func (t *Table) Index(bytes int64) {
+	if len(t.Keys.Columns) == 1 && IsInteger(t.Keys.Columns[0].Type) {
+		t.direct = &direct{keys: NoRange, free: int(bytes / 4)}
+	}
+	t.shorts = make([][]short, len(t.Keys.Columns))
+	for i, column := range t.Keys.Columns {
+		if column.Layout() == vector.Text {
+			t.shorts[i] = []short{}
+		}
+	}
+}
+
 // Len returns the number of distinct keys.
 func (t *Table) Len() int { return t.Keys.Size }
 
 // Memory returns the bytes that t keeps allocated.
 func (t *Table) Memory() int64 {
+	size := t.Keys.Memory() + 8*int64(len(t.slots))
 	if t.direct != nil {
-		return t.Keys.Memory() + 4*int64(len(t.direct.numbers))
+		size += 4 * int64(len(t.direct.numbers))
 	}
-	return t.Keys.Memory() + 8*int64(len(t.slots))
+	for _, shorts := range t.shorts {
+		size += chunk * int64(cap(shorts))
+	}
+	return size
 }
 
 // Reset empties the table, and keeps its memory.
 func (t *Table) Reset() {
 	t.Keys.Reset(0)
 	clear(t.slots)
-	t.direct = nil
+	t.direct, t.shorts = nil, nil
 }
 
 // Insert returns the number of each of rows, adding the keys that are new. The result is valid until s is used again.
@@ -80,8 +99,8 @@ func (t *Table) insertHashed(columns []*vector.Vector, rows []int32, hashes []ui
 	if len(s.fresh) > 0 {
 		t.Keys.Append(columns, s.fresh)
 	}
-	var all bool
-	if s.same, all = Match(s.same, columns, rows, t.Keys.Columns, groups); !all {
+	if !t.allMatch(columns, rows, s) {
+		s.same, _ = Match(s.same, columns, rows, t.Keys.Columns, groups)
 		for i, same := range s.same {
 			if !same {
 				groups[i] = t.insertOne(columns, rows[i:i+1], tagOf(hashes[i]))
