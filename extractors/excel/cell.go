@@ -103,8 +103,8 @@ func isInteger(text string) bool {
 	return true
 }
 
-// store converts the cell to a row of v.
-func (c Cell) store(v *vector.Vector, row int32) (ok bool) {
+// store converts the cell to a row of v. A date in text takes a missing year from now.
+func (c Cell) store(v *vector.Vector, row int32, now value.DateTime) (ok bool) {
 	switch kind := v.Type.Kind; {
 	case c.Kind == Uncomputed:
 		return false
@@ -132,7 +132,7 @@ func (c Cell) store(v *vector.Vector, row int32) (ok bool) {
 		vector.Values[int32](v)[row] = int32(n)
 		return ok && int64(int32(n)) == n
 	}
-	x, ok := value.ReadAs(v.Type.Kind, c.plain())
+	x, ok := value.ReadAs(v.Type.Kind, c.plain(), now)
 	if ok {
 		v.Set(row, x)
 	}

@@ -123,7 +123,7 @@ func (r *reader) add(row Row, weight *int) error {
 		if r.in.Used != nil && !r.in.Used[c] && (r.hasData || r.header) {
 			continue
 		}
-		if !cell.store(v, at) {
+		if !cell.store(v, at, r.in.Now) {
 			return r.explain(row, c)
 		}
 		*weight += len(cell.text)

@@ -43,6 +43,7 @@ func (f *file) Next(ctx context.Context) (_ format.Reader, err error) {
 		return nil, err
 	}
 	p := &part{file: f, workspace: f.takeWorkspace()}
+	p.document.Now = f.in.Now
 	if p.Stretch, err = f.cutter.Next(p.buffer[f.partSize:]); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}

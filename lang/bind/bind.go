@@ -2,6 +2,15 @@
 //
 // In its result every name is resolved and every conversion is explicit, so
 // later stages know nothing of C# overloading.
+//
+// Bind, in script.go, gives each statement to a binder, which has a file for
+// each construct: select.go, join.go, insert.go and so on. The other files
+// go by the first word of their names:
+//
+//   - expr: C# expressions. An exprBinder knows no statement, and asks an
+//     exprScope for columns and variables. What the library lacks, expr_host leaves to .NET.
+//   - cell: the cells of a shell or a notebook.
+//   - inspect: Inspect, which binds for an editor and goes on after mistakes.
 package bind
 
 import (
@@ -26,7 +35,8 @@ type Environment struct {
 	Catalog    *catalog.Draft    // Bind makes the script's changes in it
 	Parameters map[string]string // the text given for DECLARE EXTERNAL variables, by name without @
 	Job        Job
-	Part       string // what {*} stands for in the path of an output, if not 0000000
+	Now        value.DateTime // the run's
+	Part       string         // what {*} stands for in the path of an output, if not 0000000
 	Warn       func(*diag.Diagnostic)
 	// Plan, if not nil, is the empty plan to fill in, so that the others can see
 	// the assemblies and resources so far.

@@ -42,7 +42,7 @@ func (b *binder) parameter(name *syntax.VariableName, t *types.Type, text string
 	if t != types.String && t.CanBeNull() && strings.TrimSpace(text) == "" {
 		return constant(t, nil, name.At), nil
 	}
-	v, ok := value.ReadAs(t.Kind, text)
+	v, ok := value.ReadAs(t.Kind, text, b.env.Now)
 	if !ok {
 		return nil, diag.Errorf(name.At, "the parameter %s is %s, which is not a valid %s", name.Name[1:], diag.Quote(text), t).
 			WithFix("give the bare value, as a CSV file would hold it, with no C# quotes or suffix")

@@ -8,8 +8,9 @@ import (
 
 // ReadAs converts bare text, such as a part of a path, as a field of a file is
 // converted, but that a char is the character itself. The result is in the Go
-// type that the kind names. No text converts to an array or a map.
-func ReadAs(kind types.Kind, s string) (any, bool) {
+// type that the kind names. No text converts to an array or a map. A date takes
+// a missing year from now, as in ParseDateTime.
+func ReadAs(kind types.Kind, s string, now DateTime) (any, bool) {
 	switch kind {
 	case types.KindString:
 		return s, true
@@ -38,7 +39,7 @@ func ReadAs(kind types.Kind, s string) (any, bool) {
 	case types.KindDecimal:
 		return ReadDecimal(s)
 	case types.KindDateTime:
-		return ReadDateTime(s, 0)
+		return ReadDateTime(s, now)
 	case types.KindGuid:
 		return ReadGuid(s)
 	case types.KindBytes:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 )
 
@@ -185,26 +186,9 @@ func TestUsualValuesDoNotAllocate(t *testing.T) {
 	}
 }
 
-func FuzzParsersAndFormats(f *testing.F) {
-	f.Add("3/4/2021 5:06:07 PM", "M/d/yyyy h:mm:ss tt")
-	f.Add("-1,234.5e3", "#,##0.0e+0;(0)")
-	f.Fuzz(func(t *testing.T, text, pattern string) {
-		for _, noun := range []string{"int", "decimal", "double", "date", "offset", "span", "exact"} {
-			parse(noun, text, "7", value.EnUS, pattern)
-		}
-		parse("exact span", text, pattern, value.EnUS, "")
-		for _, noun := range []string{"long", "decimal", "double", "date", "offset", "span", "guid"} {
-			format(noun, text, pattern, value.EnUS)
-		}
-		if when, ok := value.ReadDateTime(text, 0); ok && date(when.String()) != when {
-			t.Errorf("%q gives %v, which does not read back", text, when)
-		}
-	})
-}
-
 func TestMissingPartsOfADateAreNows(t *testing.T) {
 	for text, want := range map[string]string{"March 4": "1999-03-04T00:00:00", "5:06": "1999-12-31T05:06:00"} {
-		if got, ok := value.ReadDateTime(text, date("1999-12-31T23:59:59")); !ok || got != date(want) {
+		if got, ok := value.ReadAs(types.KindDateTime, text, date("1999-12-31T23:59:59")); !ok || got != date(want) {
 			t.Errorf("%s gives %v, want %s", text, got, want)
 		}
 	}

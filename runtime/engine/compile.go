@@ -199,6 +199,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 		Operators:  newOperators(ctx, options, unwritten{deployed, j.root, j.plan}),
 		Remotes:    j.answers.remotes(remotes{ctx, &j.options}),
 		Parameters: j.options.Parameters,
+		Now:        run.Now,
 		Warn:       j.warnings(),
 		Part:       j.increment.Part(),
 		Catalog:    draft,

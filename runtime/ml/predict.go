@@ -130,7 +130,7 @@ func (p *prediction) convertClasses(column format.Column) error {
 	p.classes = vector.New(column.Type)
 	p.classes.Reset(len(p.Label.Classes))
 	for class, text := range p.Label.Classes {
-		x, ok := value.ReadAs(column.Type.Kind, text)
+		x, ok := value.ReadAs(column.Type.Kind, text, 0)
 		if !ok {
 			return mistake("the class %s cannot be of type %s", diag.Quote(text), column.Type).WithFix("write prediction %s", p.Label.Type)
 		}

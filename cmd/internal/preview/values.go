@@ -55,7 +55,7 @@ func (s spelling) reads(t *types.Type, field string) bool {
 			return false
 		}
 	}
-	_, ok := value.ReadAs(t.Kind, field)
+	_, ok := value.ReadAs(t.Kind, field, 0)
 	return ok
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -73,6 +74,8 @@ type Document struct {
 	Levels int
 	// Keys, if set, are the only members of an outermost object that get nodes. They have a Slot, and no Name.
 	Keys *Keys
+	// Now is the time of the run, from which a date takes a missing year.
+	Now value.DateTime
 
 	Text  []byte
 	Nodes []Node

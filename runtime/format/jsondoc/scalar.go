@@ -171,7 +171,7 @@ func toDateTime(d *Document, id ID) (value.DateTime, bool) {
 	if inside, ok := strings.CutPrefix(s, "/Date("); ok {
 		return readMicrosoftDate(inside)
 	}
-	return value.ReadDateTime(s, 0)
+	return value.ReadDateTime(s, d.Now)
 }
 
 // readMicrosoftDate reads the rest of /Date(1600000000000+0100)/, whose milliseconds are in UTC.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -27,9 +28,9 @@ type shape struct {
 }
 
 // NewTuples returns nil if JSON does not convert to the type.
-func NewTuples(values *types.Type) *Tuples {
+func NewTuples(values *types.Type, now value.DateTime) *Tuples {
 	if converter := NewConverter(values); converter != nil {
-		return &Tuples{document: Document{JsonNet: true}, values: converter, shapes: map[string]shape{}}
+		return &Tuples{document: Document{JsonNet: true, Now: now}, values: converter, shapes: map[string]shape{}}
 	}
 	return nil
 }

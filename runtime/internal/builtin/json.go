@@ -23,7 +23,7 @@ func jsonFunctionsEntries() []Entry {
 func jsonTuple(c *call) error {
 	tuples := state[*jsondoc.Tuples](c)
 	if *tuples == nil {
-		if *tuples = jsondoc.NewTuples(c.Result.Args[1]); *tuples == nil {
+		if *tuples = jsondoc.NewTuples(c.Result.Args[1], c.Run.Now); *tuples == nil {
 			return fail(c.rows[0], throw("NotSupportedException", "use a column type, such as string or int?", "JSON cannot be read as %s", c.Result.Args[1]))
 		}
 	}

@@ -22,7 +22,7 @@ func edgeArguments(t *types.Type) []any {
 		"9223372036854775807", "-9223372036854775808", "79228162514264337593543950335", "true", "X", "yyyy", "UTC", "en-US",
 		"0001-01-01", "2021-03-14 02:30", "2021-03-04T05:06:07Z", "9999-12-31T23:59:59.9999999", "0f8fad5bd9cb469fa16570867728950e",
 	} {
-		if v, ok := value.ReadAs(t.Kind, text); ok {
+		if v, ok := value.ReadAs(t.Kind, text, 0); ok {
 			edges = append(edges, v)
 		}
 	}

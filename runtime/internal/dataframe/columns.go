@@ -60,7 +60,7 @@ func parsed(sent *vector.Vector, column format.Column) (*vector.Vector, error) {
 			values.SetNull(row)
 			continue
 		}
-		v, ok := value.ReadAs(column.Type.Kind, sent.Str(row))
+		v, ok := value.ReadAs(column.Type.Kind, sent.Str(row), 0)
 		if !ok {
 			return nil, refuse("the column %s has %s, which is not a %s", column.Name, diag.Quote(sent.Str(row)), column.Type.Plain()).
 				WithFix("convert it in the code, or change its type in PRODUCE")

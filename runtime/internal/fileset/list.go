@@ -26,7 +26,7 @@ import (
 // not enter a folder whose name already rules out all within. For the scan of a
 // table, it takes the files from Stored.
 func List(ctx context.Context, root *storage.Root, extract *plan.Extract, run *builtin.Run) ([]plan.File, error) {
-	l := &lister{root: root, virtuals: extract.Virtuals, matcher: matcher{map[*plan.Column]int{}, map[string]*regexp.Regexp{}}}
+	l := &lister{root: root, virtuals: extract.Virtuals, matcher: matcher{map[*plan.Column]int{}, map[string]*regexp.Regexp{}, run.Now}}
 	for i, virtual := range extract.Virtuals {
 		l.index[virtual.Column] = i
 	}

@@ -63,6 +63,7 @@ type bindings []binding
 type matcher struct {
 	index    map[*plan.Column]int // in Virtuals
 	compiled map[string]*regexp.Regexp
+	now      value.DateTime
 }
 
 // compile gives an expression with a group for each part that has a column.
@@ -129,7 +130,7 @@ func (m matcher) match(s segment, compiled *regexp.Regexp, name string, known bi
 		if part.Column == nil {
 			continue
 		}
-		if groups = groups[1:]; !known[m.index[part.Column]].take(part, groups[0]) {
+		if groups = groups[1:]; !known[m.index[part.Column]].take(part, groups[0], m.now) {
 			return nil, false
 		}
 	}
@@ -137,12 +138,12 @@ func (m matcher) match(s segment, compiled *regexp.Regexp, name string, known bi
 }
 
 // take reports whether a part's text converts, and agrees with what is known.
-func (b *binding) take(part plan.PathPart, text string) bool {
+func (b *binding) take(part plan.PathPart, text string, now value.DateTime) bool {
 	if part.Format != "" {
 		number, _ := strconv.Atoi(text) // it is a few digits
 		return b.date.set(unitOf(part.Format), number)
 	}
-	v, ok := value.ReadAs(part.Column.Type.Kind, validText(text))
+	v, ok := value.ReadAs(part.Column.Type.Kind, validText(text), now)
 	agrees := b.value == nil || reflect.DeepEqual(b.value, v)
 	b.value = v
 	return ok && agrees
