@@ -30,7 +30,9 @@ func (n *numbering) of(e plan.Expr) int {
 		return number
 	}
 	hash := n.hash(e)
-	for _, first := range n.firsts[hash] {
+	// Parts that differ only in their locals have one hash. Missing a repeat only costs work.
+	const window = 32
+	for _, first := range n.firsts[hash][max(0, len(n.firsts[hash])-window):] {
 		if plan.Same(e, first) {
 			n.numbers[e] = n.numbers[first]
 			return n.numbers[e]

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/usql/usql/lang/diag"
+import (
+	"slices"
+
+	"github.com/usql/usql/lang/diag"
+)
 
 // Function is an aggregate or window function, as U-SQL spells it.
 type Function string
@@ -95,7 +99,12 @@ type Window struct {
 }
 
 // Schema implements Node.
-func (n *Window) Schema() []*Column { return with(n.Input.Schema(), Made(n)...) }
+func (n *Window) Schema() []*Column {
+	if lower, stacked := n.Input.(*Window); stacked {
+		return append(lower.Schema(), Made(n)...) // that slice is new
+	}
+	return slices.Concat(n.Input.Schema(), Made(n))
+}
 
 // Inputs implements Node.
 func (n *Window) Inputs() []*Node { return []*Node{&n.Input} }

@@ -6,9 +6,10 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
-	"slices"
 )
 
 // Script is a whole job.

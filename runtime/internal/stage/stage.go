@@ -118,7 +118,10 @@ func (c *cutter) prepare(node *plan.Node) {
 
 func (c *cutter) stage(rows plan.Node, sink Sink) *Stage {
 	sink.Columns = rows.Schema()
-	s := &Stage{Inputs: c.inputs(rows), Sink: sink}
+	return c.add(&Stage{Inputs: c.inputs(rows), Sink: sink})
+}
+
+func (c *cutter) add(s *Stage) *Stage {
 	seen := map[*Stage]bool{}
 	for _, input := range s.Inputs {
 		// Every probed Build is also the From of a later input.
@@ -130,8 +133,20 @@ func (c *cutter) stage(rows plan.Node, sink Sink) *Stage {
 	return s
 }
 
-// inputs returns the streams whose rows, one stream after the other, are the node's.
+// inputs returns the streams whose rows, one stream after the other, are the node's. Each
+// has its own copy of the later steps, so a long chain of unions or joins would take
+// quadratic room: many long streams are made one, as if they were a shared rowset.
 func (c *cutter) inputs(node plan.Node) []Input {
+	const most = 64
+	inputs := c.streams(node)
+	if len(inputs) <= most || !slices.ContainsFunc(inputs, func(in Input) bool { return len(in.Steps) > most }) {
+		return inputs
+	}
+	sink := Sink{Kind: Share, Rowset: &plan.Rowset{Name: "the rows so far", Input: node}, Columns: node.Schema()}
+	return []Input{{From: c.add(&Stage{Inputs: inputs, Sink: sink})}}
+}
+
+func (c *cutter) streams(node plan.Node) []Input {
 	switch n := node.(type) {
 	case *plan.Extract, *plan.Values:
 		return []Input{{Table: n}}
