@@ -34,7 +34,7 @@ func (s *Source) Position(offset int) (line, column int) {
 // LineStart returns the offset at which a line starts. A line past the last starts at the end.
 func (s *Source) LineStart(line int) int {
 	if starts := s.lineStarts(); line-s.Above <= len(starts) {
-		return starts[max(0, line-s.Above-1)]
+		return starts[max(1, line-s.Above)-1]
 	}
 	return len(s.Text)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding/unicode"
@@ -32,7 +33,7 @@ func stable(t *testing.T, name string, data []byte) []byte {
 }
 
 // scripts reads those that parse, under the folders.
-func scripts(t *testing.T, folders ...string) (sources []*diag.Source) {
+func scripts(t testing.TB, folders ...string) (sources []*diag.Source) {
 	for _, folder := range folders {
 		err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || filepath.Ext(path) != ".usql" {
@@ -164,4 +165,30 @@ func TestLargeScriptsStayInProportion(t *testing.T) {
 			t.Errorf("%.30s grows from %d to %d bytes", text, len(text), len(got))
 		}
 	}
+}
+
+// FuzzScripts takes a text through each way to parse it, and formats it if it is right.
+func FuzzScripts(f *testing.F) {
+	for _, source := range scripts(f, "testdata", "../syntax/testdata") {
+		tree, _ := syntax.Parse(source)
+		for _, statement := range tree.Statements {
+			f.Add(statement.Span().Text())
+		}
+	}
+	f.Add(`{"nbformat": 4, "cells": [{"cell_type": "code", "source": ["USE a;\n", "@b"], "outputs": []}], "metadata": {}}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		source := &diag.Source{Name: "fuzz.usql", Text: text}
+		_, err := syntax.Parse(source)
+		if _, mistakes := syntax.ParseAll(source); (err == nil) != (mistakes == nil) {
+			t.Fatalf("one parse gives %v, and the other %v", err, mistakes)
+		}
+		if err == nil && utf8.ValidString(text) && !strings.HasPrefix(text, "\uFEFF") {
+			stable(t, source.Name, []byte(text))
+			return
+		}
+		_, _ = syntax.ParseCell(source)
+		_, _ = syntax.ParseNotebook(source)
+		_, _ = syntax.StripNotebook(source)
+		syntax.Unfinished(source)
+	})
 }

@@ -26,13 +26,14 @@ func newDocument(uri string, version int, text string) *document {
 
 // offset finds a position. One past the end of its line, or of the text, is at that end.
 func (d *document) offset(p position) int {
-	line, units := d.Line(p.Line+1), 0
+	number := min(p.Line, len(d.Text)+1) + 1
+	line, units := d.Line(number), 0
 	for i, r := range line {
 		if units += utf16.RuneLen(r); units > p.Character {
-			return d.LineStart(p.Line+1) + i
+			return d.LineStart(number) + i
 		}
 	}
-	return d.LineStart(p.Line+1) + len(line)
+	return d.LineStart(number) + len(line)
 }
 
 func (d *document) position(offset int) position {

@@ -75,7 +75,12 @@ func included(folder, include string) []string {
 		for _, parent := range found {
 			next = append(next, within(parent, name)...)
 		}
-		found = next
+		seen := map[string]bool{} // repeats would multiply with each ** or ..
+		found = slices.DeleteFunc(next, func(path string) bool {
+			repeated := seen[path]
+			seen[path] = true
+			return repeated
+		})
 	}
 	return found
 }
