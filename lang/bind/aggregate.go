@@ -7,18 +7,6 @@ import (
 	"github.com/usql/usql/lang/types"
 )
 
-// maxCalls limits a query's aggregates, window functions and grouping keys,
-// as later steps search lists of their columns.
-const maxCalls = 10_000
-
-func checkCallCount(count int, at diag.Span) error {
-	if count <= maxCalls {
-		return nil
-	}
-	return diag.Errorf(at, "this query has more than %d aggregates, window functions and grouping keys", maxCalls).
-		WithFix("split it, and join the results")
-}
-
 // calls collects the aggregates and window functions of a query.
 type calls struct {
 	inputs      extension // their arguments and keys

@@ -12,13 +12,6 @@ import (
 	"github.com/usql/usql/lang/syntax"
 )
 
-// The limits on putting bodies in the place of their calls.
-const (
-	maxCallDepth = 50
-	maxBodies    = 10_000
-	maxExpansion = 16 << 20 // bytes of definitions, each counted once for each call
-)
-
 // definition is a view, routine or type: in the catalog, or made by DECLARE.
 type definition struct {
 	*catalog.Object
@@ -108,13 +101,13 @@ func (b *binder) enter(d definition) *binder {
 // expand starts a call. It gives the binder of the body, and the statement T that defines it.
 func expand[T syntax.Statement](b *binder, d definition, call diag.Span) (_ *binder, statement T, err error) {
 	source := d.source(call)
-	b.calls++
+	b.bodies++
 	b.expansion += len(source.Text)
 	switch {
 	case b.depth >= maxCallDepth:
 		return nil, statement, diag.Errorf(call, "calls are nested more than %d deep at the %s %s", maxCallDepth, d.Kind, d.name()).
 			WithFix("end the recursion sooner, with IF")
-	case b.calls > maxBodies || b.expansion > maxExpansion:
+	case b.bodies > maxBodies || b.expansion > maxExpansion:
 		return nil, statement, diag.Errorf(call, "the script makes more than %d calls, or their bodies add up to more than %d MiB", maxBodies, maxExpansion>>20).
 			WithFix("call a function once and give its result a name, or split the script")
 	}

@@ -75,12 +75,13 @@ func (j *job) bindCells(script *syntax.Script) (*plan.Script, error) {
 func (j *job) recall() *binder {
 	c, b := j.cells, j.newBinder(catalog.Name{Database: catalog.Master, Schema: catalog.DefaultSchema})
 	c.broken, c.stale, c.reads, c.inherited = map[string]error{}, false, nil, map[string]bool{}
+	j.planSize, j.variableBytes = 0, 0 // they are counted again
 	// What the statements have said and written, such as rejected rows, is not repeated.
 	warn, written, rejects, outputs := j.env.Warn, j.written, j.rejects, j.plan.Outputs
 	defer func() { j.env.Warn, j.written, j.rejects, j.plan.Outputs = warn, written, rejects, outputs }()
 	j.env.Warn = func(*diag.Diagnostic) {}
 	for _, statement := range c.Definitions {
-		j.written, j.rejects, j.calls, j.expansion = map[string]diag.Span{}, map[string]*plan.Extract{}, 0, 0
+		j.written, j.rejects, j.bodies, j.expansion = map[string]diag.Span{}, map[string]*plan.Extract{}, 0, 0
 		if err := b.redefine(statement); err != nil {
 			b.markBroken(statement, err)
 		}

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
@@ -55,14 +57,6 @@ func checkComparable(t *types.Type, at diag.Span, use string) error {
 	return checkColumnType(t, at)
 }
 
-// distinct removes the repeated rows of input.
-func distinct(input plan.Node, at diag.Span, use string) (plan.Node, error) {
-	keys, err := mapAll(input.Schema(), func(column *plan.Column) (*plan.Column, error) {
-		return column, checkComparable(column.Type, at, use)
-	})
-	return &plan.Aggregate{Input: input, Keys: keys}, err
-}
-
 // nameSet refuses a column name that is given twice.
 type nameSet map[string]bool
 
@@ -106,11 +100,31 @@ func (b *binder) checkStatedType(def *syntax.ColumnDef, actual *types.Type, null
 		WithFix("leave the type out, and convert the column in SELECT")
 }
 
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
+func columnNames(columns []*plan.Column) []string {
+	return mapEach(columns, func(column *plan.Column) string { return column.Name })
+}
+
+func columnSet(columns []*plan.Column) map[*plan.Column]bool {
+	set := make(map[*plan.Column]bool, len(columns))
+	for _, column := range columns {
+		set[column] = true
 	}
-	return nil
+	return set
+}
+
+func without(columns, unwanted []*plan.Column) []*plan.Column {
+	gone := columnSet(unwanted)
+	return slices.DeleteFunc(columns, func(column *plan.Column) bool { return gone[column] })
+}
+
+func checkNames(columns []*plan.Column, at diag.Span) (err error) {
+	seen := nameSet{}
+	for _, column := range columns {
+		err = firstError(err, seen.add(column.Name, at))
+	}
+	return err
+}
+
+func typesOfAll(exprs []plan.Expr) []*types.Type {
+	return mapEach(exprs, plan.Expr.Type)
 }

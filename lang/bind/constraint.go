@@ -63,28 +63,3 @@ func (b *binder) refusal(t *types.Type, message plan.Expr, fix string) plan.Expr
 	constructor := constructors[slices.IndexFunc(constructors, func(m *types.Member) bool { return len(m.Params) == 1 })]
 	return throwing(t, &plan.Throw{At: at, Exception: callOf(constructor, at, operand{Expr: message}).Expr, Fix: fix})
 }
-
-// insist passes on all rows, but evaluates a refusal on one that fails a condition.
-func insist(rows plan.Node, condition, refusal plan.Expr) plan.Node {
-	return &plan.Filter{Input: rows, Condition: &plan.Or{Typed: boolAt(refusal.Span()), Terms: []plan.Expr{condition, refusal}}}
-}
-
-func notNull(column *plan.Column, at diag.Span) plan.Expr {
-	return negation(&plan.IsNull{Typed: boolAt(at), Operand: column.Ref(at)})
-}
-
-func negation(condition plan.Expr) plan.Expr {
-	return &plan.Unary{Typed: boolAt(condition.Span()), Op: plan.Not, Operand: condition}
-}
-
-func choose(condition, then, otherwise plan.Expr) plan.Expr {
-	return &plan.Case{Typed: typedAt(then.Type(), then.Span()), Branches: []plan.Branch{{When: condition, Then: then}}, Else: otherwise}
-}
-
-// unwrap reads a column that an outer join may have made nullable, as the type t that it had.
-func unwrap(column *plan.Column, t *types.Type, at diag.Span) plan.Expr {
-	if column.Type == t {
-		return column.Ref(at)
-	}
-	return &plan.Convert{Typed: typedAt(t, at), Operand: column.Ref(at)}
-}

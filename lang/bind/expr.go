@@ -109,11 +109,7 @@ func (x *exprBinder) compare(op plan.Op, left, right plan.Expr, at diag.Span) (p
 
 // commonType finds the type that all the expressions convert to.
 func (x *exprBinder) commonType(exprs []plan.Expr) (t *types.Type, err error) {
-	operands := make([]operand, len(exprs))
-	for i, e := range exprs {
-		operands[i] = boundOperand(e)
-	}
-	err = x.attempt(exprContext{}, func() { t = x.unify(operands) })
+	err = x.attempt(exprContext{}, func() { t = x.unify(mapEach(exprs, boundOperand)) })
 	return t, err
 }
 
@@ -128,10 +124,7 @@ func (x *exprBinder) resolveType(name syntax.Type) (t *types.Type, err error) {
 // bindArguments matches a call's arguments with parameters that are all
 // optional, and converts each to its parameter's type.
 func (x *exprBinder) bindArguments(scope exprScope, callee string, args []syntax.Arg, params []types.Param) (map[string]plan.Expr, error) {
-	names := make([]string, len(params))
-	for i, param := range params {
-		names[i] = param.Name
-	}
+	names := mapEach(params, func(param types.Param) string { return param.Name })
 	bound := map[string]plan.Expr{}
 	for i, arg := range args {
 		index := i
@@ -190,8 +183,6 @@ func (x *exprBinder) fail(err error) operand {
 	return operand{Expr: &plan.Const{Typed: plan.Typed{Of: types.Null}}}
 }
 
-func typedAt(t *types.Type, at diag.Span) plan.Typed { return plan.Typed{Of: t, At: at} }
-
 // boundOperand takes back an expression that a statement holds.
 func boundOperand(e plan.Expr) operand {
 	_, constant := e.(*plan.Const)
@@ -219,7 +210,13 @@ func (x *exprBinder) valueAs(e syntax.Expr, t *types.Type) operand {
 	return x.implicit(x.exprFor(e, t), t)
 }
 
-func (x *exprBinder) expr(e syntax.Expr) operand { return x.nativeOrHosted(e, x.native) }
+func (x *exprBinder) expr(e syntax.Expr) operand {
+	o := x.nativeOrHosted(e, x.native)
+	if err := checkTypeSize(o.Type(), e.Span()); err != nil {
+		return x.fail(err)
+	}
+	return o
+}
 
 func (x *exprBinder) native(e syntax.Expr) operand {
 	x.seeExpr(e)
@@ -349,11 +346,7 @@ func inSequence(at diag.Span, steps ...operand) operand {
 }
 
 func exprsOf(operands []operand) []plan.Expr {
-	exprs := make([]plan.Expr, len(operands))
-	for i, o := range operands {
-		exprs[i] = o.Expr
-	}
-	return exprs
+	return mapEach(operands, func(o operand) plan.Expr { return o.Expr })
 }
 
 func withoutParens(e syntax.Expr) syntax.Expr {

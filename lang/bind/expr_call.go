@@ -143,11 +143,7 @@ func (x *exprBinder) outArgument(e syntax.Expr) argument {
 }
 
 func plainArguments(operands []operand) []argument {
-	args := make([]argument, len(operands))
-	for i, o := range operands {
-		args[i].operand = o
-	}
-	return args
+	return mapEach(operands, func(o operand) argument { return argument{operand: o} })
 }
 
 func identAt(name string, at diag.Span) syntax.Ident {

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -69,6 +68,8 @@ type foreign struct {
 	unknown diag.Span
 	// misspelt marks a member of one of our own types, which is most likely just that.
 	misspelt bool
+	// slip marks a name that is like a column's, and is taken for that where no compiler can tell.
+	slip bool
 	// code is set on an expression that is ready to be a part of its parent's.
 	code *fragment
 }
@@ -87,85 +88,6 @@ type hostedResult struct {
 type hostedKey struct {
 	node   syntax.Expr
 	locals *localScope
-}
-
-// frameworkNames has the types and namespaces that .NET has in the default
-// namespaces, so that a misspelling of ours starts no compiler.
-//
-//go:embed framework_names.txt
-var frameworkNames string
-
-func inFramework(namespace, name string) bool {
-	for line := range strings.Lines(frameworkNames) {
-		if names, ok := strings.CutPrefix(line, namespace+":"); ok && slices.Contains(strings.Fields(names), name) {
-			return true
-		}
-	}
-	return false
-}
-
-func (x *exprBinder) hasUserCode() bool { return x.env.Host != nil && x.env.Host.HasCode() }
-
-// isHidden reports whether a name starts with that of one of the script's own
-// types. Then .NET chooses between that and ours, or finds it ambiguous.
-func (x *exprBinder) isHidden(name string, global bool) bool {
-	if !x.hasUserCode() {
-		return false
-	}
-	first, _, _ := strings.Cut(name, ".")
-	return x.env.Host.Declares(first) || !global && slices.ContainsFunc(x.imports, func(namespace string) bool {
-		full := namespace + "." + first
-		return x.env.Host.Declares(full) && x.env.Library.Definition(full) == nil // else it is the original of ours
-	})
-}
-
-// mayBeHosted reports whether .NET may have a dotted name that the library lacks.
-func (x *exprBinder) mayBeHosted(name string) bool {
-	first, _, _ := strings.Cut(name, ".")
-	switch alias, isAlias := x.aliases[first]; {
-	case x.env.Host == nil:
-		return false
-	case x.hasUserCode():
-		return true
-	case x.findType(name, nil, false) != nil: // with other type arguments
-		return false
-	case isAlias:
-		return isSystemName(alias.namespace + name[len(first):])
-	case first == "System", first == "Microsoft", first == "Newtonsoft":
-		return isSystemName(name)
-	case first == strings.ToLower(first): // .NET's public names have a capital
-		return false
-	}
-	return slices.ContainsFunc(defaultNamespaces(), func(namespace string) bool { return inFramework(namespace, first) }) ||
-		slices.ContainsFunc(x.imports, func(namespace string) bool { return isSystemName(namespace + "." + name) })
-}
-
-// isSystemName reports whether a full name may be one of .NET's or of Json.NET's.
-func isSystemName(name string) bool {
-	known := ""
-	for _, namespace := range defaultNamespaces() {
-		if strings.HasPrefix(name, namespace+".") && len(namespace) > len(known) {
-			known = namespace
-		}
-	}
-	next, _, _ := strings.Cut(strings.TrimPrefix(name, known+"."), ".")
-	return inFramework(known, next) || strings.HasPrefix(name, "Newtonsoft") || strings.HasPrefix(name, "Microsoft.VisualBasic")
-}
-
-// lacking wraps the error for a type or a namespace that the library lacks.
-func (x *exprBinder) lacking(name string, at diag.Span, cause error) error {
-	if !x.mayBeHosted(name) {
-		return cause
-	}
-	return &foreign{cause: cause, unknown: at}
-}
-
-// lackingMember wraps the error for an unknown member, which may be an extension method of the user's.
-func (x *exprBinder) lackingMember(name syntax.Ident, cause error) error {
-	if !x.hasUserCode() {
-		return cause
-	}
-	return &foreign{cause: cause, unknown: name.At, misspelt: true}
 }
 
 // opaqueType stands for a type of variable whose values cannot leave .NET.
@@ -257,7 +179,9 @@ func (x *exprBinder) lack(e syntax.Expr, o operand) *foreign {
 func (x *exprBinder) host(e syntax.Expr, lack *foreign) hostedResult {
 	declares := declaredInline(e) != nil
 	if x.inBlock || declares && e != x.whole || isPart(e) {
-		return hostedResult{err: &foreign{cause: lack.cause, unknown: lack.unknown, misspelt: lack.misspelt}}
+		passed := *lack
+		passed.code = nil
+		return hostedResult{err: &passed}
 	}
 	r := x.newRenderer(e)
 	r.verbatim, r.declared = declares, declaredInline(e)
@@ -296,6 +220,9 @@ func (x *exprBinder) compileFor(lack *foreign, r *renderer, at diag.Span) hosted
 	switch {
 	case compiled == nil && err != nil && lack.misspelt && x.lacksDotNet(err):
 		return hostedResult{err: lack.cause}
+	case compiled == nil && err != nil && lack.slip && x.lacksDotNet(err) && !errors.Is(err, ErrUnknown):
+		d, _ := errors.AsType[*diag.Diagnostic](lack.cause)
+		return hostedResult{err: diag.Errorf(d.Span, "%s", d.Message).WithFix("%s A type of a namespace in USING would need .NET, which this job cannot use", d.Fix)}
 	case compiled != nil && compiled.Problem != nil && r.lacks(compiled.Problem, lack.unknown):
 		return hostedResult{err: lack.cause}
 	case err != nil:

@@ -26,9 +26,6 @@ type lambdaSource struct {
 
 const anyArity = -1
 
-// maxRebindings bounds the time that lambdas nested in ambiguous calls can take.
-const maxRebindings = 100_000
-
 // lambdaBody is a lambda, bound for one list of parameter types.
 type lambdaBody struct {
 	paramTypes      []*types.Type
@@ -67,11 +64,7 @@ func (x *exprBinder) functionOperand(f *lambdaSource) operand {
 // function makes a lambda for a construct that is defined by one.
 func (x *exprBinder) function(at diag.Span, arity int, body func(params []operand) operand) operand {
 	return x.functionOperand(&lambdaSource{at: at, arity: arity, bind: func(params []*plan.Local) {
-		operands := make([]operand, len(params))
-		for i, param := range params {
-			operands[i] = localOperand(param, at)
-		}
-		x.body.setExpression(body(operands))
+		x.body.setExpression(body(mapEach(params, func(param *plan.Local) operand { return localOperand(param, at) })))
 	}})
 }
 
@@ -163,11 +156,7 @@ func (x *exprBinder) resultType(body *lambdaBody) *types.Type {
 	if body.err != nil || body.results == nil {
 		return nil
 	}
-	results := make([]operand, len(body.results))
-	for i, result := range body.results {
-		results[i] = result.operand
-	}
-	return x.bestType(results)
+	return x.bestType(mapEach(body.results, func(result lambdaResult) operand { return result.operand }))
 }
 
 func (x *exprBinder) lambdaConverts(f *lambdaSource, to *types.Type) bool {

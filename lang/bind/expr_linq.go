@@ -5,9 +5,6 @@ import (
 	"github.com/usql/usql/lang/syntax"
 )
 
-// maxRangeVariables bounds a query, each of whose clauses passes on all its variables.
-const maxRangeVariables = 100
-
 // linqQuery turns the clauses of a query expression into the method calls that C# defines them by.
 type linqQuery struct {
 	x      *exprBinder

@@ -137,7 +137,7 @@ func (x *exprBinder) simpleName(e *syntax.Name) exprEntity {
 		return exprEntity{namespace: e.Name}
 	}
 	if after := strings.TrimLeft(e.At.Source.Text[e.At.End:], " \t\r\n"); strings.HasPrefix(after, ".") {
-		return exprEntity{operand: x.fail(x.lacking(e.Name, e.At, x.unknownName(e)))}
+		return exprEntity{operand: x.fail(x.lackingOwner(e))}
 	}
 	return exprEntity{operand: x.fail(x.unknownName(e))}
 }

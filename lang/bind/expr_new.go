@@ -81,11 +81,7 @@ func (x *exprBinder) initialize(object operand, element syntax.Expr) operand {
 }
 
 func (x *exprBinder) exprs(written []syntax.Expr) []operand {
-	operands := make([]operand, len(written))
-	for i, e := range written {
-		operands[i] = x.expr(e)
-	}
-	return operands
+	return mapEach(written, x.expr)
 }
 
 // newSQLCollection is a SQL.ARRAY or SQL.MAP with an initializer. These cannot
@@ -161,9 +157,5 @@ func (x *exprBinder) newAnonymous(e *syntax.NewAnonymous) operand {
 }
 
 func (x *exprBinder) anonymousOf(names []string, fields []operand, at diag.Span) operand {
-	fieldTypes := make([]*types.Type, len(fields))
-	for i, field := range fields {
-		fieldTypes[i] = x.ownType(field)
-	}
-	return recordOf(types.Anonymous(names, fieldTypes), fields, at)
+	return recordOf(types.Anonymous(names, mapEach(fields, x.ownType)), fields, at)
 }

@@ -12,7 +12,7 @@ import (
 
 // The errors of names: each suggests the name that was most likely meant.
 
-func (x *exprBinder) unknownName(e *syntax.Name) error {
+func (x *exprBinder) unknownName(e *syntax.Name) *diag.Diagnostic {
 	failure := x.scope.unknown(e)
 	if spelling := csharpSpelling(e.Name); strings.HasPrefix(spelling, "DateTime.") && strings.Contains(e.Name, "_") {
 		return failure.WithFix("in U-SQL, write %s", spelling) // as CURRENT_DATE

@@ -20,10 +20,12 @@ func (b *binder) join(j *syntax.Join) (*relation, error) {
 		return nil, err
 	}
 	widened := map[*field]*plan.Column{}
-	node := &plan.Join{
-		Kind:  kind,
-		Left:  b.joinSide(left, kind == plan.RightJoin || kind == plan.FullJoin, widened),
-		Right: b.joinSide(right, kind == plan.LeftJoin || kind == plan.FullJoin, widened),
+	node := &plan.Join{Kind: kind, Left: left.node, Right: right.node}
+	if kind == plan.RightJoin || kind == plan.FullJoin {
+		node.Left = b.optionalSide(left, widened)
+	}
+	if kind == plan.LeftJoin || kind == plan.FullJoin {
+		node.Right = b.optionalSide(right, widened)
 	}
 	result := left
 	switch kind {
@@ -73,14 +75,6 @@ func joinKind(j *syntax.Join) (plan.JoinKind, error) {
 	return plan.InnerJoin, nil
 }
 
-// joinSide returns a side's node.
-func (b *binder) joinSide(side *relation, optional bool, widened map[*field]*plan.Column) plan.Node {
-	if optional {
-		return b.optionalSide(side, widened)
-	}
-	return side.node
-}
-
 // optionalSide makes the fields of a side that can be missing nullable, and
 // gives widened the column that each had before.
 func (b *binder) optionalSide(side *relation, widened map[*field]*plan.Column) *plan.Project {
@@ -116,25 +110,4 @@ func (b *binder) joinCondition(on syntax.Expr, both *relation, widened map[*fiel
 		return nil, err
 	}
 	return plan.Substitute(condition, unwrapped), nil
-}
-
-func (r *relation) clone() *relation {
-	clone := newRelation(&plan.Values{}, "", origin{})
-	for _, f := range r.fields {
-		clone.add(f)
-	}
-	return clone
-}
-
-// merge adds the fields of another source.
-func (r *relation) merge(fields []*field, at diag.Span) error {
-	for _, f := range fields {
-		if f.alias != "" && r.aliases[f.alias] {
-			return diag.Errorf(at, "two sources have the alias %s", f.alias).WithFix("give each its own")
-		}
-	}
-	for _, f := range fields {
-		r.add(f)
-	}
-	return nil
 }

@@ -69,22 +69,9 @@ func (b *binder) pivotValue(item *syntax.SelectItem, by *plan.Column) (plan.Expr
 	return b.x.compare(plan.Equal, by.Ref(item.At), e, item.X.Span())
 }
 
-func without(columns, unwanted []*plan.Column) []*plan.Column {
-	gone := columnSet(unwanted)
-	return slices.DeleteFunc(columns, func(column *plan.Column) bool { return gone[column] })
-}
-
 // reshaped names the result of a PIVOT or UNPIVOT.
 func reshaped(node plan.Node, alias syntax.Ident) (*relation, error) {
 	return newRelation(node, alias.Name, origin{}), checkNames(node.Schema(), alias.At)
-}
-
-func checkNames(columns []*plan.Column, at diag.Span) (err error) {
-	seen := nameSet{}
-	for _, column := range columns {
-		err = firstError(err, seen.add(column.Name, at))
-	}
-	return err
 }
 
 func (b *binder) unpivot(u *syntax.Unpivot) (*relation, error) {

@@ -6,11 +6,18 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
-	"github.com/usql/usql/lang/types"
 )
 
 // query binds a query. The names of its result's columns differ from each other.
 func (b *binder) query(query syntax.Query) (plan.Node, error) {
+	node, err := b.queryByKind(query)
+	if err != nil {
+		return nil, err
+	}
+	return node, b.grow(len(node.Schema()), query.Span())
+}
+
+func (b *binder) queryByKind(query syntax.Query) (plan.Node, error) {
 	switch q := query.(type) {
 	case *syntax.Reference:
 		return b.reference(q)
@@ -37,10 +44,20 @@ func (b *binder) query(query syntax.Query) (plan.Node, error) {
 		WithFix("write SELECT * FROM (VALUES ...) AS t(a, b)")
 }
 
+// source binds what FROM names.
 func (b *binder) source(source syntax.Source) (*relation, error) {
+	if s, ok := source.(*syntax.Aliased); ok {
+		return b.aliased(s) // its query counts the columns
+	}
+	rows, err := b.combinedSource(source)
+	if err != nil {
+		return nil, err
+	}
+	return rows, b.grow(len(rows.fields), source.Span())
+}
+
+func (b *binder) combinedSource(source syntax.Source) (*relation, error) {
 	switch s := source.(type) {
-	case *syntax.Aliased:
-		return b.aliased(s)
 	case *syntax.Join:
 		return b.join(s)
 	case *syntax.Apply:
@@ -199,5 +216,3 @@ func (b *binder) sort(input plan.Node, result []*plan.Column, order *syntax.Orde
 	}
 	return keep(sort, result), err
 }
-
-func boolAt(at diag.Span) plan.Typed { return plan.Typed{Of: types.Bool, At: at} }

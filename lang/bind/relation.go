@@ -6,7 +6,6 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
-	"github.com/usql/usql/lang/types"
 )
 
 // relation is a FROM clause: rows, and the names that reach their columns.
@@ -64,11 +63,7 @@ func (r *relation) add(f *field) {
 }
 
 func (r *relation) columns() []*plan.Column {
-	columns := make([]*plan.Column, len(r.fields))
-	for i, f := range r.fields {
-		columns[i] = f.column
-	}
-	return columns
+	return mapEach(r.fields, func(f *field) *plan.Column { return f.column })
 }
 
 // find returns the column of this name, or nil if there is none.
@@ -137,72 +132,23 @@ func (r *relation) sources() (names []string) {
 	return slices.Compact(names)
 }
 
-// listed joins names for a message, leaving out the end of a long list.
-func listed(names []string) (text string) {
-	const most = 20
-	for i, name := range names[:min(len(names), most)] {
-		if i > 0 {
-			text += ", "
-		}
-		text += name
+func (r *relation) clone() *relation {
+	clone := newRelation(&plan.Values{}, "", origin{})
+	for _, f := range r.fields {
+		clone.add(f)
 	}
-	if len(names) > most {
-		text += ", ..."
-	}
-	return text
+	return clone
 }
 
-// extension collects computed columns, for the nodes that read only columns.
-type extension struct {
-	script  *plan.Script
-	columns []*plan.Column
-	exprs   []plan.Expr
-}
-
-// column returns a column that holds e.
-func (x *extension) column(e plan.Expr) *plan.Column {
-	if ref, ok := e.(*plan.ColumnRef); ok {
-		return ref.Column
-	}
-	// Looking only so far back keeps the time linear; a repeat just costs work.
-	const window = 100
-	for i := len(x.exprs) - 1; i >= max(0, len(x.exprs)-window); i-- {
-		if plan.Same(x.exprs[i], e) {
-			return x.columns[i]
+// merge adds the fields of another source.
+func (r *relation) merge(fields []*field, at diag.Span) error {
+	for _, f := range fields {
+		if f.alias != "" && r.aliases[f.alias] {
+			return diag.Errorf(at, "two sources have the alias %s", f.alias).WithFix("give each its own")
 		}
 	}
-	column := x.script.NewColumn("expr", e.Type())
-	x.columns, x.exprs = append(x.columns, column), append(x.exprs, e)
-	return column
-}
-
-// over returns input with the computed columns added.
-func (x *extension) over(input plan.Node) plan.Node {
-	if len(x.columns) == 0 {
-		return input
+	for _, f := range fields {
+		r.add(f)
 	}
-	project := keep(input, input.Schema())
-	project.Columns, project.Exprs = append(project.Columns, x.columns...), append(project.Exprs, x.exprs...)
-	return project
-}
-
-// keep passes on some of input's columns.
-func keep(input plan.Node, columns []*plan.Column) *plan.Project {
-	return &plan.Project{Input: input, Columns: slices.Clone(columns), Exprs: refs(columns, diag.Span{})}
-}
-
-func refs(columns []*plan.Column, at diag.Span) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column.Ref(at)
-	}
-	return exprs
-}
-
-func typesOfAll(exprs []plan.Expr) []*types.Type {
-	all := make([]*types.Type, len(exprs))
-	for i, e := range exprs {
-		all[i] = e.Type()
-	}
-	return all
+	return nil
 }

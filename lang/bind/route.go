@@ -30,7 +30,10 @@ func (b *binder) allPartitions(table *catalog.Object, at diag.Span) *plan.Rowset
 
 // joinPartitions matches rows that have a table's columns with a list of its partitions.
 func (b *binder) joinPartitions(kind plan.JoinKind, rows plan.Node, table *catalog.Object, list *plan.Rowset, at diag.Span) (*plan.Join, error) {
-	right := b.joinSide(newRelation(b.use(list), "", origin{}), kind == plan.LeftJoin, map[*field]*plan.Column{})
+	right := b.use(list)
+	if kind == plan.LeftJoin {
+		right = b.optionalSide(newRelation(right, "", origin{}), map[*field]*plan.Column{})
+	}
 	condition := &plan.And{Typed: boolAt(at)}
 	for i, key := range pick(rows.Schema(), table.PartitionPositions()) {
 		equal, err := b.x.compare(plan.Equal, key.Ref(at), right.Schema()[i+1].Ref(at), at)
@@ -44,14 +47,6 @@ func (b *binder) joinPartitions(kind plan.JoinKind, rows plan.Node, table *catal
 		join.Columns = append(join.Columns, right.Schema()...)
 	}
 	return join, nil
-}
-
-func constants(columns []*plan.Column, values []any, at diag.Span) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = constant(column.Type, values[i], at)
-	}
-	return exprs
 }
 
 // misfits says what becomes of a row that fits no partition. By default it is an error.

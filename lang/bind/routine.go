@@ -205,7 +205,11 @@ func (b *binder) namesTableType(written *syntax.ObjectName, t *types.Type) bool 
 // name if they have the same names, and else by position.
 func (b *binder) fit(rows plan.Node, name string, columns []catalog.Column, at diag.Span) (*plan.Rowset, error) {
 	given, wanted := rows.Schema(), namesOf(columns)
-	byName := mapEach(wanted, func(name string) int { return slices.Index(columnNames(given), name) })
+	places := map[string]int{} // from 1
+	for i, column := range given {
+		places[column.Name] = i + 1
+	}
+	byName := mapEach(wanted, func(name string) int { return places[name] - 1 })
 	fits := len(given) == len(columns)
 	if !slices.Contains(byName, -1) {
 		given = pick(given, byName)
@@ -291,13 +295,14 @@ func (b *binder) importPackage(s *syntax.Import) error {
 // imported reads alias.@variable.
 func (b *binder) imported(v *syntax.Variable) (plan.Expr, error) {
 	exports := b.packages[v.Package]
-	switch names := slices.Sorted(maps.Keys(exports)); {
+	switch {
 	case exports == nil:
 		return nil, diag.Errorf(v.At, "no package has the alias %s", v.Package).
 			WithFix("write IMPORT PACKAGE name AS %s; first", v.Package).Suggest(v.Package, slices.Sorted(maps.Keys(b.packages)))
 	case exports[v.Name] == nil:
+		names := slices.Sorted(maps.Keys(exports))
 		return nil, diag.Errorf(v.At, "the package %s does not export %s", v.Package, v.Name).
 			WithFix("it exports %s", cmp.Or(listed(names), "no variable")).Suggest(v.Name, names)
 	}
-	return usedAt(exports[v.Name], v.At), nil
+	return b.usedAt(exports[v.Name], v.At)
 }

@@ -109,6 +109,7 @@ func (b *binder) unionAll(branches []plan.Node, columns []catalog.Column) plan.N
 func (b *binder) addRows(table *catalog.Object, rows plan.Node, at diag.Span) error {
 	pending := cmp.Or(b.pending[table.ID], &pendingRows{table: table.Name})
 	part, err := b.newRowset(table.Name.String(), rows, at)
+	err = firstError(err, b.grow(len(table.Columns), at))
 	pending.at, pending.parts = at, append(pending.parts, part)
 	b.pending[table.ID] = pending
 	return err
@@ -194,9 +195,4 @@ func (b *binder) tableWrite(table *catalog.Object, rows plan.Node, at diag.Span)
 		sort.Input, output.Input = output.Input, sort
 	}
 	return write, nil
-}
-
-// pick returns the items at these positions.
-func pick[T any](items []T, positions []int) []T {
-	return mapEach(positions, func(position int) T { return items[position] })
 }

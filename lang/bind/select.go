@@ -237,11 +237,3 @@ func (s *selection) projected(input plan.Node) (plan.Node, error) {
 	}
 	return project, nil
 }
-
-func columnSet(columns []*plan.Column) map[*plan.Column]bool {
-	set := make(map[*plan.Column]bool, len(columns))
-	for _, column := range columns {
-		set[column] = true
-	}
-	return set
-}

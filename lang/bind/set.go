@@ -81,14 +81,6 @@ func setQueries(s *syntax.SetOperation) []syntax.Query {
 	return queries
 }
 
-func columnNames(columns []*plan.Column) []string {
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.Name
-	}
-	return names
-}
-
 func matchByPosition(s *syntax.SetOperation, operands []*setOperand) ([]string, error) {
 	names := columnNames(operands[0].node.Schema())
 	for _, operand := range operands {

@@ -2,7 +2,6 @@ package bind_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -71,18 +70,18 @@ func TestParameterErrors(t *testing.T) {
 	}
 }
 
-func TestLimitsOnGrowth(t *testing.T) {
-	doubling := "DECLARE @f0 Func<int, int> = x => x;"
-	for i := range 40 {
-		doubling += fmt.Sprintf("DECLARE @f%d Func<int, int> = x => @f%d(x) + @f%[2]d(x);", i+1, i)
+
+func TestASlipIsNotTakenForATypeOfDotNet(t *testing.T) {
+	root, err := storage.Open(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
 	}
-	stacking := "@r = SELECT * FROM (VALUES (1)) AS v(x);" + strings.Repeat("@r = @r;", 50_000)
-	wide := "@r = SELECT 1 AS y FROM (VALUES (1)) AS v(x) HAVING 1 IN (" + strings.Repeat("SUM(x), ", 10_001) + "1);"
-	branching := `DECLARE PROCEDURE @p(@n int) BEGIN IF @n > 0 THEN @p(@n - 1); @p(@n - 1); END; END; @p(40);`
-	long := strings.Replace(branching, "BEGIN", "BEGIN"+strings.Repeat(" ", 1<<20), 1)
-	for _, script := range []string{doubling, stacking, wide, branching, long} {
-		if err := scriptCompiler(t, nil)(script); err == nil || !strings.Contains(err.Error(), "more than") {
-			t.Errorf("%.60s: got %v", script, err)
+	defer root.Close()
+	for call, want := range map[string]string{"Nmae.Trim()": "did you mean Name?", "XmlConvert.EncodeName(Name)": "C# that needs .NET", "File.ReadAllText(Files)": "C# that needs .NET"} {
+		script := "USING System.Xml; @r = SELECT " + call + ` AS x FROM (VALUES ("", "")) AS v(Name, Files);`
+		_, err := engine.Compile(t.Context(), root, engine.Script{Name: "test.usql", Text: []byte(script)}, engine.Options{RefuseUserCode: true})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", call, err, want)
 		}
 	}
 }

@@ -223,8 +223,3 @@ func (b *binder) revise(table *catalog.Object) *catalog.Object {
 	b.catalog.Put(&object)
 	return &object
 }
-
-// except returns a copy of items without the unwanted ones.
-func except[T any](items []T, unwanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), unwanted)
-}

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -10,12 +9,6 @@ import (
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/syntax"
 	"github.com/usql/usql/lang/types"
-)
-
-// The limits on what a script can build up from one statement to the next.
-const (
-	maxPlanDepth  = 50_000
-	maxLambdaSize = 100_000
 )
 
 func (b *binder) declare(s *syntax.Declare) error {
@@ -97,76 +90,14 @@ func (b *binder) initializer(s *syntax.Declare) (plan.Expr, error) {
 // settle computes a variable's value once. A function stays an expression,
 // which each use copies, so functions built from each other must stay small.
 func (b *binder) settle(e plan.Expr) (plan.Expr, error) {
-	if e.Type().Kind != types.KindFunc {
-		v, err := b.evaluate(e)
-		return constant(e.Type(), v, e.Span()), err
+	if _, known := e.(*plan.Const); known {
+		return e, nil
 	}
-	size := 0
-	if plan.Contains(e, func(plan.Expr) bool { size++; return size > maxLambdaSize }) {
-		return nil, diag.Errorf(e.Span(), "with the functions that it calls, this function has more than %d operations", maxLambdaSize).
-			WithFix("use a loop in place of repeated calls")
-	}
-	return e, nil
-}
-
-func constant(t *types.Type, v any, at diag.Span) *plan.Const {
-	return &plan.Const{Typed: plan.Typed{Of: t, At: at}, Value: v}
-}
-
-func (b *binder) evaluate(e plan.Expr) (any, error) {
-	if known, ok := e.(*plan.Const); ok {
-		return known.Value, nil
-	}
-	v, err := b.env.Evaluate(e)
-	return v, located(err, e.Span())
-}
-
-// located gives a span to a diagnostic that has none.
-func located(err error, at diag.Span) error {
-	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Span.Source == nil {
-		d.Span = at
-	}
-	return err
-}
-
-// constantOf computes an expression that may use no column and may not be null.
-func constantOf[T any](b *binder, x syntax.Expr, t *types.Type, what string) (result T, err error) {
-	e, err := b.x.bindAs(b.noRows(what), x, t.OrNull())
-	if err != nil {
-		return result, err
+	if e.Type().Kind == types.KindFunc {
+		return e, checkFunctionSize(e)
 	}
 	v, err := b.evaluate(e)
-	if result, ok := v.(T); ok || err != nil {
-		return result, err
-	}
-	return result, diag.Errorf(x.Span(), "%s is null", what).WithFix("give it a value")
-}
-
-// count computes a constant number of rows, or of anything else, that is at least least.
-func (b *binder) count(x syntax.Expr, least int64, what string) (int64, error) {
-	n, err := constantOf[int64](b, x, types.Long, what)
-	if err == nil && n < least {
-		return 0, diag.Errorf(x.Span(), "%s is %d", what, n).WithFix("make it %d or more", least)
-	}
-	return min(n, plan.Unbounded), err
-}
-
-// fraction computes a constant from 0 to 1, of any numeric type.
-func (b *binder) fraction(x syntax.Expr, what string) (float64, error) {
-	e, err := b.x.bind(b.noRows(what), x)
-	if err != nil {
-		return 0, err
-	}
-	var v any
-	if e.Type().IsNumeric() {
-		if e, err = b.x.cast(e, types.Double.OrNull()); err == nil {
-			v, err = b.evaluate(e)
-		}
-	}
-	if p, ok := v.(float64); err != nil || ok && 0 <= p && p <= 1 {
-		return p, err
-	}
-	return 0, diag.Errorf(x.Span(), "%s must be a number from 0 to 1", what).WithFix("write 25%% as 0.25")
+	return constant(e.Type(), v, e.Span()), firstError(err, b.hold(v, e.Span()))
 }
 
 func (b *binder) assign(s *syntax.Assignment) error {
@@ -202,31 +133,12 @@ func (b *binder) assigned(s *syntax.Assignment) ([]plan.Node, error) {
 	return mapEach(results, b.use), err
 }
 
-func (j *job) newRowset(name string, node plan.Node, at diag.Span) (*plan.Rowset, error) {
-	rowset := &plan.Rowset{Name: name, Input: node}
-	if j.heights[rowset] = j.height(node); j.heights[rowset] > maxPlanDepth {
-		return rowset, diag.Errorf(at, "%s is built by more than %d operators, each on top of the last", name, maxPlanDepth).
-			WithFix("split the script in two, with a file between them")
-	}
-	return rowset, nil
-}
-
-func (j *job) height(node plan.Node) (height int) {
-	if use, ok := node.(*plan.Use); ok {
-		height = j.heights[use.Rowset]
-	}
-	for _, input := range node.Inputs() {
-		height = max(height, j.height(*input))
-	}
-	return height + 1
-}
-
 // usedAt gives a variable's value the place where it is read.
-func usedAt(e plan.Expr, at diag.Span) plan.Expr {
+func (b *binder) usedAt(e plan.Expr, at diag.Span) (plan.Expr, error) {
 	if known, ok := e.(*plan.Const); ok {
-		return constant(known.Of, known.Value, at)
+		return constant(known.Of, known.Value, at), nil
 	}
-	return e
+	return e, b.grow(sizeOfFunction(e), at)
 }
 
 // scalar reads a variable in an expression.
@@ -237,7 +149,7 @@ func (b *binder) scalar(v *syntax.Variable) (plan.Expr, error) {
 	case b.brokenName(v.Name) != nil:
 		return nil, b.brokenName(v.Name)
 	case e != nil:
-		return usedAt(e, v.At), nil
+		return b.usedAt(e, v.At)
 	case v.Name == "@@JobInfo":
 		return b.jobInfo(v.At), nil
 	case b.rowsets[v.Name] != nil:

@@ -41,7 +41,10 @@ func (s *scope) userWindow(a *userAggregation, call *syntax.Call) (plan.Expr, er
 // windowed plans the query's window functions. Those of users read the same
 // rows as the rest, so the query's expressions are restated over new columns.
 func (s *selection) windowed() (plan.Node, error) {
-	input := s.calls.inputs.over(s.rows.node)
+	input, stacked := s.calls.inputs.over(s.rows.node), len(s.calls.windows)+len(s.calls.userWindows)
+	if err := s.grow(stacked*(len(s.rows.fields)+s.calls.count), s.query.At); err != nil {
+		return nil, err
+	}
 	if s.calls.userWindows == nil {
 		return s.calls.windowsOver(input), nil
 	}

@@ -53,10 +53,15 @@ func (d *Diagnostic) WithFix(format string, args ...any) *Diagnostic {
 // if there is one, and returns d.
 func (d *Diagnostic) Suggest(name string, candidates []string) *Diagnostic {
 	if nearest := Nearest(name, candidates); nearest != "" {
-		d.Fix = "did you mean " + nearest + "?"
+		d.Fix = suggestion + nearest + "?"
 	}
 	return d
 }
+
+const suggestion = "did you mean "
+
+// Suggests reports whether Suggest has found a candidate.
+func (d *Diagnostic) Suggests() bool { return strings.HasPrefix(d.Fix, suggestion) }
 
 // AsWarning turns d into a warning, and returns it.
 func (d *Diagnostic) AsWarning() *Diagnostic {

@@ -6,6 +6,7 @@ package types
 
 import (
 	"encoding/binary"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -61,6 +62,7 @@ type Type struct {
 	id       uint64 // identifies it in the key of a type that it is an argument of
 	open     bool   // it is or has a type parameter
 	user     bool   // one of its arguments is or has a user-defined type
+	parts    int    // see Parts
 	short    string // how a script spells it
 	nullable *Type  // T?, when this is a value type T
 	plain    *Type  // T, when this is T?
@@ -103,6 +105,7 @@ func intern(t *Type) *Type {
 	t.open = t.Kind == KindParameter
 	for _, arg := range t.Args {
 		t.open, t.user = t.open || arg.IsOpen(), t.user || arg.HasUserDefined()
+		t.parts = min(t.parts+arg.Parts(), math.MaxInt32/2)
 		key = binary.AppendUvarint(key, arg.id)
 	}
 	t.id = lastID.Add(2)
@@ -188,6 +191,10 @@ func abridge(spelling string) string {
 
 // String returns the type as a script spells it.
 func (t *Type) String() string { return t.short }
+
+// Parts counts t and the types within it, each as often as it occurs. The count can
+// double with each level of nesting, and so can the size of a value.
+func (t *Type) Parts() int { return 1 + t.Plain().parts }
 
 // CanBeNull reports whether t is T? or a reference type.
 func (t *Type) CanBeNull() bool { return t.nullable == nil }
