@@ -34,15 +34,6 @@ func ParseExpr(source *diag.Source) (Expr, error) {
 	return x, nil
 }
 
-// ParseType parses a source that is one type.
-func ParseType(source *diag.Source) (Type, error) {
-	var t Type
-	if err := parse(source, func(p *parser) { t = p.typeName() }); err != nil {
-		return nil, err
-	}
-	return t, nil
-}
-
 // parsers keeps parsers, and so the grammars that they have built, for the next script.
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
