@@ -39,30 +39,38 @@ func (r *tableReader) Next(context.Context) (*vector.Batch, error) {
 		return nil, io.EOF
 	}
 	r.done = true
+	return r.batch(), nil
+}
+
+func (t table) batch() *vector.Batch {
 	batch := &vector.Batch{}
-	for i, column := range r.columns {
+	for i, column := range t.columns {
 		v := vector.New(column.Type)
-		v.Reset(len(r.rows))
-		for j, row := range r.rows {
+		v.Reset(len(t.rows))
+		for j, row := range t.rows {
 			v.Set(int32(j), row[i])
 		}
 		batch.Columns = append(batch.Columns, v)
 	}
-	batch.SelectAll(len(r.rows))
-	return batch, nil
+	batch.SelectAll(len(t.rows))
+	return batch
 }
 
 func (*tableReader) Close() error { return nil }
 
 // results is an outputter that keeps its one column, each value after its type.
 type results struct {
-	of     *types.Type
-	values []string
+	of       *types.Type
+	values   []string
+	discards bool
 }
 
 func (r *results) Create(context.Context, string, io.Writer) (format.Writer, error) { return r, nil }
 
 func (r *results) Write(_ context.Context, batch *vector.Batch) error {
+	if r.discards {
+		return nil
+	}
 	for _, row := range batch.Rows {
 		r.values = append(r.values, r.of.String()+" "+show(r.of, batch.Columns[0].Get(row)))
 	}
@@ -129,8 +137,12 @@ func newRunner(t testing.TB) runner {
 
 // compile makes a job that selects an expression, which is on line 2 of its script.
 func (r runner) compile(code string, input table, out *results) (*engine.Job, error) {
-	schema := make([]string, len(input.columns))
-	for i, column := range input.columns {
+	return r.compileFrom(code, input.columns, input, out)
+}
+
+func (r runner) compileFrom(code string, columns []format.Column, input format.Extractor, out *results) (*engine.Job, error) {
+	schema := make([]string, len(columns))
+	for i, column := range columns {
 		schema[i] = column.Name + " " + column.Type.String()
 	}
 	script := fmt.Sprintf(`USING System.IO; USING System.Net; USING System.Security.Cryptography; USING Rx = System.Text.RegularExpressions; USING Text = System.String; @in = EXTRACT %s FROM "/in" USING Test.Table(); @out = SELECT

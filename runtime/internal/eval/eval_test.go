@@ -170,37 +170,3 @@ func TestABatchThatIsTooLargeRunsInParts(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkFamilies(b *testing.B) {
-	rows := make([][]any, vector.MaxRows)
-	for i := range rows {
-		rows[i] = []any{fmt.Sprint("red,", i*7919%1000, ",green", strings.Repeat(",blue", i*31%5)), int32(i * 7919 % 1000), int32(i % 7)}
-	}
-	for _, c := range [][3]string{
-		{"arithmetic", "long", "n * 3L + n / 7"},
-		{"decimal", "decimal", "n * 1.05m + 2.50m"},
-		{"condition", "bool", `n > 500 && m != 3 || s == "red"`},
-		{"choice", "string", `n < 300 ? "low" : n < 600 ? "middle" : s`},
-		{"concat", "string", `s + "-" + s`},
-		{"element", "string", "s.Split(',')[0]"},
-		{"array", "SQL.ARRAY<string>", "new SQL.ARRAY<string>(s.Split(','))"},
-		{"chain", "int", "s.Split(',').Where(w => w.Length > 3).Select(w => w.Length).Count()"},
-		{"join", "string", `String.Join("|", s.Split(',').Where(w => w.Length > 3))`},
-		{"distinct", "int", "s.Split(',').Distinct().Count()"},
-		{"sort", "string", "s.Split(',').OrderBy(w => w.Length).First()"},
-		{"group", "int", "s.Split(',').GroupBy(w => w).Count()"},
-		{"loop", "int", "{ var steps = 0; for (var k = n; k > 0; k /= 2) steps++; return steps; }"},
-	} {
-		b.Run(c[0], func(b *testing.B) {
-			compiled, batch := compile(b, c[1], c[2]), batchOf(rows)
-			batch.Columns[0].ASCII = true
-			b.ReportAllocs()
-			for b.Loop() {
-				if _, err := compiled.Eval(batch); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(rows)), "ns/row")
-		})
-	}
-}
