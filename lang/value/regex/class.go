@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
@@ -19,6 +20,7 @@ func (s *byteSet) add(other *byteSet) {
 
 // class is a set of UTF-16 units.
 type class struct {
+	name     string  // the same only for equal classes
 	ascii    byteSet // false from 0x80 on
 	contains func(rune) bool
 	// except is the one ASCII character outside the class, or -1.
@@ -27,12 +29,16 @@ type class struct {
 	pages atomic.Pointer[[256]atomic.Pointer[byteSet]]
 }
 
-func newClass(contains func(rune) bool) *class {
-	c := &class{contains: contains, except: -1}
+func newClass(name string, contains func(rune) bool) *class {
+	c := &class{name: name, contains: contains, except: -1}
 	for r := range rune(utf8.RuneSelf) {
 		c.ascii[r] = contains(r)
 	}
 	return c
+}
+
+func unitClass(unit rune) *class {
+	return newClass("is "+strconv.Itoa(int(unit)), func(r rune) bool { return r == unit })
 }
 
 // firstBytes returns a set that has the first byte of every member.

@@ -3,11 +3,8 @@ package regex
 import (
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2/syntax"
-
-	"github.com/usql/usql/lang/value/wtf8"
 )
 
 // A search has a budget of work, about a unit for each byte that it looks at.
@@ -17,16 +14,14 @@ const (
 	choiceCost   = 16
 )
 
-var wordClass = sync.OnceValue(func() *class { return newClass(syntax.IsWordChar) })
+var wordClass = sync.OnceValue(func() *class { return newClass("word", syntax.IsWordChar) })
 
 // machine runs a program by backtracking, in the order that .NET does.
 type machine struct {
-	text     string // with its pairs separated
-	wide     int    // the next byte that is not ASCII, or the end; stale if behind the search
-	spans    []int  // a start and an end for each slot, or -1
-	end      int    // where the last accept was reached
-	budget   int    // below zero, results mean nothing
-	attempts int    // the starts that it has ever tried
+	text   string // with its pairs separated
+	spans  []int  // a start and an end for each slot, or -1
+	end    int    // where the last accept was reached
+	budget int    // below zero, results mean nothing
 }
 
 // search finds the first match at or after from, and leaves it in spans.
@@ -35,7 +30,7 @@ func (m *machine) search(p *program, from int) bool {
 	for i := range m.spans {
 		m.spans[i] = -1
 	}
-	if p.lead.op == opAnchor && p.lead.anchor == syntax.NtBeginning {
+	if p.pinned {
 		return from == 0 && m.try(p, 0)
 	}
 	if p.required != "" && !strings.Contains(m.text[from:], p.required) {
@@ -56,7 +51,7 @@ func (m *machine) search(p *program, from int) bool {
 }
 
 func (m *machine) try(p *program, at int) bool {
-	if m.attempts++; !m.run(p.start, at) {
+	if !m.run(p.start, at) {
 		return false
 	}
 	m.spans[0], m.spans[1] = at, m.end
@@ -75,33 +70,12 @@ func (m *machine) nextStart(p *program, at int) int {
 			start = previous(text, start)
 		}
 		return start
-	case p.opening != nil && first != nil:
-		return m.nextOpening(p, at)
 	case first == nil:
 		return at
 	}
 	for ; uint(at) < uint(len(text)); at++ {
 		if first[text[at]] {
 			return at
-		}
-	}
-	return -1
-}
-
-// nextOpening is nextStart by the opening, which holds only for ASCII. Near
-// other characters it goes by the first byte.
-func (m *machine) nextOpening(p *program, at int) int {
-	for text := m.text; at < len(text); {
-		if m.wide < at {
-			m.wide = at + wtf8.ASCIIPrefix(text[at:])
-		}
-		if start := p.opening.find(text[:m.wide], at); start >= 0 || m.wide == len(text) {
-			return start
-		}
-		for at = max(at, m.wide-p.opening.width+1); at < len(text) && (at < m.wide || text[at] >= utf8.RuneSelf); at++ {
-			if p.start.first[text[at]] {
-				return at
-			}
 		}
 	}
 	return -1

@@ -1,7 +1,6 @@
 package regex
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/value/wtf8"
@@ -26,19 +25,20 @@ type Match struct {
 // NoMatch is the result of a search that found nothing.
 var NoMatch = &Match{subject: subject{re: &Regex{numbers: []int{0}, names: []string{"0"}}}}
 
-// Detach returns matches of one text in a form that outlives its buffer.
-func Detach(matches ...*Match) []*Match {
-	detached := slices.Clone(matches)
-	if len(matches) == 0 || matches[0].detached {
-		return detached
+// Detach returns matches of one text in a form that outlives its buffer and their Matcher's memory.
+func Detach(matches ...*Match) []Match {
+	if len(matches) == 0 {
+		return nil
 	}
-	s, copies := matches[0].subject, make([]Match, len(matches))
-	s.text, s.detached = strings.Clone(s.text), true
+	s, copies, spans := matches[0].subject, make([]Match, len(matches)), make([]int, 0, len(matches)*len(matches[0].spans))
+	if !s.detached {
+		s.text, s.detached = strings.Clone(s.text), true
+	}
 	for i, m := range matches {
-		copies[i] = Match{s, m.spans}
-		detached[i] = &copies[i]
+		spans = append(spans, m.spans...)
+		copies[i] = Match{s, spans[len(spans)-len(m.spans):]}
 	}
-	return detached
+	return copies
 }
 
 // Regex returns the pattern that matched.

@@ -1,6 +1,8 @@
 package regex
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,34 +15,33 @@ import (
 // Matcher searches one text after another without allocating for each. It is
 // not safe for concurrent use.
 type Matcher struct {
-	current   Match // its spans are the machine's
-	machine   machine
-	from      int // the byte offset at which searching starts
-	startWide int // the first byte that is not ASCII, or -1 if not known
+	// Context, if not nil, ends a search between two matches, or before the first.
+	Context context.Context
+
+	current Match // its spans are the machine's
+	machine machine
+	from    int // the byte offset at which searching starts
+	batch   batch
+	place   place // of the text in batch
 
 	// The library's view of the text, and the byte offset of each unit.
 	units   []rune
 	offsets []int
 
-	// What outlives a search is cut from these blocks, which are never reused.
-	texts   []byte
-	spans   []int
-	matches []Match
+	// What outlives a search is cut from these.
+	texts   arena[byte]
+	spans   arena[int]
+	matches arena[Match]
 }
 
 // Reset readies m to search all of s, which is known to be ASCII if ascii is set.
 func (m *Matcher) Reset(re *Regex, s string, ascii bool) {
-	wide := len(s)
-	if !ascii {
-		wide = wtf8.ASCIIPrefix(s)
-	}
-	separated := wtf8.HasPair(s[wide:])
+	separated := !ascii && wtf8.HasPair(s)
 	if separated {
-		block := cut(&m.texts, len(s)+len(s)/2, 32<<10)
+		block := m.texts.cut(len(s) + len(s)/2)
 		s = wtf8.View(wtf8.AppendSeparated(block[:0], s))
 	}
 	m.reset(subject{re: re, text: s, separated: separated})
-	m.startWide = wide
 }
 
 func (m *Matcher) reset(s subject) {
@@ -48,7 +49,7 @@ func (m *Matcher) reset(s subject) {
 		m.machine.spans = make([]int, n)
 		m.current.spans = m.machine.spans
 	}
-	m.current.subject, m.machine.text, m.startWide, m.from = s, s.text, -1, 0
+	m.current.subject, m.machine.text, m.place, m.from = s, s.text, place{}, 0
 	if s.re.Options&RightToLeft != 0 {
 		m.from = len(s.text)
 	}
@@ -70,20 +71,28 @@ func (m *Matcher) Confine(index, length int) bool {
 	return ok
 }
 
-// cut returns n fresh elements from a block, which it replaces once used up.
-func cut[T any](block *[]T, n, blockSize int) []T {
-	if len(*block) < n {
-		*block = make([]T, max(n, blockSize))
-	}
-	part := (*block)[:n:n]
-	*block = (*block)[n:]
-	return part
+// arena hands out parts of one array, which it replaces once used up.
+type arena[T any] struct {
+	array []T
+	used  int
 }
 
-// Keep returns a copy of a match that stays valid as long as the searched text.
+func (b *arena[T]) cut(n int) []T {
+	const largest = 1 << 15
+	if b.used+n > len(b.array) {
+		b.array, b.used = make([]T, max(n, min(2*len(b.array)+16, largest))), 0
+	}
+	b.used += n
+	return b.array[b.used-n : b.used : b.used]
+}
+
+// Recycle lets m reuse the memory of all the matches that it has returned.
+func (m *Matcher) Recycle() { m.texts.used, m.spans.used, m.matches.used = 0, 0, 0 }
+
+// Keep returns a copy of a match that is valid as long as the searched text, or until Recycle.
 func (m *Matcher) Keep(match *Match) *Match {
-	kept := &cut(&m.matches, 1, 128)[0]
-	kept.subject, kept.spans = match.subject, cut(&m.spans, len(match.spans), 1024)
+	kept := &m.matches.cut(1)[0]
+	kept.subject, kept.spans = match.subject, m.spans.cut(len(match.spans))
 	copy(kept.spans, match.spans)
 	return kept
 }
@@ -91,9 +100,17 @@ func (m *Matcher) Keep(match *Match) *Match {
 // Each calls yield with each match in turn until it returns false. The match
 // is valid during the call.
 func (m *Matcher) Each(yield func(*Match) bool) error {
-	m.machine.wide = m.startWide
 	from, p := m.from, m.current.re.program
-	for p != nil && from <= len(m.current.text) {
+	if at := m.place; at.start > 0 {
+		if p.sieve.exact {
+			m.eachSifted(yield)
+			return nil
+		}
+		if from, _ = wtf8.Offset(m.current.text, m.batch.firstStart(at.start, at.end)-at.start); from < 0 {
+			return nil
+		}
+	}
+	for p != nil && from <= len(m.current.text) && m.ended() == nil {
 		found := m.machine.search(p, from)
 		if m.machine.budget < 0 {
 			break
@@ -105,10 +122,17 @@ func (m *Matcher) Each(yield func(*Match) bool) error {
 			from = following(m.current.text, from)
 		}
 	}
-	if from > len(m.current.text) {
-		return nil
+	if err := m.ended(); err != nil || from > len(m.current.text) {
+		return err
 	}
 	return m.eachByLibrary(from, yield)
+}
+
+func (m *Matcher) ended() error {
+	if m.Context == nil {
+		return nil
+	}
+	return m.Context.Err()
 }
 
 func (m *Matcher) eachByLibrary(from int, yield func(*Match) bool) error {
@@ -120,9 +144,9 @@ func (m *Matcher) eachByLibrary(from int, yield func(*Match) bool) error {
 				spans[2*slot], spans[2*slot+1] = m.offset(index), m.offset(index+length)
 			}
 		}
-		return yield(&m.current)
+		return yield(&m.current) && m.ended() == nil
 	})
-	return re.explain(err)
+	return cmp.Or(re.explain(err), m.ended())
 }
 
 // decode returns the text as the library takes it.

@@ -3,7 +3,7 @@ package regex
 import (
 	"math"
 	"slices"
-	"sync"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2/syntax"
@@ -41,7 +41,7 @@ const (
 type step struct {
 	op       opcode
 	anchor   syntax.NodeType
-	min, max int
+	min, max int // for a literal or one member, min is its units
 	slot     int
 	text     string
 	class    *class
@@ -51,6 +51,8 @@ type step struct {
 	// first has every byte at which a match from this step may start. It is
 	// nil if that is unknown or the match may be empty.
 	first *byteSet
+	// The sieve's streams for the step and its class.
+	viable, members stream
 }
 
 // program is a pattern compiled for machine.
@@ -62,9 +64,8 @@ type program struct {
 	required string
 	// afterLead is the literal that ends the leading run, if it is no member of it.
 	afterLead string
-	opening   *opening
-	// automaton is built when it is first wanted, and may be nil.
-	automaton func() *automaton
+	pinned    bool   // a match can start only at the beginning
+	sieve     *sieve // nil if there is none, or it would not pay
 }
 
 // compiler builds a program from its end to its start. It leaves to the
@@ -78,20 +79,23 @@ type compiler struct {
 	refused  bool
 }
 
-// context says what a node is inside of.
-type context struct {
+// setting says what a node is inside of.
+type setting struct {
 	optional bool // a choice, so a match may not pass through it
 	sealed   bool // a body, which is not backtracked into
 }
 
 func compileProgram(root *syntax.RegexNode, numbers []int) *program {
 	c := compiler{numbers: numbers, captures: map[int]*syntax.RegexNode{}, classes: map[*syntax.RegexNode]*class{}}
-	start := c.node(root.Children[0], &step{op: opAccept}, context{}) // the root captures group 0
+	start := c.node(root.Children[0], &step{op: opAccept}, setting{}) // the root captures group 0
 	if c.refused {
 		return nil
 	}
-	p := &program{start: start, lead: skipSaves(start), opening: newOpening(start)}
-	p.automaton = sync.OnceValue(func() *automaton { return newAutomaton(p) })
+	p := &program{start: start, lead: skipSaves(start)}
+	p.pinned = p.lead.op == opAnchor && p.lead.anchor == syntax.NtBeginning
+	if s := newSieve(start); s != nil && (s.exact || !p.pinned) {
+		p.sieve = s
+	}
 	for s := p.lead; s != nil; s = s.next {
 		if s.op == opLiteral && len(s.text) > len(p.required) {
 			p.required = s.text
@@ -126,7 +130,7 @@ func (c *compiler) refuse(next *step) *step {
 }
 
 // node returns the steps that match n and then go on to next.
-func (c *compiler) node(n *syntax.RegexNode, next *step, in context) *step {
+func (c *compiler) node(n *syntax.RegexNode, next *step, in setting) *step {
 	if c.steps++; c.refused || c.steps > maxSteps {
 		return c.refuse(next)
 	}
@@ -173,7 +177,7 @@ func literal(n *syntax.RegexNode, units []rune, next *step) *step {
 	}
 	first := new(byteSet)
 	first[text[0]] = true
-	return &step{op: opLiteral, text: text, next: next, first: first}
+	return &step{op: opLiteral, text: text, min: wtf8.Len(text), next: next, first: first}
 }
 
 func choice(choices ...*step) *step {
@@ -196,7 +200,7 @@ func (c *compiler) members(n *syntax.RegexNode, next *step) *step {
 	s.first = s.class.firstBytes()
 	switch n.T {
 	case syntax.NtNotone, syntax.NtSet:
-		if s.op = opOne; backward(n) {
+		if s.op, s.min = opOne, 1; backward(n) {
 			s.op, s.first = opBackOne, nil
 		}
 		return s
@@ -228,11 +232,11 @@ func (c *compiler) class(n *syntax.RegexNode) *class {
 	var made *class
 	switch unit := n.Ch; {
 	case n.IsSetFamily():
-		made = newClass(n.Set.Contains)
+		made = newClass("in "+string(n.Set.Hash()), n.Set.Contains)
 	case n.IsOneFamily():
-		made = newClass(func(r rune) bool { return r == unit })
+		made = unitClass(unit)
 	default:
-		made = newClass(func(r rune) bool { return r != unit })
+		made = newClass("not "+strconv.Itoa(int(unit)), func(r rune) bool { return r != unit })
 		if unit < utf8.RuneSelf {
 			made.except = int(unit)
 		}
@@ -242,12 +246,12 @@ func (c *compiler) class(n *syntax.RegexNode) *class {
 }
 
 // loop spells out a counted repetition, and closes an endless one in a circle.
-func (c *compiler) loop(n *syntax.RegexNode, next *step, in context) *step {
+func (c *compiler) loop(n *syntax.RegexNode, next *step, in setting) *step {
 	body, rest := n.Children[0], next
 	if backward(n) || n.N > 1 && body.ComputeMinLength() == 0 {
 		return c.refuse(next)
 	}
-	optional := context{optional: true, sealed: in.sealed}
+	optional := setting{optional: true, sealed: in.sealed}
 	moreOrDone := func(more *step) *step {
 		if n.T == syntax.NtLazyloop {
 			return choice(next, more)
@@ -267,7 +271,7 @@ func (c *compiler) loop(n *syntax.RegexNode, next *step, in context) *step {
 	return rest
 }
 
-func (c *compiler) capture(n *syntax.RegexNode, next *step, in context) *step {
+func (c *compiler) capture(n *syntax.RegexNode, next *step, in setting) *step {
 	if other := c.captures[n.M]; in.sealed || n.N != -1 || other != nil && other != n {
 		return c.refuse(next)
 	}
@@ -281,7 +285,7 @@ func (c *compiler) capture(n *syntax.RegexNode, next *step, in context) *step {
 }
 
 // sealed compiles an atomic group or a lookaround.
-func (c *compiler) sealed(n *syntax.RegexNode, next *step, in context) *step {
+func (c *compiler) sealed(n *syntax.RegexNode, next *step, in setting) *step {
 	if n.T == syntax.NtAtomic && skipSaves(next).op == opAccept {
 		return c.node(n.Children[0], next, in) // nothing after it can fail
 	}

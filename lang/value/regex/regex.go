@@ -2,9 +2,9 @@
 //
 // The regexp2 library parses every pattern and defines what it means. It
 // matches on a slice of UTF-16 units, though, so the common patterns are also
-// compiled from its tree to a program that runs on the bytes as they are. A
-// search that the program cannot finish quickly goes to the library, which
-// has the time limit.
+// compiled from its tree to a program. A sieve runs that on many texts at
+// once, and a machine backtracks where the sieve cannot decide. A search that
+// the machine cannot finish quickly goes to the library, which has the time limit.
 package regex
 
 import (

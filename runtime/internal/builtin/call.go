@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"context"
+	"errors"
 	"fmt"
 
 	"github.com/usql/usql/runtime/vector"
@@ -102,8 +104,12 @@ func nullArgument(what string) error {
 		"the %s argument is null", what)
 }
 
-// fail puts an error on a row. One that is not from throw becomes an ArgumentException.
+// fail puts an error on a row. One that is not from throw becomes an
+// ArgumentException, unless the run has ended: no script may catch that.
 func fail(row int32, err error) error {
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
 	e := Exception{Type: "ArgumentException", Message: err.Error()}
 	if thrown, ok := err.(*Exception); ok {
 		e = *thrown

@@ -186,6 +186,14 @@ func (col *column[T]) write(v *vector.Vector, values []T, rows []int32, source *
 		if strings, ok := any(&values).(*[]string); ok {
 			return writeStrings(v, *strings, rows, source)
 		}
+		if v.Layout() == vector.Boxed && v.Nulls == nil {
+			for _, row := range rows {
+				if v.Objects[row] = values[row]; v.Objects[row] == nil {
+					v.SetNull(row)
+				}
+			}
+			return nil
+		}
 		for _, row := range rows {
 			v.Set(row, values[row])
 			if err := CheckSize(v, row); err != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/regex"
-	"github.com/usql/usql/runtime/vector"
 )
 
 // A Regex is a *regex.Regex.
@@ -165,7 +164,7 @@ func newRegex(c *call) error {
 // both, they are the first two arguments.
 type search struct {
 	*regex.Matcher
-	run           *Run
+	expected      bool // the matcher has been told of all the rows
 	patterns      []*regex.Regex
 	inputs        []string
 	ascii         bool
@@ -181,15 +180,30 @@ func readSearch(c *call, counted bool) *search {
 	} else {
 		s.patterns, input = read[*regex.Regex](c, 0), 1
 	}
-	s.Matcher, s.run, s.inputs, s.ascii = state[regex.Matcher](c), c.Run, read[string](c, input), c.args[input].ASCII
+	s.Matcher, s.inputs, s.ascii = state[regex.Matcher](c), read[string](c, input), c.args[input].ASCII
 	if s.start, s.length = readRange(c, 2); counted {
 		s.count, s.start, s.length = s.start, s.length, nil
 	}
+	s.Context = c.Run.Context
+	s.Recycle()
+	s.expect(c.rows)
 	return s
 }
 
-// begin readies the matcher for a row.
+// expect prepares for searching rows in order, if all have one pattern and no range.
+func (s *search) expect(rows []int32) {
+	s.expected = len(rows) > 0 && s.start == nil && !slices.ContainsFunc(rows, func(row int32) bool { return s.patterns[row] != s.patterns[rows[0]] })
+	if s.expected {
+		s.Expect(s.patterns[rows[0]], s.inputs, s.ascii, rows)
+	}
+}
+
+// begin readies the matcher for the next row.
 func (s *search) begin(row int32) error {
+	if s.expected {
+		s.ResetTo(row)
+		return nil
+	}
 	s.Reset(s.patterns[row], s.inputs[row], s.ascii)
 	switch {
 	case s.length != nil && !s.Confine(int(s.start[row]), int(s.length[row])):
@@ -198,7 +212,7 @@ func (s *search) begin(row int32) error {
 	case s.length == nil && s.start != nil && !s.StartAt(int(s.start[row])):
 		return indexOutside("ArgumentOutOfRangeException", s.inputs[row], int(s.start[row]))
 	}
-	return s.run.Interrupted(int(row))
+	return nil
 }
 
 // explain names the pattern and the input in the error of a search that took too long.
@@ -224,15 +238,16 @@ func eachSearch[R any](c *call, s *search, f func(row int32) (R, error)) (err er
 	return nil
 }
 
-func regexIsMatch(c *call) error {
+func regexIsMatch(c *call) (err error) {
 	s := readSearch(c, false)
-	if len(c.rows) == 0 || s.start != nil || slices.ContainsFunc(c.rows, func(row int32) bool { return s.patterns[row] != s.patterns[c.rows[0]] }) {
+	if !s.expected {
 		return eachSearch(c, s, func(int32) (bool, error) { return s.IsMatch() })
 	}
-	row, err := state[regex.Tester](c).Test(s.patterns[c.rows[0]], s.inputs, s.ascii, c.rows, results[bool](c),
-		func(row int32) error { return c.Run.Interrupted(int(row)) })
-	if err != nil {
-		return fail(row, s.explain(row, err))
+	out := results[bool](c)
+	for _, row := range c.rows {
+		if out[row], err = s.Test(row); err != nil {
+			return fail(row, s.explain(row, err))
+		}
 	}
 	return nil
 }
@@ -259,22 +274,11 @@ func regexMatches(c *call) error {
 		first := len(*all)
 		err := s.Each(func(m *regex.Match) bool {
 			*all = append(*all, s.Keep(m))
-			return len(*all) <= maxMatches
+			return len(*all) <= maxItems
 		})
 		collections[row] = matchCollection{matches: (*all)[first:]}
-		return &collections[row], cmp.Or(err, checkMatches(len(*all)))
+		return &collections[row], cmp.Or(err, checkBoxed(row, len(*all)))
 	})
-}
-
-// maxMatches bounds the Match objects of one batch.
-const maxMatches = 1 << 22
-
-func checkMatches(count int) error {
-	if count <= maxMatches {
-		return nil
-	}
-	return throw("OutOfMemoryException", "use a pattern that matches less often",
-		"the expression holds more than %d matches for one batch of up to %d rows", maxMatches, vector.MaxRows)
 }
 
 func regexSplit(c *call) error {

@@ -81,7 +81,7 @@ type group struct {
 func (g *group) String() string { return g.match.Value(g.slot) }
 
 // Keep implements Transient.
-func (g *group) Keep() any { return &group{regex.Detach(g.match)[0], g.slot} }
+func (g *group) Keep() any { return &group{&regex.Detach(g.match)[0], g.slot} }
 
 // groupCollection is a match seen as its groups.
 type groupCollection group
@@ -89,11 +89,11 @@ type groupCollection group
 func (g *groupCollection) count() int32 { return int32(len(g.match.Regex().GroupNumbers())) }
 
 // Keep implements Transient.
-func (g *groupCollection) Keep() any { return &groupCollection{match: regex.Detach(g.match)[0]} }
+func (g *groupCollection) Keep() any { return &groupCollection{match: &regex.Detach(g.match)[0]} }
 
 // Items implements Collection.
 func (g *groupCollection) Items() []any {
-	match, items := regex.Detach(g.match)[0], make([]any, g.count())
+	match, items := &regex.Detach(g.match)[0], make([]any, g.count())
 	for slot := range items {
 		items[slot] = &group{match, slot}
 	}
@@ -122,8 +122,9 @@ func (m *matchCollection) Items() []any {
 	if len(m.items) != len(m.matches) {
 		groups := make([]group, len(m.matches))
 		m.items = make([]any, len(m.matches))
-		for i, match := range regex.Detach(m.matches...) {
-			groups[i].match, m.items[i] = match, &groups[i]
+		detached := regex.Detach(m.matches...)
+		for i := range detached {
+			groups[i].match, m.items[i] = &detached[i], &groups[i]
 		}
 	}
 	return m.items

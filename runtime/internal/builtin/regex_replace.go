@@ -54,6 +54,7 @@ func regexReplaceBy(c *call) error {
 		return err
 	}
 	results := e.results
+	s.expect(c.rows)
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
 		return s.replace(dst, row, func(dst []byte, _ *regex.Match) ([]byte, error) {
 			dst, results = wtf8.Append(dst, results[0].In(e.texts)), results[1:]
@@ -68,7 +69,7 @@ func (e *evaluation) collect(c *call, s *search) {
 		first := len(e.matches)
 		unused, err := s.replace(e.texts[:0], row, func(dst []byte, m *regex.Match) ([]byte, error) {
 			e.matches = append(e.matches, group{match: s.Keep(m)})
-			return dst[:0], checkMatches(len(e.matches))
+			return dst[:0], checkBoxed(row, len(e.matches))
 		})
 		if err != nil {
 			c.stop(row, err)

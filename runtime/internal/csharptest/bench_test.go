@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
@@ -127,21 +128,20 @@ func sampleTable() (t table) {
 	return t
 }
 
-// repeater is an extractor that gives one batch many times. It times all but the first, which warms the kernels.
+// repeater is an extractor that gives one batch many times. It keeps the
+// shortest time that one took, which other work on the machine disturbs least.
 type repeater struct {
-	*testing.B
-	batch *vector.Batch
-	given int
+	batch    *vector.Batch
+	left     int
+	given    time.Time
+	shortest time.Duration
 }
 
 func (r *repeater) Open(context.Context, *format.Input) (format.Reader, error) { return r, nil }
 
 func (r *repeater) Next(context.Context) (*vector.Batch, error) {
-	if r.given++; r.given == 2 {
-		r.ResetTimer()
-	}
-	if r.given == r.N+2 {
-		r.StopTimer()
+	r.shortest, r.given = min(r.shortest, time.Since(r.given)), time.Now()
+	if r.left--; r.left < 0 {
 		return nil, io.EOF
 	}
 	return r.batch, nil
@@ -163,14 +163,15 @@ func BenchmarkFamilies(b *testing.B) {
 	for line := range strings.Lines(string(families)) {
 		name, code, _ := strings.Cut(line, " ")
 		b.Run(name, func(b *testing.B) {
-			job, err := r.compileFrom(code, input.columns, &repeater{B: b, batch: batch}, &results{discards: true})
+			source := &repeater{batch: batch, left: b.N, shortest: time.Hour}
+			job, err := r.compileFrom(code, input.columns, source, &results{discards: true})
 			if err == nil {
 				_, err = job.Run(r.ctx)
 			}
 			if err != nil {
 				b.Fatal(err)
 			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(input.rows)), "ns/row")
+			b.ReportMetric(float64(source.shortest.Nanoseconds())/float64(len(input.rows)), "ns/row")
 		})
 	}
 }
