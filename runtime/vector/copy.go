@@ -21,7 +21,7 @@ func (v *Vector) Reserve(rows, text int) {
 		v.data = data
 	}
 	if v.layout == Text {
-		v.Bytes = pages.Grow(v.Bytes, text+shortText)
+		v.Bytes = pages.Grow(v.Bytes, text+ShortText)
 	}
 }
 
@@ -136,8 +136,8 @@ func isRange(rows []int32) bool {
 	return known != nil && len(rows) > 0 && uint(rows[0]) < uint(len(*known)) && &rows[0] == &(*known)[rows[0]]
 }
 
-// shortText is the length up to which one wide move beats a call of copy.
-const shortText = 16
+// ShortText is the length up to which one wide move beats a call of copy.
+const ShortText = 16
 
 func (v *Vector) copyText(to []int32, base int, src *Vector, from []int32) {
 	spans, source, size := v.Spans()[base:], src.Spans(), 0
@@ -147,22 +147,22 @@ func (v *Vector) copyText(to []int32, base int, src *Vector, from []int32) {
 		}
 	}
 	end, text := len(v.Bytes), src.Bytes
-	bytes := grow(v.Bytes, size+shortText)
+	bytes := grow(v.Bytes, size+ShortText)
 	for i, row := range from {
 		var span Span
 		if !src.IsNull(row) {
 			span = source[row]
 		}
 		spans[to[i]] = Span{uint32(end), span.Len}
-		end = span.copy(bytes, end, text)
+		end = span.CopyTo(bytes, end, text)
 	}
 	v.Bytes = bytes[:end]
 }
 
-// copy puts the span's text at dst[at:], which has shortText bytes to spare, and returns its end.
-func (s Span) copy(dst []byte, at int, text []byte) int {
-	if from := text[s.Offset:]; s.Len <= shortText && len(from) >= shortText {
-		*(*[shortText]byte)(dst[at:]) = [shortText]byte(from)
+// CopyTo puts the span's text at dst[at:], which has ShortText bytes to spare, and returns its end.
+func (s Span) CopyTo(dst []byte, at int, text []byte) int {
+	if from := text[s.Offset:]; s.Len <= ShortText && len(from) >= ShortText {
+		*(*[ShortText]byte)(dst[at:]) = [ShortText]byte(from)
 	} else {
 		copy(dst[at:], from[:s.Len])
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/usql/usql/lang/value/wtf8"
@@ -31,8 +30,22 @@ const (
 
 func (c Casing) raises() bool { return c == Upper || c == UpperInvariant }
 
+// firstChanged returns the first of the 26 ASCII letters that c changes.
+func (c Casing) firstChanged() byte {
+	if c.raises() {
+		return 'a'
+	}
+	return 'A'
+}
+
 // Rune returns r in this casing.
 func (c Casing) Rune(r rune) rune {
+	if r < utf8.RuneSelf {
+		if first := c.firstChanged(); byte(r)-first < 26 {
+			return r ^ 0x20
+		}
+		return r
+	}
 	if r >= firstGeorgian && caseless(r) {
 		return r
 	}
@@ -57,17 +70,54 @@ func caseless(r rune) bool {
 		0xAB70 <= r && r <= 0xABBF || r > 0xFFFF
 }
 
-// twoByteCasings holds each casing of the alphabets that take two bytes, as
-// unicode.To searches a table for every letter.
-var twoByteCasings = sync.OnceValue(func() *[4][0x800]uint16 {
-	var tables [4][0x800]uint16
-	for c := range tables {
-		for r := range tables[c] {
-			tables[c][r] = uint16(Casing(c).Rune(rune(r)))
+// caseTable is a casing by the first byte of a character and the low six bits
+// of the next. It has what to XOR with the two, or else irregular.
+type caseTable struct {
+	changes [1 << 14]uint16
+	units   [0x2000]uint16 // the casing of the common alphabets, as unicode.To must search for each
+}
+
+const irregular = 0x80
+
+var caseTables [4]struct {
+	once  sync.Once
+	table *caseTable
+}
+
+func (c Casing) table() *caseTable {
+	known := &caseTables[c]
+	known.once.Do(func() { known.table = c.newTable() })
+	return known.table
+}
+
+func (c Casing) newTable() *caseTable {
+	t := new(caseTable)
+	for r := range t.units {
+		t.units[r] = uint16(r)
+	}
+	for _, cased := range unicode.CaseRanges {
+		for r := rune(cased.Lo); r <= rune(min(cased.Hi, 0xFFFF)); r++ {
+			mapped := c.Rune(r)
+			if int(r) < len(t.units) {
+				t.units[r] = uint16(mapped)
+			}
+			switch change := uint16(r ^ mapped); {
+			case change == 0:
+			case r < utf8.RuneSelf:
+				for next := range rune(64) {
+					t.changes[r<<6|next] = change
+				}
+			case r >= 0x800:
+				t.changes[0xE0<<6|r>>6] = irregular
+			case mapped < utf8.RuneSelf || mapped >= 0x800:
+				t.changes[0xC0<<6|r] = irregular
+			default:
+				t.changes[0xC0<<6|r] = change>>6 | change&0x3F<<8
+			}
 		}
 	}
-	return &tables
-})
+	return t
+}
 
 // Append appends s in this casing.
 func (c Casing) Append(dst []byte, s string) []byte {
@@ -76,56 +126,46 @@ func (c Casing) Append(dst []byte, s string) []byte {
 		c.MapASCII(dst[len(dst)-len(s):])
 		return dst
 	}
-	table := &twoByteCasings()[c]
+	table := c.table()
 	for {
 		at := len(dst)
 		dst = slices.Grow(dst, len(s))
-		done := mapCommon(dst[at:at+len(s)], s, table)
+		done := table.mapRegular(dst[at:at+len(s)], s)
 		if dst, s = dst[:at+done], s[done:]; s == "" {
 			return dst
 		}
 		r, size := wtf8.Decode(s)
-		if utf16.IsSurrogate(r) {
-			dst = append(dst, s[:size]...)
+		if s = s[size:]; int(r) < len(table.units) {
+			dst = utf8.AppendRune(dst, rune(table.units[r]))
 		} else {
 			dst = utf8.AppendRune(dst, c.Rune(r))
 		}
-		s = s[size:]
 	}
 }
 
-// mapCommon maps the start of s into dst, as far as that needs only the table and changes no length.
-func mapCommon(dst []byte, s string, table *[0x800]uint16) (done int) {
+// mapRegular maps s into dst up to its first irregular character. It has no branch on the lengths of characters.
+func (t *caseTable) mapRegular(dst []byte, s string) (done int) {
 	dst = dst[:len(s)]
-	for done < len(s) {
-		switch b := s[done]; {
-		case b < utf8.RuneSelf:
-			dst[done] = byte(table[b])
-			done++
-		case b&0xE0 == 0xC0 && done+1 < len(s):
-			mapped := table[uint16(b&0x1F)<<6|uint16(s[done+1]&0x3F)]
-			if mapped < 0x80 || mapped >= 0x800 {
-				return done
-			}
-			dst[done], dst[done+1] = 0xC0|byte(mapped>>6), 0x80|byte(mapped&0x3F)
-			done += 2
-		case (b == 0xE0 || 0xE3 <= b && b <= 0xEE && b != 0xEA) && done+2 < len(s): // the scripts of South and East Asia have no case
-			dst[done], dst[done+1], dst[done+2] = b, s[done+1], s[done+2]
-			done += 3
-		default:
+	var change uint16
+	for ; done < len(s)-1; done++ {
+		b, second := s[done], byte(change>>8)
+		if change = t.changes[uint(b)<<6|uint(s[done+1]&0x3F)]; change&irregular != 0 {
 			return done
 		}
+		dst[done] = b ^ second ^ byte(change)
 	}
-	return done
+	if done < len(s) {
+		if dst[done] = s[done] ^ byte(change>>8); s[done] < utf8.RuneSelf {
+			dst[done] = byte(t.units[s[done]])
+		}
+	}
+	return len(s)
 }
 
 // MapASCII changes b, which must be ASCII, to this casing in place.
 func (c Casing) MapASCII(b []byte) {
 	const ones = 0x0101010101010101
-	first := uint64('A')
-	if c.raises() {
-		first = 'a'
-	}
+	first := uint64(c.firstChanged())
 	// Adding these sets a byte's top bit from the first letter on, and past the last.
 	from, past := (0x80-first)*ones, (0x80-first-26)*ones
 	flip := func(word []byte) {
@@ -186,7 +226,7 @@ func wordPart(s string) (part string, more bool) {
 		if r == '\'' {
 			return s[:i+1], true
 		}
-		if unicode.In(r, unicode.Z, unicode.Cc, unicode.Cf, unicode.P, unicode.S) {
+		if uint32(r|0x20-'a') >= 26 && unicode.In(r, unicode.Z, unicode.Cc, unicode.Cf, unicode.P, unicode.S) {
 			return s[:i], false
 		}
 	}

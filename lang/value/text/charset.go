@@ -1,6 +1,7 @@
 package text
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,12 +39,14 @@ func (c *CharSet) ResetOrSpaces(units []uint16) {
 	}
 }
 
-// ASCIIMembers returns the members if all are ASCII, and otherwise nil.
-func (c *CharSet) ASCIIMembers() []uint16 {
-	if c.wide {
-		return nil
+// ASCIIMembers returns the members that are ASCII, and whether there are no others.
+func (c *CharSet) ASCIIMembers() (members ByteSet, all bool) {
+	for half, set := range c.ascii {
+		for ; set != 0; set &= set - 1 {
+			members.Add(byte(64*half + bits.TrailingZeros64(set)))
+		}
 	}
-	return c.units
+	return members, !c.wide
 }
 
 func (c *CharSet) has(r rune) bool {
@@ -125,6 +128,9 @@ func (c *CharSet) Index(s string) int {
 func (c *CharSet) LastIndex(s string) int {
 	if c.halves {
 		s = wtf8.Separate(s)
+	}
+	if len(c.units) == 1 && !c.wide {
+		return UnitIndex(s, strings.LastIndexByte(s, byte(c.units[0])))
 	}
 	for s != "" {
 		r, size := wtf8.DecodeLast(s)

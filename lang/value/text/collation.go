@@ -37,7 +37,25 @@ func silent(r rune) bool {
 	return r < 0xA0 && r != 0x85 || r == 0xAD || 0x2010 <= r && r <= 0x2015
 }
 
+// CulturalRank returns a number that is less only for a string that a culture sorts earlier, if s starts with ASCII.
+func CulturalRank(s string) (rank uint64, ok bool) {
+	const rankBits = 7
+	ranks, shift := asciiRanks(), 64-rankBits
+	for i := 0; i < len(s) && shift >= 0; i++ {
+		if s[i] >= utf8.RuneSelf {
+			return 0, false
+		}
+		if ranks[s[i]] != 0 {
+			rank, shift = rank|uint64(ranks[s[i]])<<shift, shift-rankBits
+		}
+	}
+	return rank, true
+}
+
 func compareCultural(a, b string, ignoreCase bool) int {
+	if a == b {
+		return 0
+	}
 	order, decided := compareASCII(a, b, ignoreCase)
 	if !decided {
 		order = collateWords(a, b, ignoreCase)

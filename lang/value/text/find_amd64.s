@@ -43,3 +43,39 @@ none:
 	MOVQ $-1, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// The bit for each high nibble, then masks of the low nibble and of the top bit.
+DATA maskConstants<>+0(SB)/8, $0x8040201008040201
+DATA maskConstants<>+8(SB)/4, $0x0f0f0f0f
+DATA maskConstants<>+12(SB)/4, $0x80808080
+GLOBL maskConstants<>(SB), RODATA|NOPTR, $16
+
+#define MEMBERS(offset, result) \
+	VMOVDQU offset(SI), Y5; \
+	VPXOR Y4, Y5, Y6; \
+	VPSHUFB Y6, Y1, Y6; \
+	VPSHUFB Y5, Y0, Y7; \
+	VPOR Y6, Y7, Y7; \
+	VPSRLW $4, Y5, Y5; \
+	VPAND Y3, Y5, Y5; \
+	VPSHUFB Y5, Y2, Y5; \
+	VPAND Y5, Y7, Y7; \
+	VPCMPEQB Y5, Y7, Y7; \
+	VPMOVMSKB Y7, result
+
+// func mask64(nibbles *[2][16]byte, text *byte) uint64
+TEXT ·mask64(SB), NOSPLIT, $0-24
+	MOVQ nibbles+0(FP), DX
+	MOVQ text+8(FP), SI
+	VBROADCASTI128 (DX), Y0
+	VBROADCASTI128 16(DX), Y1
+	VPBROADCASTQ maskConstants<>+0(SB), Y2
+	VPBROADCASTD maskConstants<>+8(SB), Y3
+	VPBROADCASTD maskConstants<>+12(SB), Y4
+	MEMBERS(0, AX)
+	MEMBERS(32, BX)
+	SHLQ $32, BX
+	ORQ BX, AX
+	MOVQ AX, ret+16(FP)
+	VZEROUPPER
+	RET

@@ -2,6 +2,8 @@ package text
 
 import (
 	"bytes"
+	"math/bits"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -46,14 +48,19 @@ func isMark(r rune) bool { return 0x300 <= r && r < 0x370 }
 // that searching s by culture and by bytes come to the same.
 func plain(s string) bool { return wtf8.IsASCII(s) || plainLetters(s) }
 
+// unusualStarts has the first bytes of the other characters.
+var unusualStarts = sync.OnceValue(func() *ByteSet {
+	var starts ByteSet
+	for _, b := range []byte{0xC3, 0xC5, 0xCC, 0xCD, 0xE2, 0xEF} {
+		starts.Add(b)
+	}
+	return &starts
+})
+
 func plainLetters(s string) bool {
-	for i := 0; i < len(s); i++ {
-		for i+8 < len(s) && wtf8.IsASCII(s[i:i+8]) {
-			i += 8
-		}
-		switch s[i] {
-		case 0xC3, 0xC5, 0xCC, 0xCD, 0xE2, 0xEF: // how the other characters start
-			if r, _ := wtf8.Decode(s[i:]); isMark(r) || ignorable(r) || ligature(r) != "" {
+	for starts := unusualStarts(); s != ""; s = s[min(64, len(s)):] {
+		for found := starts.Mask(s); found != 0; found &= found - 1 {
+			if r, _ := wtf8.Decode(s[bits.TrailingZeros64(found):]); isMark(r) || ignorable(r) || ligature(r) != "" {
 				return false
 			}
 		}

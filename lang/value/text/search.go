@@ -100,7 +100,11 @@ func (s *Searcher) HasPrefix(text string) bool {
 
 // HasSuffix reports whether text ends with a match.
 func (s *Searcher) HasSuffix(text string) bool {
-	if tail := text[max(0, len(text)-len(s.needle)):]; wtf8.IsASCII(tail) {
+	start := max(0, len(text)-len(s.needle))
+	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
+		start--
+	}
+	if tail := text[start:]; wtf8.IsASCII(tail) || s.plain && !s.how.ignoresCase() && plainLetters(tail) {
 		text = tail
 	}
 	if s.needsFolding(text) {

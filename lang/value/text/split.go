@@ -21,9 +21,14 @@ type Splitter struct {
 	RemoveEmpty bool
 }
 
+// CutsPairs reports whether a separator has half of a pair.
+func (p *Splitter) CutsPairs() bool {
+	return p.Chars.halves || slices.ContainsFunc(p.Texts, wtf8.HasHalf)
+}
+
 // Append appends the pieces of s, which share its bytes unless a pair is cut.
 func (p *Splitter) Append(dst []string, s string) []string {
-	if !p.Chars.halves && !slices.ContainsFunc(p.Texts, wtf8.HasHalf) {
+	if !p.CutsPairs() {
 		return p.appendPieces(dst, s)
 	}
 	apart, first := *p, len(dst)

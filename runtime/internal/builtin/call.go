@@ -71,6 +71,20 @@ func state[T any](c *call) *T {
 	return s
 }
 
+// readOnce is read for an argument that is wanted only where changes(c, from) says.
+func readOnce[T any](c *call, i, from int) []T {
+	rows := c.rows
+	if len(rows) == 0 || !constantFrom(c, from) {
+		return read[T](c, i)
+	}
+	c.rows = rows[:1]
+	values := read[T](c, i)
+	if len(c.rows) > 0 {
+		c.rows = rows
+	}
+	return values
+}
+
 // stop fails the batch at a row, but leaves the rows before it to run, since
 // one of them may fail first.
 func (c *call) stop(row int32, err error) {

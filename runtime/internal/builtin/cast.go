@@ -153,7 +153,7 @@ func asSequence(site *Site, source, target *types.Type) converter {
 	if source != target {
 		operator = castElements
 	}
-	kernel, args := lazy(operator)(site), make([]*vector.Vector, 1)
+	kernel, args := querySite{operator: operator, converts: true}.prepare(site), make([]*vector.Vector, 1)
 	return func(out, v *vector.Vector, rows []int32) error {
 		args[0] = v
 		return kernel(out, args, rows)

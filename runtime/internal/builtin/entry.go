@@ -50,6 +50,8 @@ type Site struct {
 	// parameters filled in.
 	Args   []*types.Type
 	Result *types.Type
+	// ChangesArrays is set if the expression changes some array in place, so that a part of one cannot stand for a copy.
+	ChangesArrays bool
 }
 
 // Run is what all expressions of one run share.

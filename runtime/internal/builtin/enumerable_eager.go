@@ -1,12 +1,7 @@
 package builtin
 
 import (
-	"math"
-	"slices"
-
 	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/lang/value"
-	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -18,14 +13,10 @@ func (e *enumeration) direct() (*vector.Vector, bool) {
 
 func (e *enumeration) count() error {
 	counts := e.zeroCounts()
-	v := underlying(e.args[0], e.rows)
-	if _, direct := e.direct(); direct || v.Type == types.Bytes && !e.isFunc(1) {
-		spans := v.Spans()
-		for _, row := range e.rows {
-			counts[row] = int32(spans[row].Len)
+	if !e.countKnown(counts) && !e.countSpread(counts) {
+		if err := e.countEach(counts); err != nil {
+			return err
 		}
-	} else if err := e.countEach(counts); err != nil {
-		return err
 	}
 	if e.Result.Kind == types.KindLong {
 		for _, row := range e.rows {
@@ -37,20 +28,58 @@ func (e *enumeration) count() error {
 	return nil
 }
 
-func (e *enumeration) countEach(counts []int32) error {
-	if v := e.args[0]; !e.isFunc(1) && v.Layout() == vector.Boxed {
-		for _, row := range e.rows {
-			switch known := v.Objects[row].(type) {
-			case *grouping:
-				counts[row], e.done[row] = int32(known.span.Len), true
-			case Collection:
-				counts[row], e.done[row] = int32(len(known.Items())), true
-			}
-		}
-		if !slices.ContainsFunc(e.rows, func(row int32) bool { return !e.done[row] }) {
-			return nil
-		}
+// countKnown counts the rows that know their count, and reports whether all do.
+func (e *enumeration) countKnown(counts []int32) bool {
+	v, left := underlying(e.args[0], e.rows), len(e.rows)
+	switch {
+	case e.isFunc(1) || v.Layout() != vector.Boxed && v.Type != types.Bytes:
+		return false
+	case v.Type == types.Bytes:
+		setLengths(counts, v, e.rows)
+		return e.require(0) == nil
 	}
+	for _, row := range e.rows {
+		switch known := v.Objects[row].(type) {
+		case *grouping:
+			counts[row] = known.sizes[known.number]
+		case Collection:
+			counts[row] = int32(len(known.Items()))
+		default:
+			continue
+		}
+		e.done[row], left = true, left-1
+	}
+	return left == 0
+}
+
+func setLengths(counts []int32, v *vector.Vector, rows []int32) {
+	spans := v.Spans()
+	for _, row := range rows {
+		counts[row] = int32(spans[row].Len)
+	}
+}
+
+func (e *enumeration) countSpread(counts []int32) bool {
+	lists := e.spreadMapped()
+	switch {
+	case lists == nil:
+		return false
+	case !e.isFunc(1):
+		setLengths(counts, lists, e.rows)
+		return true
+	}
+	marks, spans := vector.Values[uint8](lists.Children[0]), lists.Spans()
+	for _, row := range e.rows {
+		count := int32(0)
+		for _, mark := range within(marks, spans[row]) {
+			count += int32(mark)
+		}
+		counts[row] = count
+	}
+	return true
+}
+
+func (e *enumeration) countEach(counts []int32) error {
 	return e.matching(true, func(rows []int32, _ *vector.Vector) error {
 		for _, row := range rows {
 			if counts[row]++; counts[row] < 0 {
@@ -81,6 +110,9 @@ func (e *enumeration) any() error { return e.finished(true, e.matching(true, e.f
 func (e *enumeration) all() error { return e.finished(false, e.matching(false, e.finish)) }
 
 func (e *enumeration) contains() error {
+	if e.containsDirectly() {
+		return nil
+	}
 	if v := e.args[0]; len(e.args) == 2 && v.Layout() == vector.Boxed {
 		out := vector.Values[bool](e.out)
 		e.own = append(e.own[:0], e.those(e.rows, func(row int32) bool {
@@ -169,7 +201,7 @@ const (
 func picking(which choice, orDefault bool) Prepare {
 	return eager(func(e *enumeration) error {
 		found := e.clearMask()
-		if lists, ok := e.direct(); ok && which != pickSingle {
+		if lists := e.pickable(which); lists != nil {
 			if e.pickDirectly(which, lists) {
 				return nil
 			}
@@ -183,6 +215,20 @@ func picking(which choice, orDefault bool) Prepare {
 		setDefault(e.out, missing)
 		return nil
 	})
+}
+
+// pickable returns lists to pick from by index, if there are such that cost no more than enumerating.
+func (e *enumeration) pickable(which choice) *vector.Vector {
+	lists, direct := e.direct()
+	switch {
+	case which == pickSingle:
+		return nil
+	case direct:
+		return lists
+	case which == pickLast && !e.isFunc(1):
+		return e.spread(0)
+	}
+	return nil
 }
 
 // pickDirectly sets e.mask where there is an element, and reports whether every row has one.
@@ -260,160 +306,6 @@ func badIndex(of *types.Type, index int32, length int) error {
 		kind = "IndexOutOfRangeException"
 	}
 	return throw(kind, "test the length first, or use ElementAtOrDefault", "there is no index %d in the %s, whose length is %d", index, of, length)
-}
-
-// nullIfEmpty deals with the rows that had no value.
-func (e *enumeration) nullIfEmpty(counts []int32) error {
-	for _, row := range e.rows {
-		if counts[row] == 0 {
-			if !e.Result.CanBeNull() {
-				return fail(row, errEmptySequence())
-			}
-			e.out.SetNull(row)
-		}
-	}
-	return nil
-}
-
-// extreme makes Min, for a sign of -1, or Max.
-func extreme(sign int) Prepare {
-	return eager(func(e *enumeration) error {
-		compare, err := orderOfPresent(e.Result.Plain(), text.CurrentCulture)
-		if err != nil {
-			return fail(e.rows[0], err)
-		}
-		counts := e.zeroCounts()
-		err = e.mapped(func(rows []int32, item *vector.Vector) error {
-			switch item.Type {
-			case types.Int:
-				return keepExtreme[int32](sign, e.out, item, rows, counts)
-			case types.Long:
-				return keepExtreme[int64](sign, e.out, item, rows, counts)
-			}
-			better := e.those(rows, func(row int32) bool {
-				return !item.IsNull(row) && (counts[row] == 0 || sign*compare(item, row, e.out, row) > 0)
-			})
-			setRows(counts, 1, better)
-			return store(e.out, item, better)
-		})
-		if err != nil {
-			return err
-		}
-		return e.nullIfEmpty(counts)
-	})
-}
-
-// keepExtreme is a step of extreme for integers, with no call or unpredictable branch for each.
-func keepExtreme[T int32 | int64](sign int, out, item *vector.Vector, rows, counts []int32) error {
-	best, values := vector.Values[T](out), vector.Values[T](item)
-	flip := T(sign >> 1) // complementing reverses the order
-	for _, row := range rows {
-		if counts[row] == 0 {
-			best[row], counts[row] = values[row], 1
-		}
-		best[row] = max(best[row]^flip, values[row]^flip) ^ flip
-	}
-	return nil
-}
-
-// summing makes Sum or Average. It adds values of type T in an S, and finish makes the result of that.
-func summing[T, S, R any](average bool, add func(S, T) (S, bool), finish func(sum S, count int32) R) Prepare {
-	return func(site *Site) Kernel {
-		var sums []S
-		return eager(func(e *enumeration) error {
-			var zero S
-			sums = sized(sums, e.size())
-			setRows(sums, zero, e.rows)
-			counts := e.zeroCounts()
-			err := e.mapped(func(rows []int32, item *vector.Vector) error {
-				values, ok := vector.Values[T](item), false
-				for _, row := range item.NotNull(rows, &e.passed) {
-					if sums[row], ok = add(sums[row], values[row]); !ok {
-						return fail(row, throw("OverflowException", "cast the elements to a wider type",
-							"adding %s takes the sum outside the range of its type", Show(item, row)))
-					}
-					counts[row]++
-				}
-				return nil
-			})
-			out := vector.Values[R](e.out)
-			for _, row := range e.rows {
-				out[row] = finish(sums[row], max(counts[row]*int32(Bit(average)), 1))
-			}
-			if err != nil || !average {
-				return err
-			}
-			return e.nullIfEmpty(counts)
-		})(site)
-	}
-}
-
-func addInts(sum int64, x int32) (int64, bool) {
-	sum += int64(x)
-	return sum, sum >= math.MinInt32 && sum <= math.MaxInt32
-}
-
-func addLongs[T int32 | int64](sum int64, x T) (int64, bool) {
-	return sum + int64(x), sum+int64(x) < sum == (x < 0)
-}
-
-func addFloats[T float32 | float64](sum float64, x T) (float64, bool) { return sum + float64(x), true }
-
-func addDecimals(sum, x value.Decimal) (value.Decimal, bool) {
-	sum, err := sum.Add(x)
-	return sum, err == nil
-}
-
-func wholeSum[R int32 | int64](sum int64, _ int32) R { return R(sum) }
-
-func floatMean[S int64 | float64, R float32 | float64](sum S, count int32) R {
-	return R(float64(sum) / float64(count))
-}
-
-func decimalMean(sum value.Decimal, count int32) value.Decimal {
-	if count > 1 {
-		sum, _ = sum.Div(value.NewDecimal(int64(count), 0)) // cannot overflow
-	}
-	return sum
-}
-
-func (e *enumeration) aggregate() error {
-	fold, started := min(len(e.args)-1, 2), e.clearMask()
-	so := e.temporary(0, e.Args[fold].Args[0])
-	if fold == 2 {
-		Store(so, e.rows, e.args[1], e.rows)
-		setRows(started, true, e.rows)
-	}
-	tidyAt := int64(4 * vector.MaxBytes)
-	err := e.each(0, func(rows []int32, item *vector.Vector) error {
-		if going := e.those(rows, func(row int32) bool { return started[row] }); len(going) > 0 {
-			result, err := e.call(fold, going, so, item)
-			if err == nil {
-				err = store(so, result, going)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		fresh := e.those(rows, func(row int32) bool { return !started[row] })
-		setRows(started, true, fresh)
-		if err := store(so, item, fresh); err != nil || so.Memory() <= tidyAt {
-			return err
-		}
-		so = Snapshot(so, e.those(e.rows, func(row int32) bool { return started[row] })) // drops the earlier values
-		tidyAt = max(tidyAt, 4*so.Memory())
-		return nil
-	})
-	if empty := e.those(e.rows, func(row int32) bool { return !started[row] }); err == nil && len(empty) > 0 {
-		return fail(empty[0], errEmptySequence())
-	}
-	if err == nil && e.isFunc(3) {
-		so, err = e.call(3, e.rows, so)
-	}
-	if err != nil {
-		return err
-	}
-	return store(e.out, so, e.rows)
 }
 
 func (e *enumeration) forEach() error { return e.mapped(ignore) }

@@ -8,61 +8,6 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// grouping is an IGrouping: a row of keys and a span of items. The groups of
-// a batch share those vectors, which never change.
-type grouping struct {
-	keys, items *vector.Vector
-	key         int32
-	span        vector.Span
-}
-
-// values returns the items and then the key, in the form of Vector.Get.
-func (g *grouping) values() (values []any) {
-	for _, row := range g.span.AppendRows(nil) {
-		values = append(values, g.items.Get(row))
-	}
-	return append(values, g.keys.Get(g.key))
-}
-
-// Clone implements Mutable.
-func (g *grouping) Clone() any {
-	values, n := Clone(g.values()).([]any), int(g.span.Len)
-	clone := &grouping{keys: renew(nil, g.keys.Type, 1), items: renew(nil, g.items.Type, n), span: vector.Span{Len: g.span.Len}}
-	clone.keys.Set(0, values[n])
-	for i, item := range values[:n] {
-		clone.items.Set(int32(i), item)
-	}
-	return clone
-}
-
-// sameGrouping returns how many of the first rows hold groups that share their vectors with g.
-func sameGrouping(g *grouping, v *vector.Vector, rows []int32) int {
-	for i, row := range rows {
-		if other, ok := v.Objects[row].(*grouping); !ok || other.items != g.items {
-			return i
-		}
-	}
-	return len(rows)
-}
-
-// groupKeys sets rows of out, which has been Reset, to the keys of groups.
-func (e *enumeration) groupKeys(out, groups *vector.Vector, rows []int32) error {
-	for len(rows) > 0 {
-		first := groups.Objects[rows[0]].(*grouping)
-		n := sameGrouping(first, groups, rows)
-		e.from = sized(e.from, n)
-		for i, row := range rows[:n] {
-			e.from[i] = groups.Objects[row].(*grouping).key
-		}
-		out.Copy(rows[:n], first.keys, e.from)
-		if err := CheckSize(out, rows[0]); err != nil {
-			return err
-		}
-		rows = rows[n:]
-	}
-	return nil
-}
-
 // eachKeyed visits the elements of one argument with their keys, from the Func
 // that is argument key. If element is not 0, that Func maps them.
 func (e *enumeration) eachKeyed(source, key, element int, visit func(rows []int32, keys, items *vector.Vector) error) error {
@@ -89,6 +34,9 @@ func (e *enumeration) newTables(v *vector.Vector, class *types.Type) {
 
 // groups returns, for each row, a list of the groups of what eachKeyed visits.
 func (e *enumeration) groups(groupType *types.Type, source, key, element int) (*vector.Vector, error) {
+	if lists := e.spreadGroups(groupType, source, key, element); lists != nil {
+		return lists, nil
+	}
 	items, keys := &e.collectors[0], &e.collectors[1]
 	itemType := elementOf(e.Args[source])
 	if element > 0 {
@@ -103,48 +51,48 @@ func (e *enumeration) groups(groupType *types.Type, source, key, element int) (*
 	if err != nil {
 		return nil, err
 	}
-	out := e.temporary(2, types.SqlArray(groupType))
-	keyLists := keys.end(e.rows)
-	ends, firsts := e.numberKeys(keyLists, keys.order, out.Spans())
-	shared := grouping{keys: vector.New(keyType), items: vector.New(itemType)}
-	groups, start := make([]grouping, len(ends)), int32(0)
-	out.Children[0].Reset(len(groups))
-	for i, size := range ends {
-		groups[i] = grouping{shared.keys, shared.items, int32(i), vector.Span{Offset: uint32(start), Len: uint32(size)}}
-		out.Children[0].Objects[i], ends[i], start = &groups[i], start, start+size
+	return e.makeGroups(groupType, keys.end(e.rows), items.end(e.rows))
+}
+
+// spreadGroups is groups for a sequence that can be spread out, and else gives nil.
+func (e *enumeration) spreadGroups(groupType *types.Type, source, key, element int) *vector.Vector {
+	if !e.mappers[0].accepts(e.args[key], e.rows) || element > 0 && !e.mappers[1].accepts(e.args[element], e.rows) {
+		return nil
 	}
-	items.order = sized(items.order, len(e.from))
-	for i, group := range e.from {
-		items.order[ends[group]] = keys.order[i]
-		ends[group]++
+	items := e.packers[0].pack(e.spread(source), e.rows)
+	keys := e.mappers[0].apply(e.args[key], items, e.rows)
+	if keys != nil && element > 0 {
+		items = e.mappers[1].apply(e.args[element], items, e.rows)
 	}
-	shared.keys.Append(keys.flat, firsts)
-	shared.items.Append(items.flat, items.order)
+	if keys == nil || items == nil || items.Weight(e.rows) > maxSpreadBytes {
+		return nil
+	}
+	if lists, err := e.makeGroups(groupType, keys, items); err == nil {
+		return lists
+	}
+	return nil
+}
+
+// makeGroups groups packed lists of items by lists of their keys.
+func (e *enumeration) makeGroups(groupType *types.Type, keys, items *vector.Vector) (*vector.Vector, error) {
+	if err := e.numberElements(keys); err != nil {
+		return nil, err
+	}
+	s, out := &e.groupSet, renewLists(&e.temporaries[2], groupType, e.size())
+	if s.objects == nil {
+		s.objects = vector.New(groupType)
+	}
+	s.reset(keys.Children[0], items.Children[0], &e.numbering)
+	out.ShareChild(s.objects)
+	copy(out.Spans(), e.numbering.spans)
 	return out, nil
 }
 
-// numberKeys numbers each row's distinct keys in turn, and sets e.from to the group of each key and
-// spans to the groups of each row. It returns each group's size, and what order has for its first key.
-func (e *enumeration) numberKeys(lists *vector.Vector, order []int32, spans []vector.Span) (sizes, firsts []int32) {
-	keys, how := lists.Children[0], comparer(e.Site, e.args)
-	e.from, sizes, firsts = sized(e.from, keys.Len()), e.counts[:0], e.passed[:0]
-	for _, row := range e.rows {
-		span, before, under := lists.Spans()[row], int32(len(sizes)), comparisonAt(how, row, text.Ordinal)
-		e.keys.resetFor(min(int(span.Len), 1024))
-		for i := int32(span.Offset); i < int32(span.Offset+span.Len); i++ {
-			e.refuseBoxedArray(row, keys, i)
-			e.keys.key = appendKeyUnder(under, e.keys.key[:0], keys, i)
-			number, added := e.keys.add()
-			if added {
-				sizes, firsts = append(sizes, 0), append(firsts, order[i])
-			}
-			e.from[i] = before + number
-			sizes[before+number]++
-		}
-		spans[row] = vector.Span{Offset: uint32(before), Len: uint32(e.keys.len())}
+func (e *enumeration) groupAll() *vector.Vector {
+	if e.isFunc(max(2, e.elementSelector()+1)) {
+		return nil
 	}
-	e.counts, e.passed = sizes, firsts
-	return sizes, firsts
+	return e.spreadGroups(elementOf(e.Result), 0, 1, e.elementSelector())
 }
 
 // fillLookups sets each row of a Boxed vector to a table of groupings.
@@ -158,8 +106,8 @@ func (e *enumeration) fillLookups(v *vector.Vector, source, key, element int) er
 		table, span := v.Objects[row].(*hashTable), lists.Spans()[row]
 		for _, group := range lists.Children[0].Objects[span.Offset:][:span.Len] {
 			g := group.(*grouping)
-			slot, _ := table.add(&e.keys.key, g.keys, g.key)
-			table.slots[slot] = g
+			slot, _ := table.add(&e.keys.key, g.keys, g.firsts[g.number])
+			table.slots[slot] = g.Keep()
 		}
 	}
 	return nil

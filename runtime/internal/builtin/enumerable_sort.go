@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/usql/usql/lang/types"
@@ -22,13 +23,47 @@ type sortKey struct {
 type sortLevel struct {
 	caller    Caller
 	collector Collector
-	keys      *vector.Vector
+	mapper    mapper
+	keys      *vector.Vector // lists like those being sorted
 }
 
 func sortedBy(how sorting) Prepare {
-	return querySite{sorting: how, operator: func(e *enumeration) error {
+	return querySite{sorting: how, sorts: true, whole: linq.sortAll, operator: func(e *enumeration) error {
 		return e.sortChain(e.rows, []sortKey{{e.querySite, e.args}})
 	}}.prepare
+}
+
+// sortAll is sortChain for a sequence that can be spread out, and else gives nil.
+func (e *enumeration) sortAll() *vector.Vector {
+	keys := []sortKey{{e.querySite, e.args}}
+	for keys[0].sorting.subordinate {
+		source := keys[0].args[0]
+		if _, null := beforeNull(source, e.rows); null >= 0 || sameObject(source, e.rows) < len(e.rows) {
+			return nil
+		}
+		q := source.Objects[e.rows[0]].(*query)
+		keys = slices.Insert(keys, 0, sortKey{q.querySite, q.args})
+	}
+	for n, key := range keys {
+		if !e.level(n).mapper.accepts(key.args[1], e.rows) {
+			return nil
+		}
+	}
+	lists := e.packers[0].pack(e.spreaders[0].spread(keys[0].args[0], elementOf(e.Result), e.rows), e.rows)
+	for n, key := range keys {
+		if e.levels[n].keys = e.levels[n].mapper.apply(key.args[1], lists, e.rows); e.levels[n].keys == nil {
+			return nil
+		}
+	}
+	sorted, _ := e.sortByLevels(lists, e.rows, keys)
+	return sorted
+}
+
+func (e *enumeration) level(n int) *sortLevel {
+	if n == len(e.levels) {
+		e.levels = append(e.levels, &sortLevel{})
+	}
+	return e.levels[n]
 }
 
 // sortChain follows ThenBy back to OrderBy, and sorts by all their keys at once.
@@ -55,33 +90,27 @@ func (e *enumeration) sortByKeys(source *vector.Vector, rows []int32, keys []sor
 	if err != nil {
 		return err
 	}
-	compares := make([]func(row, i, j int32) int, len(keys))
 	for n, key := range keys {
-		if n == len(e.levels) {
-			e.levels = append(e.levels, &sortLevel{})
-		}
-		if compares[n], err = e.levels[n].compute(e, key, lists, rows); err != nil {
+		if err := e.level(n).compute(e, key, lists, rows); err != nil {
 			return err
 		}
 	}
-	sorted := e.permute(lists, rows, func(row int32, order []int32) []int32 {
-		slices.SortFunc(order, func(i, j int32) int {
-			for _, compare := range compares {
-				if c := compare(row, i, j); c != 0 {
-					return c
-				}
-			}
-			return int(i - j)
-		})
-		return order
-	})
+	sorted, err := e.sortByLevels(lists, rows, keys)
+	if err != nil {
+		return fail(rows[0], err)
+	}
 	return e.eachOf(sorted, rows, e.yield)
 }
 
-// compute finds every element's key, and returns how two elements of a row compare by it.
-func (l *sortLevel) compute(e *enumeration, key sortKey, lists *vector.Vector, rows []int32) (func(row, i, j int32) int, error) {
+// compute finds every element's key.
+func (l *sortLevel) compute(e *enumeration, key sortKey, lists *vector.Vector, rows []int32) error {
+	if l.mapper.accepts(key.args[1], rows) {
+		if l.keys = l.mapper.apply(key.args[1], e.packers[0].pack(lists, rows), rows); l.keys != nil {
+			return nil
+		}
+	}
 	_, t := key.Args[1].Signature()
-	if l.keys != nil && l.keys.Children[0].Type != t {
+	if l.collector.flat != nil && l.collector.flat.Type != t {
 		*l = sortLevel{}
 	}
 	l.collector.begin(t, e.size())
@@ -92,18 +121,94 @@ func (l *sortLevel) compute(e *enumeration, key sortKey, lists *vector.Vector, r
 		}
 		return l.collector.add(rows, result)
 	})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		l.keys = l.collector.end(rows)
 	}
-	l.keys = l.collector.end(rows)
-	compare, err := elementOrder(l.keys, comparer(key.Site, key.args))
-	if err != nil {
-		return nil, fail(rows[0], err)
+	return err
+}
+
+// sortByLevels sorts lists by the keys that have been computed. It gives nil and an error if they have no order.
+func (e *enumeration) sortByLevels(lists *vector.Vector, rows []int32, keys []sortKey) (_ *vector.Vector, err error) {
+	compares := make([]func(row, i, j int32) int, len(keys))
+	for n, key := range keys {
+		if compares[n], err = elementOrder(e.levels[n].keys, comparer(key.Site, key.args)); err != nil {
+			return nil, err
+		}
 	}
-	if key.sorting.descending {
-		return func(row, i, j int32) int { return compare(row, j, i) }, nil
+	var current int32
+	compare := func(i, j int32) int {
+		for n, compare := range compares {
+			if c := compare(current, i, j); c != 0 {
+				return c * (1 - 2*Bit(keys[n].sorting.descending))
+			}
+		}
+		return int(i - j)
 	}
-	return compare, nil
+	first, ranked := e.levels[0].keys, comparer(keys[0].Site, keys[0].args) == nil
+	return e.permute(lists, rows, func(row int32, order []int32) []int32 {
+		current = row
+		if e.ranks = sized(e.ranks, len(order)); ranked && setRanks(e.ranks, first.Children[0], first.Spans()[row]) {
+			sortByRanks(order, e.ranks, keys[0].sorting.descending, len(keys) == 1 && first.Children[0].Type == types.Int, compare)
+		} else {
+			slices.SortFunc(order, compare)
+		}
+		return order
+	}), nil
+}
+
+// setRanks gives each of some keys a number that is less only where the key is, and reports whether it could.
+func setRanks(ranks []uint64, keys *vector.Vector, span vector.Span) (ok bool) {
+	switch {
+	case keys.Nulls != nil:
+		return false
+	case keys.Type == types.Int:
+		for i, x := range within(vector.Values[int32](keys), span) {
+			ranks[i] = uint64(x)<<32 ^ 1<<63
+		}
+		return true
+	case keys.Type == types.String:
+		for i, key := range within(keys.Spans(), span) {
+			if ranks[i], ok = text.CulturalRank(key.In(keys.Bytes)); !ok {
+				break
+			}
+		}
+	}
+	return ok
+}
+
+// sortByRanks sorts plain numbers, with each index in the low bits, and compares only where those tie and are not decisive.
+func sortByRanks(order []int32, ranks []uint64, descending, decisive bool, compare func(i, j int32) int) {
+	index, flip := uint64(1)<<bits.Len(uint(len(order)))-1, -uint64(Bit(descending))
+	for i, rank := range ranks {
+		ranks[i] = (rank^flip)&^index | uint64(i)
+	}
+	sortNumbers(ranks)
+	for i, rank := range ranks {
+		order[i] = int32(rank & index)
+	}
+	for from, to := 0, 1; !decisive && to <= len(order); to++ {
+		if to == len(order) || ranks[to]^ranks[from] > index {
+			if to-from > 1 {
+				slices.SortFunc(order[from:to], compare)
+			}
+			from = to
+		}
+	}
+}
+
+// sortNumbers inserts with no branch on the values, which for a short list beats the few comparisons of a real sort.
+func sortNumbers(numbers []uint64) {
+	if len(numbers) > 64 {
+		slices.Sort(numbers)
+		return
+	}
+	for n, x := range numbers {
+		var before uint64
+		for i, y := range numbers[:n] {
+			numbers[i], before = min(y, max(before, x)), y
+		}
+		numbers[n] = max(before, x)
+	}
 }
 
 // elementOrder returns how two elements of a row's list compare, under a comparer that may be nil.
@@ -122,11 +227,7 @@ func elementOrder(lists, how *vector.Vector) (func(row, i, j int32) int, error) 
 
 // permute returns lists with the elements that arrange picks for each row, given all its indexes.
 func (e *enumeration) permute(lists *vector.Vector, rows []int32, arrange func(row int32, order []int32) []int32) *vector.Vector {
-	listType := lists.Type
-	if e.temporaries[1] == nil {
-		listType = types.SqlArray(lists.Children[0].Type)
-	}
-	out := e.temporary(1, listType)
+	out := renewLists(&e.temporaries[1], lists.Children[0].Type, e.size())
 	source, spans, from := lists.Spans(), out.Spans(), e.from[:0]
 	for _, row := range rows {
 		start := len(from)
@@ -138,7 +239,8 @@ func (e *enumeration) permute(lists *vector.Vector, rows []int32, arrange func(r
 		spans[row] = vector.Span{Offset: uint32(start), Len: uint32(len(from) - start)}
 	}
 	e.from = from
-	out.Children[0].Gather(lists.Children[0], from)
+	out.Children[0].Reset(len(from))
+	Share(out.Children[0], vector.All(len(from)), lists.Children[0], from)
 	return out
 }
 
@@ -161,7 +263,7 @@ func (e *enumeration) reversed() (*vector.Vector, error) {
 
 // tail is TakeLast, or else SkipLast.
 func tail(take bool) Prepare {
-	return walking(func(e *enumeration) (*vector.Vector, error) {
+	return lazy(walking(func(e *enumeration) (*vector.Vector, error) {
 		return e.rearranged(func(row int32, order []int32) []int32 {
 			cut := len(order) - min(len(order), max(0, int(vector.Values[int32](e.args[1])[row])))
 			if take {
@@ -169,18 +271,18 @@ func tail(take bool) Prepare {
 			}
 			return order[:cut]
 		})
-	})
+	}))
 }
 
-// walking makes a query of an operator that builds lists.
-func walking(build func(e *enumeration) (*vector.Vector, error)) Prepare {
-	return lazy(func(e *enumeration) error {
+// walking makes a lazy operator of one that builds lists.
+func walking(build func(e *enumeration) (*vector.Vector, error)) func(e *enumeration) error {
+	return func(e *enumeration) error {
 		lists, err := build(e)
 		if err != nil {
 			return err
 		}
 		return e.eachOf(lists, e.rows, e.yield)
-	})
+	}
 }
 
 // sorted returns argument 0 in its elements' own order, or in that of a comparer or a Comparison.

@@ -24,12 +24,18 @@ type enumeration struct {
 	// Memory that later passes reuse.
 	own, passed, from, counts []int32
 	mask                      []bool
+	ranks                     []uint64
 	walkers                   [3]Walker
 	callers                   [4]Caller
 	collectors                [2]Collector
 	temporaries               [3]*vector.Vector
 	levels                    []*sortLevel
 	keys                      keySet
+	spreaders                 [2]spreader
+	packers                   [3]packer
+	mappers                   [2]mapper
+	numbering                 numbering
+	groupSet                  groupSet
 	convert                   Conversion
 }
 

@@ -14,6 +14,14 @@ type Func interface {
 	Call(args []*vector.Vector, rows []int32) (*vector.Vector, error)
 	// Shared reports whether something else may call it while a result is in use.
 	Shared() bool
+
+	// Apart reports whether it has no effect, so that the two below may be used.
+	Apart() bool
+	// ReadsRow reports whether CallApart needs owners.
+	ReadsRow() bool
+	// CallApart is Call for all rows of arguments that are not at their rows'
+	// indexes: owners has the row of each. It returns nil if any call fails.
+	CallApart(args []*vector.Vector, owners []int32) *vector.Vector
 }
 
 // Caller calls the values of a Func argument. The zero Caller is ready to use.

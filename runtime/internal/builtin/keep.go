@@ -102,3 +102,18 @@ func Share(dst *vector.Vector, to []int32, src *vector.Vector, from []int32) {
 	}
 	dst.ASCII = src.ASCII
 }
+
+// Clone returns a value in the form of Vector.Get that shares no Mutable with x.
+func Clone(x any) any {
+	switch x := x.(type) {
+	case Mutable:
+		return x.Clone()
+	case []any:
+		items := make([]any, len(x))
+		for i, item := range x {
+			items[i] = Clone(item)
+		}
+		return items
+	}
+	return x
+}

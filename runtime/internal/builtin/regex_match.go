@@ -4,6 +4,7 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value/regex"
 	"github.com/usql/usql/lang/value/wtf8"
+	"github.com/usql/usql/runtime/vector"
 )
 
 func captureEntries() []Entry {
@@ -128,6 +129,27 @@ func (m *matchCollection) Items() []any {
 		}
 	}
 	return m.items
+}
+
+// spreadMatches sets lists to the matches of rows of v, using *groups, or gives nil if v has something else.
+func spreadMatches(lists *vector.Vector, groups *[]group, v *vector.Vector, rows []int32) *vector.Vector {
+	spans, all := lists.Spans(), (*groups)[:0]
+	for _, row := range rows {
+		collection, ok := v.Objects[row].(*matchCollection)
+		if !ok {
+			return nil
+		}
+		spans[row] = vector.Span{Offset: uint32(len(all)), Len: uint32(len(collection.matches))}
+		for _, match := range collection.matches {
+			all = append(all, group{match: match})
+		}
+	}
+	*groups = all
+	lists.Children[0].Reset(len(all))
+	for i := range all {
+		lists.Children[0].Objects[i] = &all[i]
+	}
+	return lists
 }
 
 func groupBy[K any](slot func(*regex.Regex, K) int) Prepare {

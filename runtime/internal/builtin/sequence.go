@@ -1,11 +1,9 @@
 package builtin
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -52,7 +50,7 @@ func (w *Walker) Each(run *Run, v *vector.Vector, element *types.Type, rows []in
 			err = q.each(rows[:n], done, yield)
 		} else if g, ok := v.Objects[rows[0]].(*grouping); ok {
 			n = sameGrouping(g, v, rows)
-			err = w.eachElement(run, w.groupItems(v, rows[:n]), rows[:n], done, yield)
+			err = w.eachElement(run, g.lists(&w.groups, v, rows[:n]), rows[:n], done, yield)
 		} else {
 			for n < len(rows) && isCollection(v.Objects[rows[n]]) {
 				n++
@@ -75,21 +73,6 @@ func isQuery(x any) bool {
 func isCollection(x any) bool {
 	_, ok := x.(Collection)
 	return ok
-}
-
-// groupItems returns groups that share their vectors as lists.
-func (w *Walker) groupItems(groups *vector.Vector, rows []int32) *vector.Vector {
-	items := groups.Objects[rows[0]].(*grouping).items
-	if w.groups == nil {
-		w.groups = vector.New(types.SqlArray(items.Type))
-	}
-	w.groups.Reset(groups.Len())
-	w.groups.ShareChild(items)
-	spans := w.groups.Spans()
-	for _, row := range rows {
-		spans[row] = groups.Objects[row].(*grouping).span
-	}
-	return w.groups
 }
 
 // Interrupted returns the run's error if it was cancelled, looking only every few steps.
@@ -181,8 +164,12 @@ func splitText(out, v *vector.Vector, rows []int32) error {
 		spans[row] = vector.Span{Offset: uint32(first), Len: uint32(n)}
 		if v.Type.Kind == types.KindBytes {
 			copy(vector.Values[byte](child)[first:], s)
+		} else if units := vector.Values[uint16](child)[first:]; n == len(s) {
+			for i := range units[:n] {
+				units[i] = uint16(s[i])
+			}
 		} else {
-			wtf8.AppendUnits(vector.Values[uint16](child)[first:first], s)
+			wtf8.AppendUnits(units[:0], s)
 		}
 	}
 	return nil
@@ -200,8 +187,11 @@ type query struct {
 // querySite is what the queries made by one call in a script share.
 type querySite struct {
 	*Site
-	operator  func(e *enumeration) error // nil if the elements are just those of args[0]
-	generates bool                       // it is Range or Repeat
+	operator  func(e *enumeration) error          // nil if the elements are just those of args[0]
+	whole     func(e *enumeration) *vector.Vector // nil if it cannot be spread out
+	sorts     bool                                // it is OrderBy or its kin
+	converts  bool                                // it is a conversion to IEnumerable
+	generates bool                                // it is Range or Repeat
 	sorting   sorting
 	idle      []*enumeration
 }
@@ -269,156 +259,3 @@ func elementOf(t *types.Type) *types.Type {
 }
 
 var elementTypes sync.Map
-
-// list returns argument i, an array, map or IEnumerable, as a List vector that
-// is valid for this batch. Null stays null. A failure shortens c.rows.
-func (c *call) list(i int) *vector.Vector {
-	v, err := c.collector(i).Collect(c.Run, c.args[i], elementOf(c.Args[i]), c.rows)
-	if err != nil {
-		c.rows, c.err = nil, err
-	}
-	return v
-}
-
-func (c *call) collector(i int) *Collector {
-	collectors := state[map[int]*Collector](c)
-	if *collectors == nil {
-		*collectors = map[int]*Collector{}
-	}
-	if (*collectors)[i] == nil {
-		(*collectors)[i] = &Collector{}
-	}
-	return (*collectors)[i]
-}
-
-// Collector gathers elements that arrive in step into one list for each row.
-// The zero Collector is ready to use.
-type Collector struct {
-	walker        Walker
-	lists, flat   *vector.Vector
-	owners, order []int32
-	present       []int32
-	done          []bool
-
-	joins bool  // a row's strings will make one, so its limit is theirs
-	sizes []int // their bytes so far, by row
-	total int   // the bytes of all rows' strings, boxed or not
-}
-
-// Collect returns rows of v, which is what Walker.Each takes, as a List vector
-// that is valid until the next use of c or v. Null stays null.
-func (c *Collector) Collect(run *Run, v *vector.Vector, element *types.Type, rows []int32) (*vector.Vector, error) {
-	if v = underlying(v, rows); v.Layout() == vector.List {
-		return v, nil
-	}
-	c.begin(element, v.Len())
-	present := v.NotNull(rows, &c.present)
-	if v.Nulls != nil {
-		copy(c.lists.EnsureNulls(), v.Nulls)
-	}
-	if v.Layout() == vector.Text {
-		return c.lists, splitText(c.lists, v, present)
-	}
-	c.done = sized(c.done, v.Len()) // never set
-	if err := c.walker.Each(run, v, element, present, c.done, c.add); err != nil {
-		return c.lists, err
-	}
-	return c.end(rows), nil
-}
-
-// underlying returns the array, map or string that all rows of an IEnumerable stand for, or else v.
-func underlying(v *vector.Vector, rows []int32) *vector.Vector {
-	if v.Layout() != vector.Boxed || len(rows) == 0 {
-		return v
-	}
-	q, ok := v.Objects[rows[0]].(*query)
-	if _, null := beforeNull(v, rows); ok && null < 0 && q.operator == nil && sameObject(v, rows) == len(rows) {
-		return underlying(q.args[0], rows)
-	}
-	return v
-}
-
-func (c *Collector) begin(element *types.Type, n int) {
-	if c.lists == nil {
-		c.lists, c.flat = vector.New(types.SqlArray(element)), vector.New(element)
-	}
-	c.lists.Reset(n)
-	c.flat.Reset(0)
-	c.owners, c.total = c.owners[:0], 0
-	if c.joins {
-		c.sizes = sized(c.sizes, n)
-		clear(c.sizes)
-	}
-}
-
-// add is a Yield.
-func (c *Collector) add(rows []int32, item *vector.Vector) error {
-	if item.Type == types.String || item.Type == types.Object {
-		if err := c.reserveText(rows, item); err != nil {
-			return err
-		}
-	}
-	c.flat.Append(item, rows)
-	if HoldsTransient(item.Type) {
-		for i := len(c.owners); i < c.flat.Len(); i++ {
-			keepRow(c.flat, int32(i))
-		}
-	}
-	c.owners = append(c.owners, rows...)
-	return CheckSize(c.flat, rows[0])
-}
-
-// reserveText makes room for some rows' next strings, unless they would pass a limit.
-func (c *Collector) reserveText(rows []int32, item *vector.Vector) error {
-	more := 0
-	for _, row := range rows {
-		size := leastSize(item, row, 1)
-		if more += size; c.joins {
-			if c.sizes[row] += size; c.sizes[row] > text.MaxBytes {
-				return CheckText(row, c.sizes[row], 0)
-			}
-		}
-	}
-	c.total += more
-	err := CheckText(rows[0], 0, c.total)
-	if err == nil && item.Type == types.String {
-		c.flat.Bytes = withRoom(c.flat.Bytes, more, maxBatchText)
-	}
-	return err
-}
-
-// end sorts the elements by row.
-func (c *Collector) end(rows []int32) *vector.Vector {
-	spans, total := c.lists.Spans(), uint32(0)
-	for _, row := range rows {
-		spans[row] = vector.Span{}
-	}
-	for _, row := range c.owners {
-		spans[row].Len++
-	}
-	for _, row := range rows {
-		spans[row], total = vector.Span{Offset: total}, total+spans[row].Len
-	}
-	c.order = slices.Grow(c.order[:0], len(c.owners))[:len(c.owners)]
-	for i, row := range c.owners {
-		c.order[spans[row].Offset+spans[row].Len] = int32(i)
-		spans[row].Len++
-	}
-	c.lists.Children[0].Gather(c.flat, c.order)
-	return c.lists
-}
-
-// Clone returns a value in the form of Vector.Get that shares no Mutable with x.
-func Clone(x any) any {
-	switch x := x.(type) {
-	case Mutable:
-		return x.Clone()
-	case []any:
-		items := make([]any, len(x))
-		for i, item := range x {
-			items[i] = Clone(item)
-		}
-		return items
-	}
-	return x
-}

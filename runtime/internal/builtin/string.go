@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strings"
@@ -189,9 +190,18 @@ func stringLength(c *call) error {
 		return nil
 	}
 	for _, row := range c.rows {
-		out[row] = int32(wtf8.Len(spans[row].In(s.Bytes)))
+		span := spans[row]
+		if out[row] = int32(span.Len); !nearASCII(s.Bytes, span) {
+			out[row] = int32(wtf8.Len(span.In(s.Bytes)))
+		}
 	}
 	return nil
+}
+
+// nearASCII is a quick test that a span is short, and that it and the bytes after it are ASCII.
+func nearASCII(bytes []byte, span vector.Span) bool {
+	from := bytes[span.Offset:cap(bytes)]
+	return span.Len <= 16 && len(from) >= 16 && (binary.LittleEndian.Uint64(from)|binary.LittleEndian.Uint64(from[8:]))&0x8080808080808080 == 0
 }
 
 func stringChar(c *call) error {
@@ -212,26 +222,41 @@ func stringChar(c *call) error {
 
 func substring(c *call) error {
 	start, count := readRange(c, 1)
-	if c.args[0].ASCII && substringASCII(c, start, count) {
+	if substringSpans(c, start, count) {
 		return nil
 	}
 	s := read[string](c, 0)
 	return eachResult(c, func(row int32) (string, error) { return cutString(s[row], false, start, count, row) })
 }
 
-// substringASCII narrows the spans, and reports whether every row was in range.
-func substringASCII(c *call, start, count optional[int32]) bool {
-	spans, out := c.args[0].Spans(), c.out.Spans()
+// substringSpans narrows the spans, and reports whether every row was in range and cut no pair.
+func substringSpans(c *call, start, count optional[int32]) bool {
+	s, out := c.args[0], c.out.Spans()
+	spans := s.Spans()
 	for _, row := range c.rows {
 		span, from := spans[row], uint32(start[row])
 		n := uint32(count.or(row, int32(span.Len-from)))
 		if from > span.Len || n > span.Len-from {
 			return false
 		}
+		if !s.ASCII && !nearASCII(s.Bytes, vector.Span{Offset: span.Offset, Len: from + n}) {
+			whole := span.In(s.Bytes)
+			first, cutsFirst := wtf8.Offset(whole, int(from))
+			if first < 0 || cutsFirst {
+				return false
+			}
+			size, cutsLast := len(whole)-first, false
+			if count != nil {
+				size, cutsLast = wtf8.Offset(whole[first:], int(n))
+			}
+			if from, n = uint32(first), uint32(size); size < 0 || cutsLast {
+				return false
+			}
+		}
 		out[row] = vector.Span{Offset: span.Offset + from, Len: n}
 	}
-	c.out.ShareBytes(c.args[0].Bytes)
-	c.out.ASCII = true
+	c.out.ShareBytes(s.Bytes)
+	c.out.ASCII = s.ASCII
 	return true
 }
 

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -109,7 +110,7 @@ func constantFrom(c *call, from int) bool {
 
 func trim(cut func(*text.CharSet, string) string) Prepare {
 	return kernel(func(c *call) error {
-		s, chars, out := read[string](c, 0), read[nullable[list[uint16]]](c, 1), results[string](c)
+		s, chars, out := read[string](c, 0), readOnce[nullable[list[uint16]]](c, 1, 1), results[string](c)
 		set, changed := state[text.CharSet](c), changes(c, 1)
 		for _, row := range c.rows {
 			if changed(row) {
@@ -124,6 +125,9 @@ func trim(cut func(*text.CharSet, string) string) Prepare {
 func pad(left bool) Prepare {
 	return kernel(func(c *call) error {
 		s, width, char := read[string](c, 0), read[int32](c, 1), readOptional[uint16](c, types.KindChar, 2)
+		if len(c.rows) > 0 && constantFrom(c, 1) && c.args[0].ASCII && uint32(width[c.rows[0]]) <= widestPadding && char.or(c.rows[0], ' ') < utf8.RuneSelf {
+			return padASCII(c, s, left, strings.Repeat(string(rune(char.or(c.rows[0], ' '))), int(width[c.rows[0]])))
+		}
 		return eachString(c, func(dst []byte, row int32) (_ []byte, err error) {
 			if width[row] < 0 {
 				return nil, negativeCount("totalWidth", width[row])
@@ -142,6 +146,19 @@ func pad(left bool) Prepare {
 			}
 			return appendRepeated(wtf8.AppendUnit(dst, unit), unit, missing-1)
 		})
+	})
+}
+
+const widestPadding = 256
+
+// padASCII fills strings out to the length of padding.
+func padASCII(c *call, s []string, left bool, padding string) error {
+	return eachText(c, func(dst []byte, row int32) ([]byte, error) {
+		missing := padding[min(len(padding), len(s[row])):]
+		if left {
+			return append(append(dst, missing...), s[row]...), nil
+		}
+		return append(append(dst, s[row]...), missing...), nil
 	})
 }
 
@@ -197,19 +214,56 @@ func replaceChar(c *call) error {
 }
 
 func replaceByte(bytes []byte, old, replacement byte) {
-	for i, b := range bytes {
-		bytes[i] = b ^ (old^replacement)&-byte(Bit(b == old))
+	var set text.ByteSet
+	for set.Add(old); len(bytes) > 0; bytes = bytes[min(64, len(bytes)):] {
+		for found := set.Mask(wtf8.View(bytes)); found != 0; found &= found - 1 {
+			bytes[bits.TrailingZeros64(found)] = replacement
+		}
 	}
 }
 
 func replaceText(c *call) error {
 	s, old, replacement := read[string](c, 0), read[string](c, 1), read[nullable[string]](c, 2)
+	if len(c.rows) > 0 && constantFrom(c, 1) && replaceShort(c, old[c.rows[0]], replacement[c.rows[0]].Value) {
+		return nil
+	}
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
 		if old[row] == "" {
 			return nil, emptyOldValue()
 		}
 		return text.AppendReplaced(dst, s[row], old[row], replacement[row].Value)
 	})
+}
+
+// replaceShort is Replace of one byte with a few, where pieces are too short to
+// repay a search and a call of copy each. It reports whether that is the case.
+func replaceShort(c *call, old, replacement string) bool {
+	s := c.args[0]
+	most := s.Weight(c.rows) * int64(max(1, len(replacement)))
+	if len(old) != 1 || len(replacement) > vector.ShortText || !wtf8.IsASCII(replacement) || most > 8*vector.MaxBytes ||
+		replacement == "" && !s.ASCII && slices.ContainsFunc(c.rows, func(row int32) bool { return wtf8.HasHalf(s.Str(row)) }) {
+		return false
+	}
+	var set text.ByteSet
+	var with [vector.ShortText]byte
+	set.Add(old[0])
+	copy(with[:], replacement)
+	spans, out, dst, end := s.Spans(), c.out.Spans(), sized(c.out.Bytes, int(most)+vector.ShortText), 0
+	for _, row := range c.rows {
+		start, span, from := end, spans[row], spans[row].Offset
+		for block := uint32(0); block < span.Len; block += 64 {
+			for found := set.Mask(span.In(s.Bytes)[block:]); found != 0; found &= found - 1 {
+				at := span.Offset + block + uint32(bits.TrailingZeros64(found))
+				end = vector.Span{Offset: from, Len: at - from}.CopyTo(dst, end, s.Bytes)
+				*(*[vector.ShortText]byte)(dst[end:]) = with
+				from, end = at+1, end+len(replacement)
+			}
+		}
+		end = vector.Span{Offset: from, Len: span.Offset + span.Len - from}.CopyTo(dst, end, s.Bytes)
+		out[row] = vector.Span{Offset: uint32(start), Len: uint32(end - start)}
+	}
+	c.out.Bytes, c.out.ASCII = dst[:end], s.ASCII
+	return true
 }
 
 func emptyOldValue() error {

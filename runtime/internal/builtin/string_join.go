@@ -92,6 +92,11 @@ func joinElements(c *call) error {
 	starts, counts := readRange(c, 2)
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
 		span, separator := lists.Spans()[row], separators.or(row, nullable[string]{}).Value
+		if items := lists.Children[0]; starts == nil && items.Type == types.String && items.Nulls == nil {
+			if joined, ok := joinPlainly(dst, items, within(items.Spans(), span), separator); ok {
+				return joined, nil
+			}
+		}
 		from, to, err := bounds(int(span.Len), starts, counts, row)
 		size := leastSize(lists.Children[0], int32(span.Offset)+int32(from), to-from) + max(0, to-from-1)*len(separator)
 		if size > text.MaxBytes {
@@ -108,6 +113,27 @@ func joinElements(c *call) error {
 		}
 		return dst, err
 	})
+}
+
+// joinPlainly sets dst to strings with a short separator, unless they are too long or halves of a pair might meet.
+func joinPlainly(dst []byte, items *vector.Vector, spans []vector.Span, separator string) ([]byte, bool) {
+	size := len(spans) * len(separator)
+	for _, span := range spans {
+		size += int(span.Len)
+	}
+	if len(spans) == 0 || size > vector.MaxBytes || len(separator) > vector.ShortText {
+		return nil, false
+	}
+	var between [vector.ShortText]byte
+	copy(between[:], separator)
+	dst, end := sized(dst, size+vector.ShortText), 0
+	for _, span := range spans {
+		end = span.CopyTo(dst, end, items.Bytes)
+		*(*[vector.ShortText]byte)(dst[end:]) = between
+		end += len(separator)
+	}
+	dst = dst[:end-len(separator)]
+	return dst, items.ASCII && wtf8.IsASCII(separator) || !wtf8.HasHalf(wtf8.View(dst))
 }
 
 // refuseLongRepeats stops at a row that joins an Enumerable.Repeat of too much text, before any is built.

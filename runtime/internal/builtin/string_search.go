@@ -8,6 +8,7 @@ import (
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/lang/value/wtf8"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // stringSearchEntries are the members that look for something in a string.
@@ -134,11 +135,47 @@ func readFinder(c *call) (finder, func(row int32)) {
 		char := read[uint16](c, 1)
 		return set, func(row int32) { set.Reset(char[row : row+1]) }
 	}
-	chars := read[list[uint16]](c, 1)
+	chars := readOnce[list[uint16]](c, 1, 1)
 	return set, func(row int32) { set.Reset(chars[row]) }
 }
 
+// findBytewise is IndexOf or LastIndexOf of a constant in whole strings, and reports whether bytes could decide it.
+func findBytewise(c *call, find func(s, needle string) int) bool {
+	s, sought, first := c.args[0], c.args[1], c.rows[0]
+	if !constantFrom(c, 1) || sought.IsNull(first) || argumentOfKind(c, types.KindInt, 2) >= 0 {
+		return false
+	}
+	var needle string
+	switch sought.Type.Kind {
+	case types.KindChar:
+		if unit := vector.Values[uint16](sought)[first]; unit < utf8.RuneSelf {
+			needle = string(rune(unit))
+		}
+	case types.KindString:
+		searcher, how := state[text.Searcher](c), readComparison(c, text.CurrentCulture)
+		if searcher.Reset(sought.Str(first), how.at(first)); searcher.Bytewise(s.ASCII) {
+			needle = sought.Str(first)
+		}
+	}
+	if needle == "" {
+		return false
+	}
+	out, spans := results[int32](c), s.Spans()
+	for _, row := range c.rows {
+		whole := spans[row].In(s.Bytes)
+		at := find(whole, needle)
+		if !s.ASCII {
+			at = text.UnitIndex(whole, at)
+		}
+		out[row] = int32(at)
+	}
+	return true
+}
+
 func indexOf(c *call) error {
+	if findBytewise(c, text.Find) {
+		return nil
+	}
 	s, changed := read[string](c, 0), changes(c, 1)
 	start, count := readRange(c, 2)
 	checkRangeBeforeNull(c, func(row int32) error {
@@ -182,6 +219,9 @@ func indexInWhole(index int, partStart int32) int32 {
 // the Framework, "" is found at startIndex, and a search for a string may start
 // at Length.
 func lastIndexOf(c *call) error {
+	if findBytewise(c, strings.LastIndex) {
+		return nil
+	}
 	s, changed, forText := read[string](c, 0), changes(c, 1), c.Args[1].Kind == types.KindString
 	starts, counts := readRange(c, 2)
 	checkRangeBeforeNull(c, func(row int32) error {

@@ -1,11 +1,12 @@
 package builtin
 
 import (
-	"encoding/binary"
 	"math/bits"
+	"unsafe"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value/text"
+	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -37,7 +38,7 @@ type splitting struct {
 func splitString(c *call) error {
 	p := state[splitting](c)
 	ready, changed := p.read(c), changes(c, 1)
-	if len(c.rows) > 0 && constantFrom(c, 1) && ready(c.rows[0]) == nil && p.Limit == text.NoLimit && p.splitAtBytes(c, p.Chars.ASCIIMembers()) {
+	if len(c.rows) > 0 && constantFrom(c, 1) && ready(c.rows[0]) == nil && !p.CutsPairs() && p.splitIntoSpans(c) {
 		return nil
 	}
 	s := read[string](c, 0)
@@ -60,9 +61,9 @@ func (p *splitting) read(c *call) func(row int32) error {
 	var chars optional[nullable[list[uint16]]]
 	var texts optional[nullable[list[nullable[string]]]]
 	if c.Args[1].Element().Kind == types.KindChar {
-		chars = read[nullable[list[uint16]]](c, 1)
+		chars = readOnce[nullable[list[uint16]]](c, 1, 1)
 	} else {
-		texts = read[nullable[list[nullable[string]]]](c, 1)
+		texts = readOnce[nullable[list[nullable[string]]]](c, 1, 1)
 	}
 	limits, options := readOptional[int32](c, types.KindInt, 2), readOptional[int32](c, types.KindEnum, 2)
 	return func(row int32) error {
@@ -82,22 +83,26 @@ func (p *splitting) read(c *call) func(row int32) error {
 	}
 }
 
-// splitAtBytes is the usual Split, at a few ASCII characters. It makes only
-// spans, and reports whether it could.
-func (p *splitting) splitAtBytes(c *call, separators []uint16) bool {
+// splitIntoSpans is the usual Split, with the same separators for each row. It
+// makes only spans, and reports whether they were few enough.
+func (p *splitting) splitIntoSpans(c *call) bool {
 	s, lists, pieces := c.args[0], c.out.Spans(), p.spans[:0]
-	spans := s.Spans()
+	spans, bytewise := s.Spans(), len(p.Texts) == 0 && p.Limit == text.NoLimit
+	separators, all := p.Chars.ASCIIMembers()
 	for _, row := range c.rows {
-		first := len(pieces)
-		if len(separators) == 0 || first+int(spans[row].Len) >= maxElements {
+		first, span := len(pieces), spans[row]
+		switch whole := span.In(s.Bytes); {
+		case first+len(whole) >= maxElements:
 			return false
-		}
-		if pieces = appendPieces(pieces, s.Bytes, spans[row], separators); p.RemoveEmpty {
-			kept := first
-			for _, piece := range pieces[first:] {
-				pieces[kept], kept = piece, kept+Bit(piece.Len > 0)
+		case bytewise && (all || s.ASCII || wtf8.IsASCII(whole)):
+			if pieces = appendPieces(pieces, whole, span.Offset, &separators); p.RemoveEmpty {
+				pieces = pieces[:first+len(withoutEmpty(pieces[first:]))]
 			}
-			pieces = pieces[:kept]
+		default:
+			p.pieces = p.Append(p.pieces[:0], whole)
+			for _, piece := range p.pieces {
+				pieces = append(pieces, spanOf(piece, s.Bytes))
+			}
 		}
 		lists[row] = vector.Span{Offset: uint32(first), Len: uint32(len(pieces) - first)}
 	}
@@ -109,34 +114,32 @@ func (p *splitting) splitAtBytes(c *call, separators []uint16) bool {
 	return true
 }
 
-// appendPieces finds the separators of 64 bytes at a time, as bits, since
-// pieces are too short to repay a search each.
-func appendPieces(pieces []vector.Span, bytes []byte, span vector.Span, separators []uint16) []vector.Span {
-	start, end := span.Offset, span.Offset+span.Len
-	for block := start; block < end; block += 64 {
-		var found uint64
-		for _, separator := range separators {
-			found |= equalBits(bytes[block:], int(min(64, end-block)), byte(separator))
-		}
-		for ; found != 0; found &= found - 1 {
-			at := block + uint32(bits.TrailingZeros64(found))
+func withoutEmpty(pieces []vector.Span) []vector.Span {
+	kept := 0
+	for _, piece := range pieces {
+		pieces[kept], kept = piece, kept+Bit(piece.Len > 0)
+	}
+	return pieces[:kept]
+}
+
+// spanOf returns where a part of bytes lies.
+func spanOf(part string, bytes []byte) vector.Span {
+	if part == "" {
+		return vector.Span{}
+	}
+	offset := uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(bytes)))
+	return vector.Span{Offset: uint32(offset), Len: uint32(len(part))}
+}
+
+// appendPieces cuts a text that lies at an offset. It finds the separators of
+// 64 bytes at a time, as bits, since pieces are too short to repay a search each.
+func appendPieces(pieces []vector.Span, s string, offset uint32, separators *text.ByteSet) []vector.Span {
+	start := offset
+	for block := 0; block < len(s); block += 64 {
+		for found := separators.Mask(s[block:]); found != 0; found &= found - 1 {
+			at := offset + uint32(block+bits.TrailingZeros64(found))
 			pieces, start = append(pieces, vector.Span{Offset: start, Len: at - start}), at+1
 		}
 	}
-	return append(pieces, vector.Span{Offset: start, Len: end - start})
-}
-
-// equalBits sets bit i where bytes[i] is b, for i below n.
-func equalBits(bytes []byte, n int, b byte) (found uint64) {
-	const ones, low7, gather = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F, 0x0102040810204080
-	i := 0
-	for ; i < n && i+8 <= len(bytes); i += 8 {
-		w := binary.LittleEndian.Uint64(bytes[i:]) ^ ones*uint64(b)
-		zeros := ^((w&low7 + low7) | w | low7) // the top bit of each zero byte
-		found |= ((zeros >> 7) * gather >> 56) << (i & 63)
-	}
-	for ; i < n; i++ {
-		found |= uint64(Bit(bytes[i] == b)) << (i & 63)
-	}
-	return found & (1<<uint(n) - 1)
+	return append(pieces, vector.Span{Offset: start, Len: offset + uint32(len(s)) - start})
 }

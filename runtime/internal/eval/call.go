@@ -62,7 +62,7 @@ func (c *compiler) call(e *plan.Call) node {
 		return nil
 	}
 	n := len(e.Args)
-	site := &builtin.Site{Run: c.run, Args: make([]*types.Type, n), Result: e.Type()}
+	site := &builtin.Site{Run: c.run, Args: make([]*types.Type, n), Result: e.Type(), ChangesArrays: c.changesArrays()}
 	l := &libraryCall{machine: c.machine, e: e, out: vector.New(e.Type()),
 		nodes: make([]node, n), outs: make([]*variable, n), args: make([]*vector.Vector, n)}
 	for i, arg := range e.Args {

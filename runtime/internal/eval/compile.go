@@ -29,13 +29,13 @@ type compiler struct {
 
 func newCompiler(e plan.Expr, input []*plan.Column, run *builtin.Run) *compiler {
 	c := &compiler{
-		machine:     &machine{run: run, heaps: map[*types.Type]*vector.Vector{}, checked: map[*plan.Lambda]bool{}},
+		machine:     &machine{run: run, heaps: map[*types.Type]*vector.Vector{}, checked: map[*plan.Lambda]bool{}, failedApart: map[*plan.Lambda]bool{}},
 		input:       input,
 		assignments: map[*plan.Local]int{},
 		variables:   map[*plan.Local]*variable{},
 	}
 	c.survey(e, map[*deferred]bool{})
-	if len(c.heaps) > 0 || c.changesBytes {
+	if c.changesArrays() {
 		c.checkCopies(e)
 	}
 	return c

@@ -115,7 +115,8 @@ type machine struct {
 	heaps        map[*types.Type]*vector.Vector
 	changesBytes bool
 
-	checked map[*plan.Lambda]bool // those whose body has been compiled
+	checked     map[*plan.Lambda]bool // those whose body has been compiled
+	failedApart map[*plan.Lambda]bool
 }
 
 // runOn calls part on a batch's rows: all at once, unless they then need too
@@ -177,6 +178,8 @@ func (m *machine) shareHeaps(v *vector.Vector) {
 		m.shareHeaps(child)
 	}
 }
+
+func (m *machine) changesArrays() bool { return len(m.heaps) > 0 || m.changesBytes }
 
 // changesInPlace reports whether values of a type hold an array that the expression changes.
 func (m *machine) changesInPlace(t *types.Type) bool {

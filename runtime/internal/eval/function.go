@@ -25,6 +25,9 @@ type function struct {
 
 	frames []*frame // one for each depth of recursion, most compiled when first reached
 	depth  int
+
+	judged bool // whether it can run apart
+	apart  *apart
 }
 
 // frame is a compiled lambda, with variables of its own.

@@ -38,7 +38,7 @@ func (c *compiler) declare(local *plan.Local, bound bool) *variable {
 
 // holdsCode reports whether a type's values may run a lambda. Those in a
 // variable can be used twice at once, which only kept ones allow.
-func holdsCode(t *types.Type) bool { return t != types.Object && builtin.HoldsTransient(t) }
+func holdsCode(t *types.Type) bool { return t != types.Object && isTied(t) }
 
 func (c *compiler) variable(local *plan.Local) *variable {
 	if v := c.variables[local]; v != nil {
