@@ -46,6 +46,9 @@ type extractor struct {
 	rowPath     *jsondoc.Path
 	columnPaths []columnPath
 	bypass      bool
+	// The names in rowPath that lead to an array, and the rest of it, if the array can be read in pieces.
+	wrappers    []string
+	elementPath *jsondoc.Path
 
 	partSize, recordLimit int // in bytes; tests shrink them
 	workspaces            sync.Pool
@@ -101,6 +104,9 @@ func newSample(columns []format.Column, options format.Options) (format.Extracto
 	paths := format.Arg[[]any](options, "jsonPaths", nil)
 	if len(paths) > len(columns) {
 		return nil, diag.Errorf(diag.Span{}, "there are %d paths for %d columns", len(paths), len(columns)).WithFix("give one path for each column")
+	}
+	if e.rowPath != nil && len(paths) == 0 { // a column's path may look at anything above its row
+		e.wrappers, e.elementPath = e.rowPath.IntoArray()
 	}
 	for _, given := range paths {
 		text, _ := given.(string)

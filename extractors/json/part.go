@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/jsondoc"
 	"github.com/usql/usql/runtime/format/stretch"
 	"github.com/usql/usql/runtime/vector"
@@ -13,13 +14,14 @@ import (
 
 // workspace is the memory of a part, which parts and files take in turn.
 type workspace struct {
-	buffer   []byte // a part's size of room for the record that it finishes, and then the part
-	document jsondoc.Document
-	keys     *jsondoc.Keys
-	guessed  []jsondoc.ID
-	records  []jsondoc.ID
-	selected []jsondoc.ID
-	matches  []jsondoc.ID
+	buffer    []byte // a part's size of room for the record that it finishes, and then the part
+	document  jsondoc.Document
+	keys      *jsondoc.Keys
+	guessed   []jsondoc.ID
+	records   []jsondoc.ID
+	isElement []bool // for the first records: whether it is from the array of a wrapper
+	selected  []jsondoc.ID
+	matches   []jsondoc.ID
 
 	// The current batch: its rows, and each column's values.
 	rows       []jsondoc.ID
@@ -56,7 +58,7 @@ type progress struct {
 	frame
 	rest []byte // the unfinished record
 	line int64  // on which the next part starts
-	// retryAt is the length at which a long rest is next parsed. It doubles, so
+	// retryAt is the length at which a long rest is next parsed. It grows by a share, so
 	// that a long record takes linear time.
 	retryAt int
 	started bool // there has been a record
@@ -83,7 +85,7 @@ type part struct {
 // Next returns the next batch.
 func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
 	if !p.parsed {
-		p.parsed, p.records, p.afterwards = true, p.records[:0], io.EOF
+		p.parsed, p.afterwards = true, io.EOF
 		if err := p.parse(ctx); err != nil {
 			p.afterwards = err
 		}
@@ -98,6 +100,7 @@ func (p *part) Next(ctx context.Context) (*vector.Batch, error) {
 
 // parse finds the part's records. An error comes after those that it has found.
 func (p *part) parse(ctx context.Context) error {
+	p.records, p.isElement = p.records[:0], p.isElement[:0]
 	if err := p.Fetch(); err != nil {
 		return err
 	}
@@ -126,6 +129,9 @@ func (p *part) parse(ctx context.Context) error {
 		if err := p.keepRest(progress, cut); err != nil {
 			return err
 		}
+	} else if len(progress.rest) > p.recordLimit {
+		p.document.Reset(progress.rest)
+		return p.longRecordError(0)
 	}
 	p.Pass(progress)
 	return nil
@@ -139,10 +145,7 @@ func (p *part) join(progress *progress, own []byte) (start int, ready bool) {
 		copy(p.buffer[start:], rest)
 		return start, true
 	}
-	if need := len(rest) + len(own); need > cap(rest) {
-		// Large steps leave less garbage, and pages that stay unused cost nothing.
-		rest = append(make([]byte, 0, max(need, min(8*len(rest), p.recordLimit+2*p.partSize))), rest...)
-	}
+	rest = format.WithRoom(rest, len(own), p.recordLimit+2*p.partSize)
 	if progress.rest = append(rest, own...); !p.Final() && p.goesOn(progress) {
 		return 0, false
 	}
@@ -155,12 +158,12 @@ func (p *part) join(progress *progress, own []byte) (start int, ready bool) {
 // the record's end without building its tree, which takes far more memory.
 func (p *part) goesOn(progress *progress) bool {
 	size := len(progress.rest)
-	if size < progress.retryAt || size > p.recordLimit {
-		return size <= p.recordLimit
+	if size < progress.retryAt && size <= p.recordLimit {
+		return true
 	}
 	probe := jsondoc.Document{JsonNet: p.jsonNet, Text: progress.rest, Keys: jsondoc.NewKeys(nil), Levels: 1}
 	id, end := probe.Parse(0)
-	progress.retryAt = 2 * size
+	progress.retryAt = size + size/2
 	return id == jsondoc.None && end == size
 }
 
@@ -178,7 +181,7 @@ func (p *part) keepRest(progress *progress, cut int) error {
 	case cut > 0: // the rest is the text, which this part still needs
 		progress.rest = bytes.Clone(text[cut:])
 	}
-	progress.retryAt = 2 * len(progress.rest)
+	progress.retryAt = len(progress.rest) + len(progress.rest)/2
 	progress.started = progress.started || len(p.records) > 0
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 type frame struct {
 	depth                  int
 	afterValue, afterComma bool
+	wrapping
 }
 
 const byteOrderMark = "\uFEFF"
@@ -20,7 +21,7 @@ const byteOrderMark = "\uFEFF"
 // After a brace inside a record that soon fails, and it tries the next.
 func (p *part) guess(i int) {
 	d := &p.document
-	for text := d.Text; ; d.Reset(text) {
+	for text := d.Text; ; d.Nodes = d.Nodes[:0] {
 		brace := bytes.IndexByte(text[i:], '{')
 		if brace < 0 {
 			return
@@ -64,6 +65,11 @@ func (p *part) findRecords(f *frame, i int) (cut int, err error) {
 		}
 		i = next
 		switch c := text[i]; {
+		case f.open > 0:
+			if next, err = p.stepInWrapper(f, i); next == i {
+				return i, err
+			}
+			i = next
 		case c == ',' && f.depth > 0 && f.afterValue:
 			*f, i = frame{depth: f.depth, afterComma: true}, i+1
 		case c == ']' && f.depth > 0 && (!f.afterComma || p.jsonNet):
@@ -79,10 +85,13 @@ func (p *part) findRecords(f *frame, i int) (cut int, err error) {
 		case !p.Last && len(text)-i < len(byteOrderMark) && c == byteOrderMark[0]:
 			return i, nil
 		default:
-			if next, err = p.takeValue(f, i); next == i {
+			if next, err = p.takeValue(f, i); next > i {
+				*f, i = frame{depth: f.depth, afterValue: true}, next
+			} else if err == nil && c == '{' && p.wrappers != nil && len(text)-i >= p.partSize {
+				*f, i = frame{depth: f.depth, wrapping: wrapping{open: 1}}, i+1
+			} else {
 				return i, err
 			}
-			*f, i = frame{depth: f.depth, afterValue: true}, next
 		}
 	}
 }
@@ -90,7 +99,9 @@ func (p *part) findRecords(f *frame, i int) (cut int, err error) {
 // endOfText deals with text that has only white space and comments from i on.
 func (p *part) endOfText(f *frame, i int) (cut int, err error) {
 	text := p.document.Text
-	if p.Last && f.depth > 0 {
+	if p.Last && f.open > 0 {
+		return i, p.errorAt(i, "the JSON ends in the middle of the object around the rows").WithFix("it may be truncated; get a whole copy")
+	} else if p.Last && f.depth > 0 {
 		return i, p.errorAt(i, "the file ends before its array is closed").WithFix("it may be truncated; get a whole copy, or add the closing ]")
 	}
 	if comment := bytes.IndexByte(text[i:], '/'); comment >= 0 && !p.Last {
@@ -106,30 +117,44 @@ func (p *part) takeValue(f *frame, i int) (end int, err error) {
 	for len(p.guessed) > p.passed && int(d.Nodes[p.guessed[p.passed]].Start) < i {
 		p.passed++
 	}
-	if run := p.guessed[p.passed:]; len(run) > 0 && int(d.Nodes[run[0]].Start) == i && p.guessedCommas == (f.depth > 0) {
+	if run := p.guessed[p.passed:]; len(run) > 0 && int(d.Nodes[run[0]].Start) == i && p.guessedCommas == (f.depth > 0 || f.inRows) {
 		p.records = append(p.records, run...)
 		return int(d.Nodes[run[len(run)-1]].End), nil
 	}
-	if p.jsonNet && d.Text[i] == '[' {
+	if p.jsonNet && d.Text[i] == '[' && !f.inRows {
 		return i, p.errorAt(i, "the JSON is nested deeper than the limit of %d levels", jsondoc.MaxDepth).WithFix("flatten the data where it is made")
 	}
-	id, end := d.Parse(i)
+	id, end, err := p.parseValue(i)
 	switch {
-	case end == len(d.Text) && !p.Last && (id == jsondoc.None || d.Nodes[id].Kind == jsondoc.Number):
-		return i, nil
 	case id == jsondoc.None:
-		problem := d.Explain(i, end)
-		if end == len(d.Text) {
-			end = i
-		}
-		return i, p.errorAt(end, "%s", problem.Message).WithFix("%s", problem.Fix)
-	case end-i > p.recordLimit:
-		return i, p.longRecordError(i)
-	case d.Nodes[id].Kind == jsondoc.Object:
+		return i, err
+	case d.Nodes[id].Kind == jsondoc.Object || f.inRows:
 		p.records = append(p.records, id)
 	case !p.jsonNet:
 		return i, p.errorAt(i, "a row must be a JSON object, not %s", diag.Quote(string(d.Text[i:min(end, i+256)]))).
 			WithFix("give each row as {...}; or read lines with Extractors.Text, and take them apart with JsonFunctions.JsonTuple")
 	}
 	return end, nil
+}
+
+// parseValue gives None if the value at i is wrong, or unfinished.
+func (p *part) parseValue(i int) (id jsondoc.ID, end int, err error) {
+	d := &p.document
+	switch id, end = d.Parse(i); {
+	case end == len(d.Text) && !p.Last && (id == jsondoc.None || d.Nodes[id].Kind == jsondoc.Number):
+		return jsondoc.None, i, nil
+	case id == jsondoc.None:
+		return id, i, p.syntaxError(i, end)
+	case end-i > p.recordLimit:
+		return jsondoc.None, i, p.longRecordError(i)
+	}
+	return id, end, nil
+}
+
+func (p *part) syntaxError(start, stop int) error {
+	problem := p.document.Explain(start, stop)
+	if stop == len(p.document.Text) {
+		stop = start
+	}
+	return p.errorAt(stop, "%s", problem.Message).WithFix("%s", problem.Fix)
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
-	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/format/jsondoc"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -17,8 +15,12 @@ func (p *part) selectRows() {
 		return
 	}
 	d, rows := &p.document, p.selected[:0]
-	for _, record := range p.records {
-		more, problem := p.rowPath.Select(rows, d, record)
+	for i, record := range p.records {
+		path := p.rowPath
+		if i < len(p.isElement) && p.isElement[i] {
+			path = p.elementPath
+		}
+		more, problem := path.Select(rows, d, record)
 		if problem != nil {
 			p.afterwards = p.errorIn(record, problem, "rowpath")
 			break
@@ -70,10 +72,12 @@ func (p *part) findCells(rows []jsondoc.ID) (n int, err error) {
 			continue
 		}
 		size += len(d.Raw(id))
+		if d.Keys != nil {
+			d.PlaceMembers(p.cells, row, id)
+			continue
+		}
 		for member := range d.Children(id) {
-			if d.Keys != nil {
-				p.cells[d.Slot(member)][row] = member
-			} else if c := p.keys.Slot(d.Name(member)); c >= 0 {
+			if c := p.keys.Slot(d.Name(member)); c >= 0 {
 				p.cells[c][row] = member
 			}
 		}
@@ -139,11 +143,10 @@ func (p *part) convert() (err error) {
 		if p.batch.Columns[c] = nil; p.in.Used != nil && !p.in.Used[c] {
 			continue
 		}
-		v.Reset(0)
-		if m := p.converters[c].Append(v, &p.document, p.cells[c][:good]); m != nil {
+		if m := p.converters[c].Fill(v, &p.document, p.cells[c][:good]); m != nil {
 			good, err = m.Index, p.mismatchError(c, m)
 		}
-		p.batch.Columns[c], v.ASCII = v, v.Type.Kind == types.KindString && wtf8.IsASCII(v.Bytes)
+		p.batch.Columns[c] = v
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/usql/usql/runtime/format"
 )
 
-const markState = "%d %d %d %t %t %t"
+const markState = "%d %d %d %t %t %t %d %d %t"
 
 // Count implements format.Seeker.
 func (f *file) Count() int64 { return f.cutter.Count(f.partSize) }
@@ -17,7 +17,7 @@ func (f *file) Count() int64 { return f.cutter.Count(f.partSize) }
 // Seek implements format.Seeker.
 func (f *file) Seek(_ context.Context, to format.Mark) error {
 	rest, at := 0, &progress{line: 1 + to.Lines}
-	if _, err := fmt.Sscanf(to.State, markState, &rest, &at.retryAt, &at.depth, &at.afterValue, &at.afterComma, &at.started); err != nil {
+	if _, err := fmt.Sscanf(to.State, markState, &rest, &at.retryAt, &at.depth, &at.afterValue, &at.afterComma, &at.started, &at.open, &at.found, &at.inRows); err != nil {
 		return err
 	}
 	at.rest = make([]byte, rest)
@@ -39,7 +39,9 @@ func (p *part) anchor(progress *progress) (start int, err error) {
 	if len(p.guessed) == 0 {
 		return 0, errors.New("no record starts in the part")
 	}
-	if progress.adrift = false; p.guessedCommas {
+	if progress.adrift = false; p.guessedCommas && p.wrappers != nil {
+		progress.wrapping = wrapping{open: len(p.wrappers), found: len(p.wrappers), inRows: true}
+	} else if p.guessedCommas {
 		progress.depth = 1
 	}
 	return int(p.document.Nodes[p.guessed[0]].Start), nil
@@ -53,12 +55,11 @@ func (f *file) Skip(ctx context.Context, number int64) (format.Mark, error) {
 			return format.Mark{}, err
 		}
 		p := reader.(*part)
-		p.records = p.records[:0]
 		if err := cmp.Or(p.parse(ctx), p.Close()); err != nil {
 			return format.Mark{}, err
 		}
 	}
 	at := f.cutter.Progress()
-	state := fmt.Sprintf(markState, len(at.rest), at.retryAt, at.depth, at.afterValue, at.afterComma, at.started)
+	state := fmt.Sprintf(markState, len(at.rest), at.retryAt, at.depth, at.afterValue, at.afterComma, at.started, at.open, at.found, at.inRows)
 	return format.Mark{Part: number, Lines: at.line - 1, State: state}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/stretch"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -151,16 +152,7 @@ func (p *part) join(progress *progress) bool {
 		p.prepend(rest)
 		return true
 	}
-	text := progress.rest
-	if need := len(text) + p.Size + padding; need > cap(text) {
-		// Large steps that end at the limit leave little garbage, and pages that stay unused cost nothing.
-		size := max(need, p.rowLimit+2*p.part)
-		for size/8 >= need {
-			size /= 8
-		}
-		text = append(make([]byte, 0, size), text...)
-	}
-	progress.rest = append(text, p.text[p.start:]...)
+	progress.rest = append(format.WithRoom(progress.rest, p.Size+padding, p.rowLimit+2*p.part), p.text[p.start:]...)
 	if len(progress.rest) < progress.scanAt && !p.Final() {
 		return false
 	}

@@ -37,19 +37,19 @@ func (o *outputter) formatterFor(kind types.Kind) formatter {
 	case types.KindBool:
 		return formatPlain(o, value.AppendBool)
 	case types.KindSByte:
-		return formatPlain(o, appendInteger[int8])
+		return formatIntegers[int8](o)
 	case types.KindByte:
-		return formatPlain(o, appendInteger[uint8])
+		return formatIntegers[uint8](o)
 	case types.KindShort:
-		return formatPlain(o, appendInteger[int16])
+		return formatIntegers[int16](o)
 	case types.KindUShort:
-		return formatPlain(o, appendInteger[uint16])
+		return formatIntegers[uint16](o)
 	case types.KindInt:
-		return formatPlain(o, appendInteger[int32])
+		return formatIntegers[int32](o)
 	case types.KindUInt:
-		return formatPlain(o, appendInteger[uint32])
+		return formatIntegers[uint32](o)
 	case types.KindLong:
-		return formatPlain(o, value.AppendInt)
+		return formatIntegers[int64](o)
 	case types.KindULong:
 		return formatPlain(o, value.AppendUint)
 	case types.KindFloat:
@@ -64,7 +64,7 @@ func (o *outputter) formatterFor(kind types.Kind) formatter {
 		if o.CharAsText {
 			return formatEach(o.appendCharacter)
 		}
-		return formatPlain(o, appendInteger[uint16])
+		return formatIntegers[uint16](o)
 	case types.KindDateTime:
 		if o.dateFormat != nil {
 			return formatEach(protected(o, o.dateFormat.Append))
@@ -74,10 +74,6 @@ func (o *outputter) formatterFor(kind types.Kind) formatter {
 		return o.formatHex()
 	}
 	return nil
-}
-
-func appendInteger[T int8 | uint8 | int16 | uint16 | int32 | uint32](dst []byte, n T) []byte {
-	return value.AppendInt(dst, int64(n))
 }
 
 func (o *outputter) appendCharacter(dst []byte, unit uint16) []byte {
@@ -125,17 +121,24 @@ func (o *outputter) needsQuotes(text string) bool {
 
 func formatEach[T any](add func([]byte, T) []byte) formatter {
 	return func(cells []byte, c *column, v *vector.Vector, rows []int32, ends []int) []byte {
-		values, nulls, ends := vector.Values[T](v), v.Nulls, ends[:len(rows)]
-		for i, row := range rows {
-			if nulls != nil && nulls[row] {
-				cells = appendShort(cells, c.null)
-			} else {
-				cells = appendShort(add(cells, values[row]), c.end)
-			}
-			ends[i] = len(cells)
-		}
-		return cells
+		return formatValues(cells, c, vector.Values[T](v), v.Nulls, rows, ends, add)
 	}
+}
+
+// formatValues is apart from its caller because the compiler inlines nothing into a copy of a closure.
+//
+//go:noinline
+func formatValues[T any](cells []byte, c *column, values []T, nulls []bool, rows []int32, ends []int, add func([]byte, T) []byte) []byte {
+	ends = ends[:len(rows)]
+	for i, row := range rows {
+		if nulls != nil && nulls[row] {
+			cells = appendShort(cells, c.null)
+		} else {
+			cells = appendShort(add(cells, values[row]), c.end)
+		}
+		ends[i] = len(cells)
+	}
+	return cells
 }
 
 // appendShort appends a delimiter of one byte without the call that append would make.

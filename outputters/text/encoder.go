@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -34,7 +35,12 @@ func (e *encoder) Encode(dst []byte, batch *vector.Batch, ends []uint32) ([]byte
 	if e.bounds == nil {
 		e.bounds = make([][strip + 1]int, len(e.columns))
 	}
+	start, done := len(dst), 0
 	for rows := range slices.Chunk(batch.Rows, strip) {
+		if done == strip {
+			dst = format.RoomForRows(dst, start, done, batch.Len()-done)
+		}
+		done += len(rows)
 		e.cells = e.cells[:0]
 		for c := range e.columns {
 			e.bounds[c][0] = len(e.cells)
@@ -82,7 +88,7 @@ func (e *encoder) stitch(dst []byte, rowEnds []int) []byte {
 // reserve makes room after b for n bytes and a wide move.
 func reserve(b []byte, n int) []byte {
 	if n += wide; cap(b)-len(b) < n {
-		return slices.Grow(b, n+len(b))
+		return slices.Grow(b, n+len(b)/4)
 	}
 	return b
 }

@@ -2,6 +2,8 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 
 	"github.com/usql/usql/lang/value/wtf8"
@@ -89,11 +91,34 @@ func (o *outputter) appendText(dst []byte, s string, quoted bool) []byte {
 	if !quoted {
 		return o.appendEscaped(dst, s, false)
 	}
-	dst = append(dst, '"')
+	if dst = append(dst, '"'); o.Escape == "" {
+		return append(appendDoublingQuotes(dst, s), '"')
+	}
 	for i := strings.IndexByte(s, '"'); i >= 0; i = strings.IndexByte(s, '"') {
 		dst, s = append(o.appendEscaped(dst, s[:i], true), '"', '"'), s[i+1:]
 	}
 	return append(o.appendEscaped(dst, s, true), '"')
+}
+
+// appendDoublingQuotes copies eight bytes at a time, and starts again after each quote.
+func appendDoublingQuotes(dst []byte, s string) []byte {
+	const ones = 0x0101010101010101
+	for len(s) >= 8 {
+		w := binary.LittleEndian.Uint64([]byte(s[:8]))
+		dst, w = binary.LittleEndian.AppendUint64(dst, w), w^'"'*ones
+		if quotes := (w - ones) &^ w & (0x80 * ones); quotes == 0 {
+			s = s[8:]
+		} else {
+			n := bits.TrailingZeros64(quotes)/8 + 1
+			dst, s = append(dst[:len(dst)-8+n], '"'), s[n:]
+		}
+	}
+	for i := range len(s) {
+		if dst = append(dst, s[i]); s[i] == '"' {
+			dst = append(dst, '"')
+		}
+	}
+	return dst
 }
 
 func (o *outputter) appendEscaped(dst []byte, s string, quoted bool) []byte {

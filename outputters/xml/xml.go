@@ -77,7 +77,12 @@ func (o *outputter) Create(_ context.Context, _ string, to io.Writer) (format.Wr
 
 // Encode appends an element for each row of a batch.
 func (o *outputter) Encode(dst []byte, batch *vector.Batch, ends []uint32) ([]byte, error) {
+	const sample = 64 // rows
+	start := len(dst)
 	for i, row := range batch.Rows {
+		if i == sample {
+			dst = format.RoomForRows(dst, start, i, batch.Len()-i)
+		}
 		dst = append(dst, o.row.start...)
 		content := len(dst)
 		for c, v := range batch.Columns {

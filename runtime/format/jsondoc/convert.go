@@ -8,6 +8,7 @@ import (
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value/text"
+	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -66,6 +67,42 @@ func NewConverter(t *types.Type) *Converter {
 // Append adds a row to v for each value, which may be None.
 func (c *Converter) Append(v *vector.Vector, d *Document, ids []ID) *Mismatch {
 	return c.fill(d, v, v.Grow(len(ids)), ids)
+}
+
+// Fill makes v a row for each value. Its strings may be views of the document's text.
+func (c *Converter) Fill(v *vector.Vector, d *Document, ids []ID) *Mismatch {
+	isString := v.Type.Kind == types.KindString
+	if v.Reset(len(ids)); isString && len(d.Text) <= vector.MaxBytes && d.viewStrings(v, ids) {
+		return nil
+	}
+	v.Reset(0)
+	m := c.Append(v, d, ids)
+	v.ASCII = isString && wtf8.IsASCII(v.Bytes)
+	return m
+}
+
+// viewStrings gives up at a value that is neither null nor a string as it is written.
+func (d *Document) viewStrings(v *vector.Vector, ids []ID) bool {
+	spans, widest := v.Spans()[:len(ids)], verbatim
+	for i, id := range ids {
+		if d.isNull(id) {
+			v.SetNull(int32(i))
+			continue
+		}
+		n := &d.Nodes[id]
+		if n.Kind != String || n.spelling > wide {
+			return false
+		}
+		spans[i], widest = vector.Span{Offset: n.Start + 1, Len: n.End - n.Start - 2}, widest|n.spelling
+		if d.JsonNet {
+			if head, _ := reprintDate(spans[i].In(d.Text)); len(head) < int(spans[i].Len) {
+				return false
+			}
+		}
+	}
+	v.ShareBytes(d.Text)
+	v.ASCII = widest == verbatim
+	return true
 }
 
 func (d *Document) isNull(id ID) bool { return id == None || d.Nodes[id].Kind == Null }

@@ -2,7 +2,7 @@
 // over JSON text, Json.NET's paths into it, and conversions to and from columns.
 //
 // The tree is built by a scanner that only says where valid text ends, which is
-// faster than reading tokens. jsontext decodes and encodes
+// faster than reading tokens. jsontext decodes
 // strings and says what is wrong with invalid text, and the tests hold the
 // scanner to it.
 package jsondoc
@@ -50,6 +50,7 @@ type spelling uint8
 
 const (
 	verbatim spelling = iota
+	wide              // verbatim, but not ASCII
 	escaped
 	loose // only Json.NET reads it
 )
@@ -82,10 +83,13 @@ type Document struct {
 
 	nameBuffer, textBuffer, strict []byte
 	passed                         limit
+	stops                          stops
+	hasStops                       bool
+	marked                         int // the stops are right from here on
 }
 
 // Reset forgets all values, and takes a new text.
-func (d *Document) Reset(text []byte) { d.Text, d.Nodes = text, d.Nodes[:0] }
+func (d *Document) Reset(text []byte) { d.Text, d.Nodes, d.hasStops = text, d.Nodes[:0], false }
 
 // Raw returns a value as it is written.
 func (d *Document) Raw(id ID) []byte { return d.Text[d.Nodes[id].Start:d.Nodes[id].End] }
@@ -103,7 +107,7 @@ func (d *Document) Children(id ID) iter.Seq[ID] {
 func (d *Document) Name(id ID) string { return d.nameOf(&d.Nodes[id]) }
 
 func (d *Document) nameOf(n *Node) string {
-	if n.nameSpelling == verbatim {
+	if n.nameSpelling <= wide {
 		return n.name.In(d.Text)
 	}
 	d.nameBuffer = d.appendDecoded(d.nameBuffer[:0], d.Text[n.name.Offset-1:][:n.name.Len+2], n.nameSpelling)
@@ -131,7 +135,7 @@ func (d *Document) Str(id ID) string {
 	switch {
 	case n.Kind != String:
 		return wtf8.View(raw)
-	case n.spelling == verbatim:
+	case n.spelling <= wide:
 		return wtf8.View(raw[1 : len(raw)-1])
 	}
 	d.textBuffer = d.appendDecoded(d.textBuffer[:0], raw, n.spelling)

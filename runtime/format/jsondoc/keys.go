@@ -73,9 +73,15 @@ func (k *Keys) learn(last *label, text []byte, slot int32) *label {
 	return l
 }
 
+var (
+	endsMember = [256]bool{',': true, '}': true}
+	// boolWords are true and false as the last bytes of a word.
+	boolWords = [2]uint64{0x65757274 << 32, 0x65736c6166 << 24}
+)
+
 // wantedMembers is children for an outermost object of which only some members get nodes.
 func (d *Document) wantedMembers(parent ID, i int) int {
-	text, last := d.Text, &d.Keys.opening
+	text, stops, last := d.Text, d.stops, &d.Keys.opening
 	for {
 		var guess *label
 		if rest := text[i:]; len(rest) >= labelWords {
@@ -97,14 +103,33 @@ func (d *Document) wantedMembers(parent ID, i int) int {
 		} else if last, slot, i = d.newLabel(last, i, end); i < 0 {
 			return i
 		}
-		if end := shortString(text, i); end > 0 && slot < 0 {
-			i = end
-		} else if slot < 0 && i < len(text) && isDigit(text[i]) {
-			i = number(text, i)
-		} else {
-			i = d.member(parent, slot, i, end)
+		// The commonest values are scanned here, without a call. Each label has its kind, so the branches are predicted.
+		kind, end := Null, 0
+		if rest := text[i:]; len(rest) > 8 {
+			switch w := binary.LittleEndian.Uint64(rest); {
+			case byte(w) == '"':
+				if stop := stops.next(i + 1); stop < len(text) && text[stop] == '"' {
+					kind, end = String, stop+1
+				}
+			case byte(w)-'1' < 9:
+				if n := leadingDigits(w); endsMember[rest[n]] {
+					kind, end = Number, i+n
+				}
+			default:
+				// Which of the two it is cannot be predicted.
+				if size := 5 - int(w>>4&1); w<<(-8*size&63) == boolWords[size&1] {
+					kind, end = Bool, i+size
+				}
+			}
 		}
-		if i < 0 {
+		if id := len(d.Nodes); end > 0 && slot < 0 {
+			i = end
+		} else if end > 0 && id < cap(d.Nodes) {
+			d.Nodes = d.Nodes[:id+1]
+			n := &d.Nodes[id]
+			n.Start, n.End, n.name.Offset, n.next, n.Parent, n.Kind, n.spelling = uint32(i), uint32(end), uint32(slot), ID(id+1), parent, kind, verbatim
+			i = end
+		} else if i = d.member(parent, slot, i); i < 0 {
 			return i
 		}
 		if i < len(text) && text[i] == ',' {
@@ -133,23 +158,30 @@ func (d *Document) newLabel(last *label, start, i int) (_ *label, slot int32, en
 	return d.Keys.learn(last, d.Text[start:end], slot), slot, end
 }
 
-// member scans a value, which is a short string if its end is given, and keeps it if it has a slot.
-func (d *Document) member(parent ID, slot int32, i, end int) int {
+// member scans any value, and keeps it if it has a slot.
+func (d *Document) member(parent ID, slot int32, i int) (end int) {
 	id := len(d.Nodes)
 	if id == cap(d.Nodes) && !d.grow() {
 		return ^i
 	}
 	d.Nodes = d.Nodes[:id+1]
 	n := &d.Nodes[id]
-	if n.Parent, n.name.Offset, n.spelling = parent, uint32(slot), verbatim; end > 0 {
-		n.Kind, n.Start, n.End, n.next = String, uint32(i), uint32(end), ID(id+1)
-		return end
-	}
+	n.Parent, n.name.Offset, n.spelling = parent, uint32(slot), verbatim
 	if end = d.value(ID(id), d.SkipSpace(i), 1); slot < 0 {
 		d.Nodes = d.Nodes[:id]
 	}
 	return end
 }
 
-// Slot returns the number that the document's Keys have for a member of an outermost object.
-func (d *Document) Slot(id ID) int32 { return int32(d.Nodes[id].name.Offset) }
+// PlaceMembers sets row of the list for each slot to the member of an outermost object that has that slot in the document's Keys.
+func (d *Document) PlaceMembers(slots [][]ID, row int, object ID) {
+	nodes := d.Nodes[:d.Nodes[object].next]
+	for id := object + 1; int(id) < len(nodes); {
+		n := &nodes[id]
+		if slots[n.name.Offset][row] = id; n.Kind < Array { // so that the next need not wait for this node
+			id++
+		} else {
+			id = n.next
+		}
+	}
+}

@@ -38,6 +38,24 @@ func (p *Path) OfElements() *Path {
 	return p
 }
 
+// IntoArray splits a path such as a.b[*].c into the names that lead to an array, and the
+// path from each of its elements. It gives no names for any other, nor if a filter might look outside the element.
+func (p *Path) IntoArray() (names []string, rest *Path) {
+	for i, st := range p.steps {
+		switch {
+		case st.deep:
+			return nil, nil
+		case len(st.names) == 1:
+			names = append(names, st.names[0])
+		case st.elements && st.isWildcard() && !slices.ContainsFunc(p.steps, func(st step) bool { return st.filter != nil }):
+			return names, &Path{p.steps[i+1:]}
+		default:
+			return nil, nil
+		}
+	}
+	return nil, nil
+}
+
 func (st *step) isWildcard() bool {
 	return st.names == nil && st.indexes == nil && st.slice == nil && st.filter == nil
 }

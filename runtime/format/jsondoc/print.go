@@ -2,11 +2,13 @@ package jsondoc
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/lang/value/wtf8"
@@ -15,33 +17,40 @@ import (
 // AppendString appends s in quotes. As Json.NET does, it also escapes the line
 // ends of Unicode, at which some readers of JSON lines would cut.
 func AppendString(dst []byte, s string) []byte {
-	plain := 0
-	for plain < len(s) && s[plain]-' ' < 0x60 && s[plain] != '"' && s[plain] != '\\' {
-		plain++
-	}
-	dst = append(append(dst, '"'), s[:plain]...)
-	for s = s[plain:]; s != ""; {
-		n, r, size := nextUnusual(s)
-		at := len(dst)
-		dst, _ = jsontext.AppendQuote(dst, s[:n]) // which is valid
-		if dst = append(dst[:at], dst[at+1:len(dst)-1]...); size > 0 {
-			dst = fmt.Appendf(dst, `\u%04x`, r)
+	dst = append(dst, '"')
+	for done, i := 0, 0; ; {
+		if i += plainLength(s[i:]); i == len(s) {
+			return append(append(dst, s[done:]...), '"')
 		}
-		s = s[n+size:]
+		r, size := wtf8.Decode(s[i:])
+		switch {
+		case r < utf8.RuneSelf && shortEscapes[r] != 0:
+			dst, done = append(append(dst, s[done:i]...), '\\', shortEscapes[r]), i+size
+		case r < ' ' || r == 0x85 || r == 0x2028 || r == 0x2029 || utf16.IsSurrogate(r):
+			dst, done = fmt.Appendf(append(dst, s[done:i]...), `\u%04x`, r), i+size
+		}
+		i += size
 	}
-	return append(dst, '"')
 }
 
-// nextUnusual finds the first line end of Unicode or half of a surrogate pair.
-func nextUnusual(s string) (at int, r rune, size int) {
-	for at := range len(s) {
-		if c := s[at]; c == 0xC2 || c == 0xE2 || c == 0xED {
-			if r, size := wtf8.Decode(s[at:]); r == 0x85 || r == 0x2028 || r == 0x2029 || r >= 0xD800 && r < 0xE000 {
-				return at, r, size
-			}
+var shortEscapes = [utf8.RuneSelf]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
+
+// plainLength returns the length of s up to its first quote, backslash, control character or byte that is not ASCII.
+func plainLength(s string) (n int) {
+	if len(s) < 8 {
+		for n < len(s) && s[n]-' ' < 0x60 && s[n] != '"' && s[n] != '\\' {
+			n++
+		}
+		return n
+	}
+	for last := len(s) - 8; ; n = min(n+8, last) {
+		w := binary.LittleEndian.Uint64([]byte(s[n : n+8]))
+		if found := (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ') | w) & highs; found != 0 {
+			return n + bits.TrailingZeros64(found)>>3
+		} else if n == last {
+			return len(s)
 		}
 	}
-	return len(s), 0, 0
 }
 
 // AppendFloat appends a number of 32 or 64 bits with a point or an exponent.

@@ -17,46 +17,58 @@ type filler = func(d *Document, v *vector.Vector, first int, ids []ID) *Mismatch
 func scalarFiller(kind types.Kind) filler {
 	switch kind {
 	case types.KindBool:
-		return fillWith(toBool)
+		return fillWith(toBool, Bool, isTrue)
 	case types.KindSByte:
-		return fillWith(toInteger[int8])
+		return fillWith(toInteger[int8], Number, readInteger[int8])
 	case types.KindByte:
-		return fillWith(toInteger[uint8])
+		return fillWith(toInteger[uint8], Number, readInteger[uint8])
 	case types.KindShort:
-		return fillWith(toInteger[int16])
+		return fillWith(toInteger[int16], Number, readInteger[int16])
 	case types.KindUShort:
-		return fillWith(toInteger[uint16])
+		return fillWith(toInteger[uint16], Number, readInteger[uint16])
 	case types.KindInt:
-		return fillWith(toInteger[int32])
+		return fillWith(toInteger[int32], Number, readInteger[int32])
 	case types.KindUInt:
-		return fillWith(toInteger[uint32])
+		return fillWith(toInteger[uint32], Number, readInteger[uint32])
 	case types.KindLong:
-		return fillWith(toInteger[int64])
+		return fillWith(toInteger[int64], Number, readInteger[int64])
 	case types.KindULong:
-		return fillWith(toInteger[uint64])
+		return fillWith(toInteger[uint64], Number, readInteger[uint64])
 	case types.KindFloat:
-		return fillWith(toFloat)
+		return fillWith(toFloat, Number, value.ReadFloat32)
 	case types.KindDouble:
-		return fillWith(toDouble)
+		return fillWith(toDouble, Number, value.ReadFloat64)
 	case types.KindDecimal:
-		return fillWith(toDecimal)
+		return fillWith(toDecimal, Number, nil)
 	case types.KindChar:
-		return fillWith(toChar)
+		return fillWith(toChar, String, nil)
 	case types.KindDateTime:
-		return fillWith(toDateTime)
+		return fillWith(toDateTime, String, readDate)
 	case types.KindGuid:
-		return fillWith(toGuid)
+		return fillWith(toGuid, String, value.ParseGuid)
 	}
 	return nil
 }
 
-func fillWith[T any](convert func(*Document, ID) (T, bool)) filler {
+// fillWith converts any value. If there is a read, it is tried first on the text of the usual kind of value.
+func fillWith[T any](convert func(*Document, ID) (T, bool), usual Kind, read func(string) (T, bool)) filler {
+	var quote uint32
+	if usual == String {
+		quote = 1
+	}
 	return func(d *Document, v *vector.Vector, first int, ids []ID) *Mismatch {
 		values, nullable := vector.Values[T](v)[first:], v.Type.CanBeNull()
 		for i, id := range ids {
 			var zero T
 			var ok bool
-			if values[i] = zero; d.isNull(id) {
+			if id != None && read != nil {
+				if n := &d.Nodes[id]; n.Kind == usual && n.spelling == verbatim {
+					if values[i], ok = read(wtf8.View(d.Text[n.Start+quote : n.End-quote])); ok {
+						continue
+					}
+				}
+			}
+			if values[i] = zero; id == None || d.Nodes[id].Kind == Null {
 				if nullable {
 					v.SetNull(int32(first + i))
 				}
@@ -71,6 +83,19 @@ func fillWith[T any](convert func(*Document, ID) (T, bool)) filler {
 		}
 		return nil
 	}
+}
+
+func isTrue(word string) (b, ok bool) { return len(word) == len("true"), true }
+
+func readDate(s string) (value.DateTime, bool) { return value.ReadDateTime(s, 0) }
+
+type integer interface {
+	int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64
+}
+
+func readInteger[T integer](s string) (T, bool) {
+	n, ok := value.ReadInt(s)
+	return T(n), ok && int64(T(n)) == n && (T(n) < 0) == (n < 0)
 }
 
 // numeral returns the text to read a number from. To Json.NET, true is 1.
@@ -93,10 +118,10 @@ func toBool(d *Document, id ID) (b, ok bool) {
 	return value.ReadBool(d.Str(id))
 }
 
-func toInteger[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64](d *Document, id ID) (T, bool) {
+func toInteger[T integer](d *Document, id ID) (T, bool) {
 	s := d.numeral(id)
-	if n, ok := value.ReadInt(s); ok {
-		return T(n), int64(T(n)) == n && (T(n) < 0) == (n < 0)
+	if n, ok := readInteger[T](s); ok {
+		return n, true
 	}
 	if n, ok := value.ReadUint(s); ok {
 		return T(n), uint64(T(n)) == n && T(n) >= 0

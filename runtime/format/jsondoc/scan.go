@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"unicode/utf8"
 
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -24,6 +25,7 @@ const (
 // Parse adds the value that starts at a position. If there is none, it returns
 // None and where the text goes wrong, which is its length if it ends too soon.
 func (d *Document) Parse(start int) (id ID, end int) {
+	d.needStops(start)
 	id, d.passed = ID(len(d.Nodes)), noLimit
 	d.Nodes = append(d.Nodes, Node{Parent: None})
 	if end = d.value(id, start, 0); end < 0 {
@@ -89,12 +91,12 @@ func (d *Document) children(parent ID, i, depth int) int {
 		n.Parent, n.spelling, n.nameSpelling = parent, verbatim, verbatim
 		if closing == ']' {
 			n.name.Offset = count
-		} else if end := shortString(text, i); end > 0 && text[end] == ':' && text[end+1] > ' ' && text[end+1] != '/' {
+		} else if end := d.stops.shortString(text, i); end > 0 && text[end] == ':' && text[end+1] > ' ' && text[end+1] != '/' {
 			n.name, i = vector.Span{Offset: uint32(i + 1), Len: uint32(end - i - 2)}, end+1
 		} else if i = d.name(n, i); i < 0 {
 			return i
 		}
-		if end := shortString(text, i); end > 0 {
+		if end := d.stops.shortString(text, i); end > 0 {
 			n.Kind, n.Start, n.End, n.next, i = String, uint32(i), uint32(end), ID(id+1), end
 		} else if i = d.value(ID(id), i, depth); i < 0 {
 			return i
@@ -119,9 +121,19 @@ func (d *Document) grow() bool {
 		d.passed = valueLimit
 		return false
 	}
-	// Large steps leave less garbage, and pages that stay unused cost nothing.
-	d.Nodes = append(make([]Node, 0, min(8*len(d.Nodes)+64, MaxValues)), d.Nodes...)
+	d.Nodes = format.WithRoom(d.Nodes, 1, MaxValues)
 	return true
+}
+
+// Label scans a member that starts at i up to its value, and returns its name as a view
+// that ends with the next call. If it is not ok, end is where the text goes wrong.
+func (d *Document) Label(i int) (name string, end int, ok bool) {
+	d.needStops(i)
+	var n Node
+	if d.passed, end = noLimit, d.name(&n, i); end < 0 {
+		return "", ^end, false
+	}
+	return d.nameOf(&n), end, end < len(d.Text)
 }
 
 // name scans a member up to its value.
@@ -151,25 +163,11 @@ const (
 	highs = 0x8080808080808080
 )
 
-// special sets the high bit of the first byte that is a double quote, a
-// backslash, a control character or not ASCII, and maybe of later ones.
-func special(w uint64) uint64 {
-	return (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ') | w) & highs
-}
-
-// shortString returns the end of a string of plain ASCII at i, with at least
+// shortString returns the end of a short string of plain ASCII at i, with at least
 // two bytes after it, or else 0.
-func shortString(text []byte, i int) int {
-	if i >= len(text) || text[i] != '"' {
-		return 0
-	}
-	for i++; i+10 <= len(text); i += 8 {
-		if found := special(binary.LittleEndian.Uint64(text[i:])); found != 0 {
-			if i += bits.TrailingZeros64(found) >> 3; text[i] == '"' {
-				return i + 1
-			}
-			break
-		}
+func (s stops) shortString(text []byte, i int) int {
+	if end := s.next(i + 1); end+2 < len(text) && text[i] == '"' && text[end] == '"' {
+		return end + 1
 	}
 	return 0
 }
@@ -183,17 +181,16 @@ func (d *Document) quoted(i int) (end int, how spelling) {
 		return ^i, how
 	}
 	for i++; i < len(text); {
-		if quote == '"' && i+8 <= len(text) {
-			skipped := bits.TrailingZeros64(special(binary.LittleEndian.Uint64(text[i:]))) >> 3
-			if i += skipped; skipped == 8 {
-				continue
+		if quote == '"' {
+			if i = d.stops.next(i); i == len(text) {
+				break
 			}
 		}
 		switch c := text[i]; {
 		case c == quote:
 			return i + 1, how
 		case c >= utf8.RuneSelf:
-			i = wideCharacters(text, i)
+			i, how = wideCharacters(text, i), max(how, wide)
 		case c == '\\' && d.JsonNet && i+1 < len(text) && text[i+1] == '\'':
 			i, how = i+2, loose
 		case c == '\\':
@@ -284,9 +281,8 @@ func number(text []byte, i int) int {
 
 func digits(text []byte, start int) int {
 	i := start
-	if i+8 <= len(text) { // without a branch on each
-		w := binary.LittleEndian.Uint64(text[i:]) ^ ones*'0'
-		i += bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
+	for n := 8; n == 8 && i+8 <= len(text); i += n {
+		n = leadingDigits(binary.LittleEndian.Uint64(text[i:]))
 	}
 	for i < len(text) && isDigit(text[i]) {
 		i++
@@ -295,4 +291,10 @@ func digits(text []byte, start int) int {
 		return ^i
 	}
 	return i
+}
+
+// leadingDigits counts those that eight bytes start with, without a branch on each.
+func leadingDigits(w uint64) int {
+	w ^= ones * '0'
+	return bits.TrailingZeros64((w+ones*(0x80-10)|w)&highs) >> 3
 }

@@ -79,9 +79,46 @@ func checkScanner(t *testing.T, text []byte) {
 	if err := decoder.Decode(&want); err != nil || !reflect.DeepEqual(tree(&strict, 0), want) || !reflect.DeepEqual(tree(&lenient, 0), want) {
 		t.Fatalf("%q: got %v, want %v (%v)", text, tree(&strict, 0), want, err)
 	}
+	checkKeyedValues(t, &keyed, &strict)
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, text); err != nil || !bytes.Equal(appendCompact(nil, strict.Raw(0)), compact.Bytes()) {
 		t.Fatalf("%q is compacted to %q (%v)", text, appendCompact(nil, strict.Raw(0)), err)
+	}
+}
+
+// checkKeyedValues compares the wanted members with those of the whole tree, and writes their texts as strings.
+func checkKeyedValues(t *testing.T, keyed, whole *Document) {
+	if whole.Nodes[0].Kind != Object {
+		return
+	}
+	slots := [][]ID{{None}, {None}, {None}}
+	keyed.PlaceMembers(slots, 0, 0)
+	for slot, name := range []string{"id", "type", "context"} {
+		got, want := slots[slot][0], whole.Member(0, name)
+		if (got == None) != (want == None) || got != None && !reflect.DeepEqual(tree(keyed, got), tree(whole, want)) {
+			t.Fatalf("%q: %s differs with keys", whole.Text, name)
+		}
+	}
+	for id := range ID(len(whole.Nodes)) {
+		var back string
+		if s := whole.Str(id); id < 20 && (json.Unmarshal(AppendString(nil, s), &back) != nil || back != s) {
+			t.Fatalf("%q is written as %s", s, AppendString(nil, s))
+		}
+	}
+}
+
+func TestStopsAgreeWithThePortableOnes(t *testing.T) {
+	text := make([]byte, 256*block)
+	for i := range text {
+		text[i] = byte(i + i/256)
+	}
+	fast, portable := make([]byte, len(text)/8), make([]byte, len(text)/8)
+	markBlocks(fast, text)
+	markBlocksPortable(portable, text)
+	for i, c := range text {
+		if stop := c < ' ' || c > 127 || c == '"' || c == '\\'; fast[i/8] != portable[i/8] || stop != (fast[i/8]>>(i%8)&1 == 1) {
+			t.Fatalf("byte %#x at %d is marked wrongly", c, i)
+		}
 	}
 }
 
@@ -122,6 +159,7 @@ func TestNestingLimit(t *testing.T) {
 
 func FuzzScanner(f *testing.F) {
 	f.Add([]byte(event))
+	f.Add([]byte(`{"id":true,"type":false,"context":12345678,"type":"\u2028\u0001\t","id":10}        `))
 	f.Add([]byte(`{a:'b\'', /* c */ "d":[1,NaN,], // e` + "\n}"))
 	f.Fuzz(checkScanner)
 }

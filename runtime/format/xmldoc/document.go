@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/usql/usql/lang/value/wtf8"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -136,21 +137,9 @@ func (d *Document) add(r *Reader, token Token, parent, previous ID, keepSpace bo
 }
 
 func (d *Document) newNode(k kind, parent ID, text []byte) ID {
-	d.nodes = append(withRoom(d.nodes, 1, MaxNodes+maxAttributes+2), node{kind: k, parent: parent, text: vector.Span{Offset: uint32(len(d.text)), Len: uint32(len(text))}})
-	d.text = append(withRoom(d.text, len(text), MaxBytes), text...)
+	d.nodes = append(format.WithRoom(d.nodes, 1, MaxNodes+maxAttributes+2), node{kind: k, parent: parent, text: vector.Span{Offset: uint32(len(d.text)), Len: uint32(len(text))}})
+	d.text = append(format.WithRoom(d.text, len(text), MaxBytes), text...)
 	return ID(len(d.nodes) - 1)
-}
-
-// withRoom grows a list in large steps that end at its limit. That leaves little garbage, and pages that stay unused cost nothing.
-func withRoom[T any](list []T, more, limit int) []T {
-	need := len(list) + more
-	if need <= cap(list) || need > limit {
-		return list
-	}
-	for limit/8 >= need {
-		limit /= 8
-	}
-	return append(make([]T, 0, limit), list...)
 }
 
 func (d *Document) fillElement(r *Reader, id ID, keepSpace bool) error {

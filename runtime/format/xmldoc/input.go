@@ -11,6 +11,7 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/transcode"
 )
 
@@ -85,7 +86,7 @@ func (in *input) more() error {
 	in.lineAt(in.at)
 	rest := in.text[in.at : len(in.text)+in.unchecked]
 	size := min(max(2*len(rest), min(usual, least+2*in.at)), in.limit+least)
-	window := withRoom(in.text[:0], size, in.limit+least)[:size]
+	window := format.WithRoom(in.text[:0], size, in.limit+least)[:size]
 	checked, filled := len(rest)-in.unchecked, copy(window, rest)
 	in.offset, in.start, in.at, in.counted = in.offset+int64(in.at), 0, 0, 0
 	n, err := transcode.Fill(in.source, window[filled:])

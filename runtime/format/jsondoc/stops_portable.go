@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package jsondoc
+
+func markBlocks(marks, text []byte) { markBlocksPortable(marks, text) }
