@@ -46,6 +46,18 @@ func (c *cloud) key(name string) string { return path.Join("/", c.address.prefix
 // under is the start of the keys in a folder.
 func (c *cloud) under(folder string) string { return strings.TrimPrefix(c.key(folder)+"/", "/") }
 
+// checkName refuses a path that the store would not keep as it is.
+func (c *cloud) checkName(name string) error {
+	const longestKey = 1024
+	switch {
+	case len(c.key(name)) > longestKey:
+		return refuse(name, "is too long").WithFix("an object store takes %d bytes, with the data root's prefix", longestKey)
+	case c.address.service() == "azure" && name != "." && strings.Contains(name+"/", "./"):
+		return refuse(name, "has a name that ends in a dot, which Azure would drop").WithFix("remove the dot, as with x.TrimEnd('.')")
+	}
+	return nil
+}
+
 // failed names the object that could not be read or written. It is never
 // fs.ErrNotExist, which callers take to be about the path that they gave.
 func (c *cloud) failed(verb, name string, err error) error {

@@ -75,13 +75,7 @@ func (s *cloudStaging) end() error {
 	return s.release(ctx, s.run)
 }
 
-func (s *cloudStaging) resolve(name string) (string, error) {
-	const longestKey = 1024
-	if len(s.key(name)) > longestKey {
-		return "", refuse(name, "is too long").WithFix("an object store takes %d bytes, with the data root's prefix", longestKey)
-	}
-	return name, nil
-}
+func (s *cloudStaging) resolve(name string) (string, error) { return name, s.checkName(name) }
 
 func (s *cloudStaging) create(ctx context.Context, target string) (staged, error) {
 	// A wrong path is best found before the work. The many files of a pattern are checked together, at the commit.

@@ -250,6 +250,8 @@ func advice(err error) string {
 	switch {
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return "\n  fix: free some space; an output needs room beside the file that it replaces"
+	case errors.Is(err, syscall.ENOLCK):
+		return "\n  fix: use a file system that has locks; for NFS, run its lock service"
 	case errors.Is(err, syscall.EROFS):
 		return "\n  fix: use a data root that can be written"
 	case errors.Is(err, fs.ErrPermission):

@@ -51,16 +51,6 @@ func (d *disk) privateIn(folder string) (func(name string) bool, error) {
 	return func(name string) bool { return d.private.covers(path.Join(resolved, name)) }, err
 }
 
-// fold gives one spelling, with a slash at each end, to the paths that some file system takes for the same.
-func fold(clean string) string {
-	folded := "/"
-	for name := range strings.SplitSeq(clean, "/") {
-		name, _, _ = strings.Cut(name, ":") // on Windows, a stream of that file
-		folded += strings.ToUpper(strings.TrimRight(name, ". ")) + "/"
-	}
-	return folded
-}
-
 // allow refuses a path with no link in it that no script may use, calling it shown.
 func (d *disk) allow(resolved, shown string) (err error) {
 	if d.private.covers(resolved) {

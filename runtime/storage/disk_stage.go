@@ -31,6 +31,7 @@ type diskStaging struct {
 	stages  map[uint64]string // the staging folder on each mount
 	aliases map[string]string // where each folder leads
 	homes   map[string]home
+	alike   map[string]*family // by how fold spells their targets
 	// concluded says that the last of the files is the one from which readers learn of the others.
 	concluded bool
 }
@@ -44,7 +45,7 @@ type home struct {
 func (d *disk) begin(ctx context.Context, _ bool) (staging, error) {
 	s := &diskStaging{
 		disk: d, run: newRun(),
-		stages: map[uint64]string{}, aliases: map[string]string{}, homes: map[string]home{},
+		stages: map[uint64]string{}, aliases: map[string]string{}, homes: map[string]home{}, alike: map[string]*family{},
 	}
 	s.alive = d.newLock(s.run.lock())
 	err := d.locked(ctx, func() error { return writeError(s.run.lock(), s.alive.Lock()) })
@@ -94,6 +95,9 @@ func (s *diskStaging) add(file *stagedFile) (staged, error) {
 		return nil, writeError(file.To, err)
 	}
 	file.From = path.Join(stage, strconv.Itoa(s.made))
+	if err := s.checkTwins(file); err != nil {
+		return nil, err
+	}
 	s.files, s.made = append(s.files, file), s.made+1
 	return file, nil
 }

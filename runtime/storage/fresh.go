@@ -6,8 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-
-	"github.com/usql/usql/runtime/storage/internal/object"
 )
 
 // CreateNew is Create for a file that must replace nothing. If the path is
@@ -66,6 +64,8 @@ func (d *disk) makeFolder(_ context.Context, name string) error {
 }
 
 func (c *cloud) makeFolder(ctx context.Context, name string) error {
-	_, err := c.bucket.Put(ctx, c.under(name), nil, object.Condition{})
-	return c.failed("write", name, err)
+	if err := c.checkName(name); err != nil {
+		return err
+	}
+	return c.failed("write", name, c.bucket.MakeFolder(ctx, c.key(name)))
 }

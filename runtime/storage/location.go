@@ -28,12 +28,15 @@ func Redact(location string) string {
 	if !IsURL(location) {
 		return location
 	}
-	location, _, _ = strings.Cut(location, "?")
 	scheme, rest, _ := strings.Cut(location, "://")
+	rest, query, _ := strings.Cut(rest, "?")
 	// A secret key may hold slashes, so what follows a colon is kept only if it is a port.
 	authority, _, _ := strings.Cut(rest, "/")
 	if _, after, _ := strings.Cut(authority, ":"); strings.Trim(after, "0123456789") != "" || strings.HasSuffix(authority, ":") {
-		rest = rest[strings.Index(rest, "@")+1:]
+		if strings.Contains(query, "@") {
+			return scheme + "://***" // the ? may be part of the password
+		}
+		rest = rest[strings.LastIndex(rest, "@")+1:]
 	}
 	return scheme + "://" + rest
 }

@@ -102,6 +102,10 @@ func read(path string, narrow func(*File)) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parse(path, text, narrow)
+}
+
+func parse(path string, text []byte, narrow func(*File)) (*File, error) {
 	f := &File{}
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f); err != nil {
 		return nil, explain(path, err)

@@ -24,6 +24,9 @@ import (
 	"github.com/usql/usql/runtime/storage/internal/object"
 )
 
+// folderMark is the metadata of a folder in a hierarchical namespace, and of one that Hadoop has made in a flat one.
+const folderMark = "hdi_isfolder"
+
 type client struct {
 	sdk  *container.Client
 	name string
@@ -52,9 +55,8 @@ func describe(key string, size *int64, created, modified *time.Time, tag *azcore
 		Key: key, Size: object.Value(size), Version: string(object.Value(tag)),
 		Created: object.Value(created).UTC(), Modified: object.Value(modified).UTC(),
 	}
-	// This marks a folder of a hierarchical namespace, and one that Hadoop has made in a flat one.
 	for name, value := range metadata {
-		found.Folder = found.Folder || strings.EqualFold(name, "hdi_isfolder") && strings.EqualFold(object.Value(value), "true")
+		found.Folder = found.Folder || strings.EqualFold(name, folderMark) && strings.EqualFold(object.Value(value), "true")
 	}
 	return found
 }
@@ -71,7 +73,7 @@ func (c *client) Get(ctx context.Context, key, version string, r object.Range) (
 	if err != nil {
 		return object.Object{}, nil, c.explain(err)
 	}
-	size, err := object.WholeSize(r, object.Value(out.ContentRange), object.Value(out.ContentLength))
+	size, err := object.WholeSize(r, object.Value(out.ContentRange), out.ContentLength)
 	if err != nil {
 		_ = out.Body.Close()
 		return object.Object{}, nil, err
@@ -81,6 +83,7 @@ func (c *client) Get(ctx context.Context, key, version string, r object.Range) (
 
 func (c *client) List(ctx context.Context, prefix, token string, most int32) (page []object.Object, next string, err error) {
 	options := &container.ListBlobsHierarchyOptions{Prefix: &prefix, MaxResults: &most, Include: container.ListBlobsInclude{Metadata: true}}
+	options.ResponseFormat = container.StorageResponseFormatXML // a hierarchical namespace has no other
 	if token != "" {
 		options.Marker = &token
 	}
@@ -89,7 +92,7 @@ func (c *client) List(ctx context.Context, prefix, token string, most int32) (pa
 		return nil, "", c.explain(err)
 	}
 	if out.Segment == nil {
-		return nil, "", io.ErrUnexpectedEOF
+		return nil, "", object.ErrEmptyAnswer
 	}
 	for _, folder := range out.Segment.BlobPrefixes {
 		page = append(page, object.Object{Key: strings.TrimSuffix(object.Value(folder.Name), "/"), Folder: true})
@@ -119,6 +122,12 @@ func (c *client) Copy(ctx context.Context, from, to string, when object.Conditio
 
 func (c *client) Delete(ctx context.Context, key string) error {
 	_, err := c.blob(key).Delete(ctx, nil)
+	return c.explain(err)
+}
+
+// MakeFolder does not end the name with a slash, which a hierarchical namespace refuses.
+func (c *client) MakeFolder(ctx context.Context, key string) error {
+	_, err := c.blob(key).Upload(ctx, body(nil), &blockblob.UploadOptions{Metadata: map[string]*string{folderMark: new("true")}})
 	return c.explain(err)
 }
 
@@ -172,6 +181,12 @@ func (c *client) explain(err error) error {
 		return &object.Error{Reason: "the container " + c.name + " does not exist", Fix: "create it, or check its name and the account"}
 	case e.Code == "BlobAlreadyExists":
 		e.Status = http.StatusPreconditionFailed
+	case e.Code == "BlobArchived", e.Code == "BlobBeingRehydrated":
+		e.Fix = "it is in the archive tier: move it to another, as with az storage blob set-tier, and wait until that has ended"
+	case e.Code == "InvalidBlobType":
+		e.Fix = "delete it first: only a block blob can be replaced"
+	case e.Code == "CannotVerifyCopySource":
+		e.Fix = "the account must be able to copy within itself: give a signature the right to read, and check the account's firewall and private endpoints"
 	case errors.Is(e, fs.ErrPermission):
 		e.Fix = "check the key or the signature; an Entra ID identity needs the role Storage Blob Data Contributor"
 	}

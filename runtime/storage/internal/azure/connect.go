@@ -148,13 +148,17 @@ func (e *entra) GetToken(ctx context.Context, options policy.TokenRequestOptions
 	if options.Claims == "" && options.TenantID == "" && time.Until(e.last.ExpiresOn) > 5*time.Minute {
 		return e.last, nil
 	}
+	var token azcore.AccessToken
 	credential, err := e.signIn()
 	if err == nil {
-		e.last, err = credential.GetToken(ctx, options)
+		token, err = credential.GetToken(ctx, options)
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		e.last = token
+	case options.Claims != "" || !e.last.ExpiresOn.After(time.Now()): // else the last one still serves
 		code := regexp.MustCompile(`AADSTS\d+`).FindString(err.Error())
-		return e.last, &object.Error{Reason: strings.TrimSpace("there is no key or signature, and Entra ID gave no token " + code), Fix: signInFix}
+		return token, object.SignInError(e.last.Token != "", strings.TrimSpace("there is no key or signature, and Entra ID gave no token "+code), signInFix)
 	}
 	return e.last, nil
 }

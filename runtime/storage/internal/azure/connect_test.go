@@ -77,3 +77,15 @@ func TestEntraID(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEntraIDOutlivesAFailedRenewal(t *testing.T) {
+	e := &entra{signIn: func() (azcore.TokenCredential, error) { return identity{errors.New("busy")}, nil }}
+	e.last = azcore.AccessToken{Token: "old", ExpiresOn: time.Now().Add(4 * time.Minute)}
+	if token, err := e.GetToken(t.Context(), policy.TokenRequestOptions{}); err != nil || token.Token != "old" {
+		t.Errorf("got %v, %v", token, err)
+	}
+	e.last.ExpiresOn = time.Now().Add(-time.Minute)
+	if _, err := e.GetToken(t.Context(), policy.TokenRequestOptions{}); !object.Transient(err) {
+		t.Errorf("got %v", err)
+	}
+}

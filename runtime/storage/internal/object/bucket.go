@@ -143,6 +143,11 @@ func (b *Bucket) Delete(ctx context.Context, key string) error {
 	return ignoreMissing(b.retry(ctx, func() error { return b.client.Delete(ctx, key) }))
 }
 
+// MakeFolder makes an empty folder.
+func (b *Bucket) MakeFolder(ctx context.Context, key string) error {
+	return b.retry(ctx, func() error { return b.client.MakeFolder(ctx, key) })
+}
+
 func ignoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -59,6 +59,8 @@ type Client interface {
 	// Copy makes a whole copy, or none, of an object of at most 256 MiB.
 	Copy(ctx context.Context, from, to string, c Condition) error
 	Delete(ctx context.Context, key string) error
+	// MakeFolder writes the marker by which the store's own tools know a folder.
+	MakeFolder(ctx context.Context, key string) error
 
 	Limits() Limits
 	Begin(ctx context.Context, key string) (Upload, error)
@@ -72,13 +74,13 @@ type Client interface {
 }
 
 // WholeSize gives an object's size from the headers of an answer to a Get.
-func WholeSize(asked Range, contentRange string, contentLength int64) (int64, error) {
-	if contentRange == "" && asked.Offset == 0 {
-		return contentLength, nil
+func WholeSize(asked Range, contentRange string, contentLength *int64) (int64, error) {
+	if contentRange == "" && asked.Offset == 0 && contentLength != nil && *contentLength >= 0 {
+		return *contentLength, nil
 	}
 	sent, total, _ := strings.Cut(contentRange, "/")
 	size, err := strconv.ParseInt(total, 10, 64)
-	if err != nil || !strings.HasPrefix(sent, "bytes "+strconv.FormatInt(asked.Offset, 10)+"-") {
+	if err != nil || size < 0 || !strings.HasPrefix(sent, "bytes "+strconv.FormatInt(asked.Offset, 10)+"-") {
 		return 0, &Error{Reason: "the store did not send the range of bytes that was asked for"}
 	}
 	return size, nil

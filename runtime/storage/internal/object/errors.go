@@ -17,6 +17,13 @@ import (
 // ErrChanged says that a Condition, or the version of a read, did not hold.
 var ErrChanged = errors.New("another program has changed it")
 
+// ErrEmptyAnswer is for a success that lacks its result, as when a connection
+// is closed after the status line. The request may or may not have been carried out.
+var ErrEmptyAnswer = errors.New("the store's answer was cut short")
+
+// ErrUploadLost says that a rival write has spoiled an upload, which must begin again.
+var ErrUploadLost = &Error{Status: http.StatusConflict, Reason: "other programs kept writing it at the same time", Fix: "run again"}
+
 // Error is a refusal. It is fs.ErrNotExist, fs.ErrPermission or ErrChanged where it fits.
 // It keeps nothing of the request or of the answer's text, which may repeat a signature.
 type Error struct {
@@ -48,6 +55,16 @@ func (e *Error) Is(target error) bool {
 		return e.Status == http.StatusPreconditionFailed
 	}
 	return false
+}
+
+// SignInError is the failure to get credentials. If they are only being renewed,
+// it is Transient, so that a long job outlives a bad moment of the service that issues them.
+func SignInError(renewing bool, reason, fix string) error {
+	e := &Error{Reason: reason, Fix: fix}
+	if renewing {
+		e.Status = http.StatusServiceUnavailable
+	}
+	return e
 }
 
 // Broken strips an SDK's error that is no refusal of the address, whose query may hold a signature.

@@ -47,7 +47,7 @@ func (m *multipart) complete(ctx context.Context, tags []string, size int64, c C
 		return nil, m.client.Complete(ctx, m.Upload, tags, c)
 	})
 	if tries > 1 && errors.Is(err, fs.ErrNotExist) { // the upload is gone if an earlier try succeeded
-		if found, statErr := m.Stat(ctx, m.Key); statErr == nil && found.Size == size {
+		if found, statErr := m.Stat(ctx, m.Key); statErr == nil && found.Size == size && (c.Version == "" || found.Version != c.Version) {
 			err = nil
 		}
 	}
@@ -105,12 +105,24 @@ func (b *Bucket) Copy(ctx context.Context, from, to string, size int64, c Condit
 	case size <= b.largestCopy:
 		return b.retry(ctx, func() error { return b.client.Copy(ctx, from, to, c) })
 	}
+	for tries := 0; ; tries++ {
+		if err := b.copyInParts(ctx, from, to, size, c); !errors.Is(err, ErrUploadLost) || tries >= b.retries {
+			return err
+		}
+	}
+}
+
+func (b *Bucket) copyInParts(ctx context.Context, from, to string, size int64, c Condition) error {
 	m, err := b.begin(ctx, to)
 	if err != nil {
 		return err
 	}
+	// Some stores, such as R2, want all parts but the last to be of one size.
 	most := int64(b.client.Limits().MostParts)
-	ranges := evenly(Range{0, size}, max(b.largestCopy/2, (size+most-1)/most))
+	var ranges []Range
+	for at, length := int64(0), max(b.largestCopy/2, (size+most-1)/most); at < size; at += length {
+		ranges = append(ranges, Range{at, min(length, size-at)})
+	}
 	tags := make([]string, len(ranges))
 	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(16)

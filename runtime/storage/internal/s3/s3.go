@@ -4,6 +4,7 @@ package s3
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go"
 
 	"github.com/usql/usql/runtime/storage/internal/object"
 )
@@ -68,7 +70,7 @@ func (c *client) Get(ctx context.Context, key, version string, r object.Range) (
 	if err != nil {
 		return object.Object{}, nil, c.explain(err)
 	}
-	size, err := object.WholeSize(r, object.Value(out.ContentRange), object.Value(out.ContentLength))
+	size, err := object.WholeSize(r, object.Value(out.ContentRange), out.ContentLength)
 	if err != nil {
 		_ = out.Body.Close()
 		return object.Object{}, nil, err
@@ -83,6 +85,12 @@ func (c *client) List(ctx context.Context, prefix, token string, most int32) (pa
 	}, c.inRegion)
 	if err != nil {
 		return nil, "", c.explain(err)
+	}
+	if object.Value(out.IsTruncated) {
+		next = object.Value(out.NextContinuationToken)
+	}
+	if out.IsTruncated == nil && out.Name == nil || object.Value(out.IsTruncated) && next == "" {
+		return nil, "", object.ErrEmptyAnswer
 	}
 	keyOf := func(listed *string) string {
 		if key, err := url.QueryUnescape(object.Value(listed)); err == nil && out.EncodingType == types.EncodingTypeUrl {
@@ -100,9 +108,6 @@ func (c *client) List(ctx context.Context, prefix, token string, most int32) (pa
 		}
 		page = append(page, found)
 	}
-	if object.Value(out.IsTruncated) {
-		next = object.Value(out.NextContinuationToken)
-	}
 	return page, next, nil
 }
 
@@ -116,11 +121,20 @@ func (c *client) Put(ctx context.Context, key string, data []byte, when object.C
 	return object.Value(out.ETag), nil
 }
 
+// Copy looks for the result, since S3 sends its 200 before it copies, and the SDK takes an empty body for success.
 func (c *client) Copy(ctx context.Context, from, to string, when object.Condition) error {
-	_, err := c.sdk.CopyObject(ctx, &s3.CopyObjectInput{
+	out, err := c.sdk.CopyObject(ctx, &s3.CopyObjectInput{
 		Bucket: c.bucket, Key: &to, CopySource: c.source(from), IfMatch: optional(when.Version), IfNoneMatch: noneMatch(when),
 	}, c.inRegion)
+	if err == nil && object.Value(out.CopyObjectResult).ETag == nil {
+		return object.ErrEmptyAnswer
+	}
 	return c.explain(err)
+}
+
+func (c *client) MakeFolder(ctx context.Context, key string) error {
+	_, err := c.Put(ctx, key+"/", nil, object.Condition{})
+	return err
 }
 
 func (c *client) Delete(ctx context.Context, key string) error {
@@ -136,7 +150,7 @@ func (c *client) Begin(ctx context.Context, key string) (object.Upload, error) {
 		return object.Upload{}, c.explain(err)
 	}
 	if object.Value(out.UploadId) == "" {
-		return object.Upload{}, io.ErrUnexpectedEOF
+		return object.Upload{}, object.ErrEmptyAnswer
 	}
 	return object.Upload{Key: key, ID: *out.UploadId}, nil
 }
@@ -158,8 +172,8 @@ func (c *client) CopyPart(ctx context.Context, u object.Upload, number int32, fr
 	if err != nil {
 		return "", c.explain(err)
 	}
-	if out.CopyPartResult == nil {
-		return "", io.ErrUnexpectedEOF
+	if object.Value(out.CopyPartResult).ETag == nil {
+		return "", object.ErrEmptyAnswer
 	}
 	return object.Value(out.CopyPartResult.ETag), nil
 }
@@ -169,10 +183,16 @@ func (c *client) Complete(ctx context.Context, u object.Upload, tags []string, w
 	for i := range tags {
 		parts[i] = types.CompletedPart{ETag: &tags[i], PartNumber: new(int32(i + 1))}
 	}
-	_, err := c.sdk.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{
+	out, err := c.sdk.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{
 		Bucket: c.bucket, Key: &u.Key, UploadId: &u.ID, MultipartUpload: &types.CompletedMultipartUpload{Parts: parts},
 		IfMatch: optional(when.Version), IfNoneMatch: noneMatch(when),
 	}, c.inRegion)
+	if err == nil && out.ETag == nil && out.Key == nil {
+		return object.ErrEmptyAnswer
+	}
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok && refusal.ErrorCode() == conflict {
+		return object.ErrUploadLost
+	}
 	return c.explain(err)
 }
 
