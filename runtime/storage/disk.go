@@ -139,24 +139,31 @@ func (d *disk) list(ctx context.Context, name, prefix string) ([]Info, error) {
 		return nil, err
 	}
 	names = slices.DeleteFunc(names, func(child string) bool { return !strings.HasPrefix(child, prefix) || hidden(child) })
-	entries := make([]Info, 0, len(names))
-	for _, child := range names {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		found, err := statIn(folder, child)
+	entries := make([]Info, len(names))
+	for i, child := range names {
+		entries[i].Name = child
+	}
+	const share = 512 // a system call for each, so a large folder is worth every core
+	err = each(ctx, slices.Collect(slices.Chunk(entries, share)), func(some []Info) error { return d.describeAll(folder, name, some) })
+	return slices.DeleteFunc(entries, func(entry Info) bool { return entry.Name == "" }), err
+}
+
+// describeAll fills in entries of a folder, and clears those that are gone or are neither files nor folders.
+func (d *disk) describeAll(folder *os.File, name string, entries []Info) error {
+	for i, entry := range entries {
+		found, err := statIn(folder, entry.Name)
 		if err == nil && found.mode&fs.ModeSymlink != 0 {
-			found, err = d.statLink(path.Join(name, child))
+			found, err = d.statLink(path.Join(name, entry.Name))
 		}
 		if err != nil && !missing(err) {
-			return nil, readError(path.Join(name, child), err)
+			return readError(path.Join(name, entry.Name), err)
 		}
-		if err == nil && (found.Folder || found.mode.IsRegular()) {
-			found.Name = child
-			entries = append(entries, found.Info)
+		if entries[i] = (Info{}); err == nil && (found.Folder || found.mode.IsRegular()) {
+			found.Name = entry.Name
+			entries[i] = found.Info
 		}
 	}
-	return entries, nil
+	return nil
 }
 
 // statLink describes the target of a listed link. A link that leaves the root

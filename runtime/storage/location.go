@@ -95,7 +95,12 @@ func (a address) url(name string) string {
 }
 
 // at returns the location of a path under the prefix.
-func (a address) at(name string) string { return strings.TrimSuffix(a.url(name)+"?"+a.query, "?") }
+func (a address) at(name string) string {
+	if a.query == "" {
+		return a.url(name)
+	}
+	return a.url(name) + "?" + a.query
+}
 
 // SplitURL cuts the URL of a file or a folder into the location of its bucket or container, and its path there.
 func SplitURL(location string) (top, path string, err error) {

@@ -12,6 +12,7 @@ import (
 func FuzzSettings(f *testing.F) {
 	f.Add("data-root = \"${LAKE:-lake}\"\n[mounts]\n\"adl://a\" = \"abfss://c@a.dfs.core.windows.net/x%20y?sv=1&sig=2\"\n'D:\\data' = 's3://b/p'", "a/b+c")
 	f.Add("[connections]\nw = \"postgres://u:${PASSWORD}@h/d\"\nf = 'sqlite://$${x}.db'\n[spark.clusters.a]\nmaster = 'yarn'\nconf = {a = 'b'}", "p%41@?#")
+	f.Add("", "b??")
 	f.Fuzz(func(t *testing.T, text, odd string) {
 		secret := "s3cret" + odd + "s3cret"
 		if file, err := parse("/project/usql.toml", []byte(text), func(*File) {}); err == nil {

@@ -83,7 +83,6 @@ func (c *client) Get(ctx context.Context, key, version string, r object.Range) (
 
 func (c *client) List(ctx context.Context, prefix, token string, most int32) (page []object.Object, next string, err error) {
 	options := &container.ListBlobsHierarchyOptions{Prefix: &prefix, MaxResults: &most, Include: container.ListBlobsInclude{Metadata: true}}
-	options.ResponseFormat = container.StorageResponseFormatXML // a hierarchical namespace has no other
 	if token != "" {
 		options.Marker = &token
 	}

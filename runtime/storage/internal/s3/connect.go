@@ -37,7 +37,7 @@ func Connect(ctx context.Context, bucket string, o Options) (object.Client, erro
 			s.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		}
 		s.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired // a range has none
-		if buildable, ok := s.HTTPClient.(*awshttp.BuildableClient); ok { // it has AWS_CA_BUNDLE
+		if buildable, ok := s.HTTPClient.(*awshttp.BuildableClient); ok {         // it has AWS_CA_BUNDLE
 			s.HTTPClient = buildable.WithTransportOptions(object.Tune).Freeze()
 		}
 		if s.Credentials = (&discreet{CredentialsProvider: s.Credentials}); o.Anonymous {
