@@ -84,7 +84,8 @@ func (c *Connection) OnServer() bool { return c.url != nil }
 // Database returns the name of a database that is OnServer, or "" if the address has none.
 func (c *Connection) Database() string {
 	if c.dialect == (sqlServer{}) {
-		return c.url.Query().Get("database")
+		config, _ := sqlServerConfig(c.address) // a wrong address is reported when it is opened
+		return config.Database
 	}
 	return strings.TrimPrefix(c.url.Path, "/")
 }

@@ -20,12 +20,13 @@ import (
 type mysql struct{}
 
 func (mysql) traits() traits {
-	const zone = "SET time_zone = '+00:00'"
+	// A server may cut each SELECT short by default, and hangs up within a minute on a client that is busy with other work.
+	const settings = "SET time_zone = '+00:00', sql_select_limit = 18446744073709551615, net_read_timeout = 86400, net_write_timeout = 86400"
 	return traits{
 		quotes: "``", parameter: "?",
-		beginReading: []string{zone, "START TRANSACTION READ ONLY"},
+		beginReading: []string{settings, "START TRANSACTION READ ONLY"},
 		beginWriting: []string{
-			zone + ", sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', max_error_count = 64, lock_wait_timeout = LEAST(@@lock_wait_timeout, 60)",
+			settings + ", sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', max_error_count = 64, lock_wait_timeout = LEAST(@@lock_wait_timeout, 60)",
 			"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", // in which DELETE keeps others from inserting
 			"START TRANSACTION",
 		},

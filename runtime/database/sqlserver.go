@@ -17,6 +17,9 @@ import (
 
 type sqlServer struct{}
 
+// typeName is of a described column. A CLR type has no system name.
+const typeName = "COALESCE(system_type_name, user_type_name)"
+
 func (sqlServer) traits() traits {
 	const table = "OBJECT_ID(QUOTENAME(@p1) + '.' + QUOTENAME(@p2))"
 	return traits{
@@ -30,7 +33,7 @@ func (sqlServer) traits() traits {
 		tables: `SELECT s.name, o.name FROM sys.all_objects o JOIN sys.schemas s ON s.schema_id = o.schema_id
 			WHERE o.type IN ('U', 'V', 'SN', 'ET') AND LOWER(o.name) = LOWER(@p2)
 			AND (LOWER(s.name) = LOWER(@p1) OR @p1 = '' AND o.object_id = OBJECT_ID(QUOTENAME(o.name)))`,
-		columns: `SELECT name, system_type_name, ~is_nullable, is_identity_column | is_computed_column
+		columns: `SELECT name, ` + typeName + `, ~is_nullable, is_identity_column | is_computed_column
 			FROM sys.dm_exec_describe_first_result_set('SELECT * FROM ' + QUOTENAME(@p1) + '.' + QUOTENAME(@p2), NULL, 0)
 			WHERE ` + table + ` IS NOT NULL AND error_number IS NULL ORDER BY column_ordinal`,
 		cascades: `SELECT OBJECT_SCHEMA_NAME(parent_object_id), OBJECT_NAME(parent_object_id) FROM sys.foreign_keys
@@ -39,12 +42,20 @@ func (sqlServer) traits() traits {
 }
 
 func (sqlServer) connector(c *Connection, _ bool) (driver.Connector, error) {
-	config, err := msdsn.Parse(c.address)
+	config, err := sqlServerConfig(c.address)
 	if err != nil {
 		return nil, c.badAddress("write sqlserver://user:password@host:port?database=name, and check the other options")
 	}
-	config.Encoding, config.LogFlags = msdsn.EncodeParameters{Timezone: time.UTC}, 0
 	return client.NewConnectorConfig(config), nil
+}
+
+func sqlServerConfig(address string) (msdsn.Config, error) {
+	config, err := msdsn.Parse(address)
+	config.Encoding, config.LogFlags = msdsn.EncodeParameters{Timezone: time.UTC}, 0
+	if _, chosen := config.Parameters[msdsn.Encrypt]; !chosen {
+		config.Encryption = msdsn.EncryptionRequired // the driver would encrypt only the login
+	}
+	return config, err
 }
 
 func (sqlServer) complaint(err error) (string, bool) {
@@ -123,7 +134,7 @@ func (sqlServer) describe(ctx context.Context, s *session, query string) ([]colu
 	if mistake != "" {
 		return nil, client.Error{Message: mistake}
 	}
-	return s.collectColumns(ctx, "SELECT COALESCE(name, ''), system_type_name, ~is_nullable, 0"+described+"ORDER BY column_ordinal", query)
+	return s.collectColumns(ctx, "SELECT COALESCE(name, ''), "+typeName+", ~is_nullable, 0"+described+"ORDER BY column_ordinal", query)
 }
 
 func (sqlServer) query(ctx context.Context, s *session, q statement, columns []column) (cursor, error) {

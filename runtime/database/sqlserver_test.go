@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/microsoft/go-mssqldb/msdsn"
+
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
@@ -83,6 +85,14 @@ func TestSQLServerAddress(t *testing.T) {
 		}
 		if _, err := c.dialect.connector(c, true); (err == nil) != valid || err != nil && strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s gave %v", options, err)
+		}
+	}
+}
+
+func TestSQLServerEncryptsUnlessToldNotTo(t *testing.T) {
+	for options, want := range map[string]msdsn.Encryption{"": msdsn.EncryptionRequired, "&Encrypt=disable": msdsn.EncryptionDisabled} {
+		if config, err := sqlServerConfig("sqlserver://sa@127.0.0.1?Database=shop" + options); err != nil || config.Encryption != want || config.Database != "shop" {
+			t.Errorf("%q gave %v in %q, %v", options, config.Encryption, config.Database, err)
 		}
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/runtime/format"
 )
 
 // transaction is all that a run writes to one database. It is a format.Participant.
@@ -166,11 +168,21 @@ func (t *transaction) fill(o *Output) error { return o.method.send(t.ctx, t.sess
 
 // Commit implements format.Participant.
 func (t *transaction) Commit(ctx context.Context) error {
-	if err := t.session.exec(ctx, t.session.commit); err != nil {
-		return t.explain("commit to "+t.String(), err)
+	err := t.session.exec(ctx, t.session.commit)
+	if err == nil {
+		t.created = nil
+		return nil
 	}
-	t.created = nil
-	return nil
+	explained := t.explain("commit to "+t.String(), err)
+	if _, refused := t.dialect.complaint(err); refused || !t.OnServer() {
+		return explained
+	}
+	return fmt.Errorf("%v; %w", explained, format.ErrInDoubt)
+}
+
+// Appends implements format.Appender.
+func (t *transaction) Appends() bool {
+	return slices.ContainsFunc(t.outputs, func(o *Output) bool { return !o.Replace })
 }
 
 // Close implements format.Participant.

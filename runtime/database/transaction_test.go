@@ -200,3 +200,44 @@ func TestAQueryReachesNoOtherFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendIsNotRepeatedAfterAHalfCommit(t *testing.T) {
+	t.Parallel()
+	l, second := newLake(t, databases["sqlite"](t)), newLake(t, databases["sqlite"](t))
+	l.options.Connections = func(name string) (string, error) {
+		return map[string]string{"db": l.URL, "second": second.URL}[name], nil
+	}
+	l.options.Threads = 1 // so that the databases join, and commit, in the script's order
+	const deferred = "CREATE TABLE parents (n int PRIMARY KEY); CREATE TABLE t (n int REFERENCES parents DEFERRABLE INITIALLY DEFERRED)"
+	l.exec(deferred)
+	second.exec(deferred)
+	const script = `@v = SELECT * FROM (VALUES (1)) AS v(n); OUTPUT @v TO "t" APPENDING; OUTPUT @v TO "t" USING Outputters.Sql(connection: "second", mode: "append");`
+	fails := func(phrase string) {
+		t.Helper()
+		if _, err := l.run(t.Context(), script); err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Fatalf("got %v, want %q", err, phrase)
+		}
+	}
+	fails("cannot commit")
+	fails("cannot commit") // nothing had committed, so nothing is in doubt
+
+	l.exec("INSERT INTO parents VALUES (1)")
+	fails("had already committed")
+	second.exec("INSERT INTO parents VALUES (1)")
+	fails("--append-again")
+	l.expect("a refused run", l.query("SELECT COUNT(*) FROM t"), "1")
+	l.options.AppendAgain = true
+	l.mustRun(script)
+	l.options.AppendAgain = false
+	l.mustRun(script)
+	l.expect("two runs", second.query("SELECT COUNT(*) FROM t"), "2")
+}
+
+func TestMySQLDefaultsCutNothingShort(t *testing.T) {
+	l := newLake(t, databasetest.MariaDB(t)) // no other test runs meanwhile
+	l.exec("CREATE TABLE t (n int); INSERT INTO t VALUES (1), (2), (3); SET GLOBAL sql_select_limit = 2")
+	defer l.exec("SET GLOBAL sql_select_limit = DEFAULT")
+	if result := l.mustRun(`OUTPUT (EXTRACT n int FROM "t" READING) SHOWN;`); result.Written.Rows != 3 {
+		t.Errorf("it read %d rows", result.Written.Rows)
+	}
+}

@@ -47,6 +47,8 @@ type Options struct {
 	UserOutput io.Writer
 	// Connections, if not nil, has the addresses that remote formats may reach.
 	Connections format.Connections
+	// AppendAgain runs a script although its last run may have appended its rows to a database, and then did not succeed.
+	AppendAgain bool
 	// Parameters has the text for DECLARE EXTERNAL variables, by name without @.
 	Parameters map[string]string
 	Identity   Identity

@@ -98,5 +98,13 @@ func (j *Job) commitAfter(ctx context.Context, remote *format.Transaction, trans
 		return errors.Join(err, transaction.Abort())
 	}
 	ctx = context.WithoutCancel(ctx) // stopping now could leave one half committed
-	return j.update.Commit(ctx, transaction, first, func() error { return remote.Commit(ctx) })
+	forget, err := j.noteAppend(ctx, remote)
+	if err != nil {
+		return errors.Join(err, transaction.Abort())
+	}
+	err = j.update.Commit(ctx, transaction, first, func() error { return remote.Commit(ctx) })
+	if err == nil || !remote.Committed() && !errors.Is(err, format.ErrInDoubt) {
+		forget()
+	}
+	return err
 }

@@ -70,6 +70,9 @@ type Operator struct {
 func (j *Job) Run(ctx context.Context) (_ *Result, err error) {
 	remote := &format.Transaction{}
 	defer func() { err = remote.Close(err) }()
+	if err := j.checkAppends(ctx); err != nil {
+		return nil, err
+	}
 	transaction, err := j.root.Begin(ctx)
 	if err != nil {
 		return nil, err

@@ -50,6 +50,15 @@ type Participant interface {
 	Close()
 }
 
+// Appender is a Participant whose work may add to that of an earlier run, rather than replace it.
+type Appender interface {
+	// Appends reports whether doing the same work again would repeat rows.
+	Appends() bool
+}
+
+// ErrInDoubt is in the error of a Participant's commit that got no answer.
+var ErrInDoubt = errors.New("it may have committed all the same")
+
 // Transaction is the Participants of one run. Many threads may Join it; the
 // other methods are the engine's.
 type Transaction struct {
@@ -75,6 +84,17 @@ func (t *Transaction) Join(key any, begin func() Participant) (Participant, erro
 
 // Empty reports whether nothing has joined.
 func (t *Transaction) Empty() bool { return len(t.participants) == 0 }
+
+// Appends reports whether any participant does.
+func (t *Transaction) Appends() bool {
+	return slices.ContainsFunc(t.participants, func(p Participant) bool {
+		appender, ok := p.(Appender)
+		return ok && appender.Appends()
+	})
+}
+
+// Committed reports whether any participant has.
+func (t *Transaction) Committed() bool { return t.committed > 0 }
 
 // Prepare prepares each participant.
 func (t *Transaction) Prepare(ctx context.Context) error {

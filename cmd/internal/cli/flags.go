@@ -88,6 +88,10 @@ func (j *job) runFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&j.options.Profile, "profile", false, "show rows, time and memory by operator")
 }
 
+func (j *job) appendFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&j.options.AppendAgain, "append-again", false, "run although a run that failed may have appended its rows to a database")
+}
+
 func parseMemory(text string) (int64, error) {
 	size, err := humanize.ParseBytes(text)
 	if err != nil || size < 1<<20 || size > math.MaxInt64/4 {

@@ -45,6 +45,7 @@ func runCommand() *cobra.Command {
 	}
 	job.compileFlags(command)
 	job.runFlags(command.Flags())
+	job.appendFlag(command.Flags())
 	cluster.add(command.Flags())
 	return command
 }

@@ -26,6 +26,7 @@ func newSessionFlags(command *cobra.Command) *sessionFlags {
 	f.projectFlags(command)
 	f.paramFlag(command.Flags())
 	f.runFlags(command.Flags())
+	f.appendFlag(command.Flags())
 	_ = command.Flags().MarkHidden("profile") // it exists
 	command.Flags().StringVar(&f.codeBehind, "code-behind", "", "the C# `file` whose classes statements can use")
 	command.Flags().Func("rows", "show the first `N` rows of a query (default: 20)", func(text string) (err error) {

@@ -124,6 +124,7 @@ func (w *work) batch(ctx context.Context, root *storage.Root, script engine.Scri
 			return err
 		}
 	}
+	options.AppendAgain = true // the job's own marks see to that
 	options.BeforeCommit = func(ctx context.Context, transaction *storage.Transaction, result *engine.Result) error {
 		w.mutex.Lock()
 		report := completed(w.state.Report, result)
