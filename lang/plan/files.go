@@ -59,6 +59,7 @@ type File struct {
 	Path     string
 	Size     int64
 	Modified time.Time
+	Changed  int64  // as in storage.Info
 	Virtuals []any  // a value, as in Const, for each of the Extract's Virtuals
 	Slice    *Slice // nil except in a stream
 }

@@ -26,6 +26,8 @@ type Info struct {
 	Size   int64
 	// Created and Modified are in UTC. They are equal where the store keeps no time of creation.
 	Created, Modified time.Time
+	// Changed moves with every change, even one that sets Modified back. It is 0 where the store has no such time.
+	Changed int64
 }
 
 // File is a file that many threads can read at once.

@@ -44,7 +44,7 @@ func statIn(folder *os.File, name string) (entry, error) {
 	}
 	mode := fileMode(stat.Mode)
 	return entry{
-		Info: Info{Folder: mode.IsDir(), Size: int64(stat.Size), Created: utc(stat.Btime), Modified: utc(stat.Mtime)},
+		Info: Info{Folder: mode.IsDir(), Size: int64(stat.Size), Created: utc(stat.Btime), Modified: utc(stat.Mtime), Changed: utc(stat.Ctime).UnixNano()},
 		mode: mode, user: int(stat.Uid), group: int(stat.Gid),
 		// Bind mounts share a device, and Btrfs subvolumes share a mount.
 		mount: stat.Mnt_id<<44 ^ unix.Mkdev(stat.Dev_major, stat.Dev_minor),

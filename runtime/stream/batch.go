@@ -37,6 +37,7 @@ const (
 type batch struct {
 	*stream
 	dry     bool // it only checks the script
+	wary    bool // it looks at every file before it reads any, since an earlier try has failed
 	started time.Time
 	shape   *shape
 	next    manifest
@@ -164,9 +165,16 @@ func (b *batch) Start(ctx context.Context, transaction *storage.Transaction) exe
 }
 
 // Opened implements exec.Stream. Whatever happens to the file later, the next look will see.
-func (b *batch) Opened(path string, info storage.Info) {
+func (b *batch) Opened(path string, file storage.File) {
 	for scan := range len(b.shape.scans) {
-		if v := b.visits[fileKey{scan, path}]; v != nil && v.reads() && !v.after.describes(info) {
+		v := b.visits[fileKey{scan, path}]
+		if v == nil || !v.reads() {
+			continue
+		}
+		if v.presumed != nil {
+			v.confirm(file)
+		}
+		if !v.after.describes(file.Info()) {
 			b.mutex.Lock()
 			b.changed = append(b.changed, v)
 			b.mutex.Unlock()
@@ -192,7 +200,7 @@ func (b *batch) Carrier(carry plan.Carry, states []*types.Type) exec.Carrier {
 
 // Finish implements engine.Increment.
 func (b *batch) Finish(ctx context.Context, result *engine.Result) (storage.Conclusion, error) {
-	if err := cmp.Or(b.closeStates(), b.verify(ctx, b.changed), b.checkOutputs(ctx, result)); err != nil {
+	if err := cmp.Or(b.closeStates(), b.confirmAll(ctx), b.verify(ctx, b.changed), b.checkOutputs(ctx, result)); err != nil {
 		return nil, err
 	}
 	if b.next.Base = b.last.Base; b.next.Base == 0 || b.number()-b.next.Base > longestChain {
@@ -259,19 +267,7 @@ func (b *batch) tally(result *engine.Result) {
 			f.Written -= output.Rows
 		}
 	}
-	read, waiting := map[string]int64{}, map[string]bool{}
-	for key, v := range b.visits {
-		if v.reads() {
-			read[key.Path] = v.after.Offset - v.start
-		}
-		if v.waits() {
-			waiting[key.Path] = true
-		}
-	}
-	f.Files, f.Waiting = int64(len(read)), int64(len(waiting))
-	for _, bytes := range read {
-		f.Bytes += bytes
-	}
+	b.countFiles(f)
 	for i, c := range b.shape.clocks {
 		b.next.Clocks, f.LateRows = append(b.next.Clocks, b.timeOf(i)), f.LateRows+c.late.Load()
 	}
@@ -285,12 +281,32 @@ func (b *batch) tally(result *engine.Result) {
 	}
 }
 
+// countFiles counts a file once, even if several file sets have it.
+func (b *batch) countFiles(f *Batch) {
+	first := func(v *visit, has func(*visit) bool) bool {
+		for scan := range v.after.Scan {
+			if other := b.visits[fileKey{scan, v.after.Path}]; other != nil && has(other) {
+				return false
+			}
+		}
+		return has(v)
+	}
+	for _, v := range b.visited {
+		if first(v, (*visit).reads) {
+			f.Files, f.Bytes = f.Files+1, f.Bytes+v.after.Offset-v.start
+		}
+		if first(v, (*visit).waits) {
+			f.Waiting++
+		}
+	}
+}
+
 // accept makes the stream go on from a batch that was committed, or from a look that found nothing to do.
 func (b *batch) accept(ctx context.Context, committed bool) {
 	changes := b.changes()
 	b.files.enter(changes)
-	for _, file := range changes {
-		b.files.unsaved[file.fileKey] = true
+	for i := 0; i < len(changes) && !committed; i++ {
+		b.files.unsaved[changes[i].fileKey] = true
 	}
 	if b.restart {
 		b.warnings = append(b.warnings, diag.Errorf(diag.Span{}, "the stream has started over with batch %d, and what earlier batches wrote is still there", b.number()).

@@ -111,12 +111,16 @@ func (s store) read(ctx context.Context, number int64) (m manifest, err error) {
 	if err != nil {
 		return m, err
 	}
+	return s.parse(text, number)
+}
+
+func (s store) parse(text []byte, number int64) (m manifest, err error) {
 	switch err := json.Unmarshal(text, &m); {
 	case m.Version > formatVersion:
 		return m, diag.Errorf(diag.Span{}, "the checkpoint %s has format %d, and this usql knows only format %d", s.name, m.Version, formatVersion).
 			WithFix("run the newer usql that wrote it, or %s", startOver)
-	case err != nil || m.Version != formatVersion || m.Batch.Number != number || m.Base < 1 || m.Base > number:
-		return m, damaged(path, "is not valid")
+	case err != nil || m.Version != formatVersion || m.Batch.Number != number || m.Base < 1 || m.Base > number || slices.ContainsFunc(m.Files, seenFile.impossible):
+		return m, damaged(s.path(number, "json"), "is not valid")
 	}
 	return m, nil
 }

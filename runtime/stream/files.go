@@ -69,19 +69,22 @@ func (b *batch) survey(ctx context.Context, scan int, resumer format.Resumer, fi
 	for _, file := range files {
 		key := fileKey{scan, file.Path}
 		seen, known := b.files.seen[key]
-		done := !seen.Gone && !seen.Fresh && seen.Offset == file.Size && seen.Size == file.Size && (seen.Offset == 0 || seen.Modified == file.Modified.UnixNano())
-		if seen.fileKey = key; !done && !listed[file.Path] {
+		if seen.fileKey = key; !seen.settles(file) && !listed[file.Path] {
 			if !known && b.isOwnOutput(file.Path) {
 				return diag.DataErrorf(diag.Place{File: file.Path}, "the stream would read this file, which it wrote itself").
 					WithFix("write the outputs where the pattern of the EXTRACT does not reach")
 			}
-			b.visits[key] = &visit{stream: b.stream, resumer: resumer, before: seen}
-			visits = append(visits, b.visits[key])
+			v := &visit{stream: b.stream, resumer: resumer, before: seen}
+			v.after.Size, v.after.Modified = file.Size, file.Modified.UnixNano()
+			b.visits[key], visits = v, append(visits, v)
 		}
 		listed[file.Path] = true
 	}
 	b.visited = append(b.visited, visits...)
 	b.noteRemoved(ctx, scan, listed, visits)
+	if !b.wary {
+		visits = slices.DeleteFunc(visits, (*visit).presume)
+	}
 	if err := inParallel(ctx, visits, (*visit).look); err != nil {
 		return err
 	}
@@ -189,7 +192,7 @@ func (b *batch) verify(ctx context.Context, visits []*visit) error {
 // mayDoBetter reports whether a batch has failed because of a file that changed
 // or is still being written. The next try leaves that file until it changes or is finished.
 func (b *batch) mayDoBetter(ctx context.Context, err error) bool {
-	if errors.Is(err, errChanged) || b.verify(ctx, b.reading()) != nil {
+	if errors.Is(err, errChanged) || b.confirmAll(ctx) != nil || b.verify(ctx, b.reading()) != nil {
 		return true
 	}
 	blame, ok := errors.AsType[*diag.Diagnostic](err)

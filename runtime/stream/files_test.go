@@ -157,6 +157,42 @@ func TestEditInTheMiddle(t *testing.T) {
 	}
 }
 
+func TestEditFarIntoAGrowingFile(t *testing.T) {
+	l, rows := newLake(t, sums), strings.Repeat("~10:00,1\n", 900_000) // 17 MB
+	text := func(edited string) string { return rows + edited + rows[:90_000] }
+	l.write("in/a", text("~10:00,2\n"))
+	l.once()
+	l.append("in/a", "~10:00,1\n")
+	l.once()
+	l.write("in/a", text("~10:00,2\n")+"~10:00,1\n") // the same again
+	l.once()
+	l.wantWarning("")
+	l.write("in/a", text("~10:00,3\n")+"~10:00,1\n~10:00,1\n")
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	l.options.Once, l.options.Interval = false, 10*time.Millisecond
+	if err := l.run(ctx, nil); !strings.Contains(err.Error(), "the file was replaced") {
+		t.Error(err)
+	}
+}
+
+func TestRewriteThatRestoresSizeAndTime(t *testing.T) {
+	l, then := newLake(t, copies), time.Unix(1e9, 1)
+	put := func(text string) int64 {
+		l.write("in/a", text)
+		check(os.Chtimes(l.path("in/a"), time.Time{}, then))
+		return must(l.root.Stat(t.Context(), "in/a")).Changed
+	}
+	first := put("~10:00,1\n")
+	if l.once(); first == 0 {
+		t.Skip("this system keeps no time of change")
+	}
+	for changed := first; changed == first; { // until the file system's clock has moved
+		changed = put("~10:00,2\n")
+	}
+	l.wantError("the file was replaced")
+}
+
 func TestEditBetweenTheCheckedEndsIsReported(t *testing.T) {
 	l, half := newLake(t, strings.Replace(copies, "Csv()", `Csv(escapeCharacter: '#')`, 1)), strings.Repeat("~10:00,1\n", 2000)
 	l.write("in/a", half+"~10:00,2\n"+half)
@@ -289,4 +325,19 @@ func TestOwnOutputIsNoInput(t *testing.T) {
 	l.write("in/a", "~10:00,1\n")
 	l.once()
 	l.wantError("which it wrote itself")
+}
+
+func TestOldFileThatStillHasAWriter(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems do not tell of writers")
+	}
+	l := newLake(t, copies)
+	l.write("in/a", "~10:00,1\n~10:01,2")
+	l.write("in/b", "~10:02,3\n")
+	writer := l.open("in/a", os.O_APPEND)
+	defer writer.Close()
+	if batch := l.once(); batch.Files != 2 || batch.Waiting != 1 {
+		t.Errorf("got %+v", batch)
+	}
+	l.want("out", "10:00,1", "10:02,3")
 }

@@ -3,11 +3,11 @@ package stream
 import (
 	"cmp"
 	"encoding/hex"
-	"maps"
 	"slices"
 	"time"
 	"unicode/utf8"
 
+	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -28,13 +28,18 @@ type seenFile struct {
 	Size     int64 `json:"size"`
 	Modified int64 `json:"modified"`
 	Created  int64 `json:"created"`
-	// Fresh says that it could have been rewritten since, with the same Modified.
+	Changed  int64 `json:"changed,omitempty"`
+	// Fresh says that it is due another look: it could have been rewritten since with the same Modified, or Rest is not checked yet.
 	Fresh bool `json:"fresh,omitempty"`
 	// Offset is the bytes that were read, and Sample a checksum of the first and last of them:
 	// sampleBytes at each end, or Head at the start if that is more.
 	Offset int64  `json:"offset"`
 	Head   int64  `json:"head,omitempty"`
 	Sample uint32 `json:"sample"`
+	// Rest is a checksum of the bytes from Head to Summed, and Checked the time at which they last had it.
+	Rest    uint32 `json:"rest,omitempty"`
+	Summed  int64  `json:"summed,omitempty"`
+	Checked int64  `json:"checked,omitempty"`
 	// Lines counts those before Counted, for messages about what is appended.
 	Lines   int64 `json:"lines,omitempty"`
 	Counted int64 `json:"counted,omitempty"`
@@ -45,8 +50,18 @@ type seenFile struct {
 
 func (f seenFile) head() int64 { return max(f.Head, sampleBytes) }
 
+func (f seenFile) impossible() bool {
+	return min(f.Offset, f.Head, f.Counted, f.Summed) < 0 || max(f.Counted, f.Summed) > f.Offset || f.Summed > 0 && f.Summed < f.Head
+}
+
 func (f seenFile) describes(info storage.Info) bool {
 	return f.Size == info.Size && f.Modified == info.Modified.UnixNano()
+}
+
+// settles reports whether a listed file needs no look: it is as it was, and is read to its end.
+func (f seenFile) settles(file plan.File) bool {
+	unchanged := f.Modified == file.Modified.UnixNano() && (f.Changed == 0 || f.Changed == file.Changed)
+	return !f.Gone && !f.Fresh && f.Offset == file.Size && f.Size == file.Size && (f.Offset == 0 || unchanged)
 }
 
 // pin holds the watermarks back for a file that is still being written: they
@@ -89,17 +104,18 @@ func (l *ledger) enter(files []seenFile) {
 
 // list returns the entries for a manifest: the changes, and all others or only the unsaved ones.
 func (l *ledger) list(changes []seenFile, all bool) []seenFile {
-	files := map[fileKey]seenFile{}
-	if all {
-		files = maps.Clone(l.seen)
-	}
-	for key := range l.unsaved {
-		files[key] = l.seen[key]
-	}
+	changed := make(map[fileKey]bool, len(changes))
 	for _, file := range changes {
-		files[file.fileKey] = file
+		changed[file.fileKey] = true
 	}
-	entries := slices.SortedFunc(maps.Values(files), func(a, b seenFile) int { return a.compare(b.fileKey) })
+	var entries []seenFile
+	for key, file := range l.seen {
+		if (all || l.unsaved[key]) && !changed[key] {
+			entries = append(entries, file)
+		}
+	}
+	slices.SortFunc(entries, func(a, b seenFile) int { return a.compare(b.fileKey) })
+	entries = append(entries, changes...)
 	for i, file := range entries {
 		if !utf8.ValidString(file.Path) {
 			entries[i].Hex = hex.EncodeToString([]byte(file.Path))

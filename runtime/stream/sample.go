@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/usql/usql/runtime/storage"
 )
@@ -37,13 +38,22 @@ func openPieces(ctx context.Context, root *storage.Root, path string) (*pieces, 
 	if err != nil {
 		return nil, err
 	}
+	return piecesOf(file), nil
+}
+
+func piecesOf(file storage.File) *pieces {
 	p := idlePieces.Get().(*pieces)
 	p.File, p.kept[0].to, p.kept[1].to = file, 0, 0
-	return p, nil
+	return p
 }
 
 func (p *pieces) close() {
 	_ = p.Close() // it was only read
+	p.release()
+}
+
+// release leaves the file open.
+func (p *pieces) release() {
 	p.File = nil
 	idlePieces.Put(p)
 }
@@ -82,6 +92,16 @@ func (p *pieces) sample(seen seenFile) (sum uint32, err error) {
 	add := func(bytes []byte) { sum = crc32.Update(sum, crc32.IEEETable, bytes) }
 	err = cmp.Or(p.each(0, min(end, head), add), p.each(max(head, end-sampleBytes), end, add))
 	return sum, err
+}
+
+// sumRest brings an entry's Rest up to its Offset.
+func (p *pieces) sumRest(seen *seenFile) error {
+	if seen.Summed == 0 {
+		seen.Summed, seen.Checked = seen.Head, time.Now().UnixNano()
+	}
+	from := seen.Summed
+	seen.Summed = seen.Offset
+	return p.each(from, seen.Offset, func(bytes []byte) { seen.Rest = crc32.Update(seen.Rest, crc32.IEEETable, bytes) })
 }
 
 // holds reports whether the file starts with what an entry says was read.

@@ -200,7 +200,7 @@ func (s *stream) firstTime(topic string) bool {
 func (s *stream) step(ctx context.Context) (ran bool, err error) {
 	const mostTries = 20
 	for try := 1; ; try++ {
-		b := &batch{stream: s}
+		b := &batch{stream: s, wary: try > 1}
 		job, err := engine.CompileIncrement(ctx, s.root, s.script, s.compiler, b)
 		if err != nil {
 			return false, err

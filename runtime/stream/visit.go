@@ -32,6 +32,7 @@ type visit struct {
 	// quiet is the time since which it has been unchanged, and ready when that will be long enough.
 	quiet, ready time.Time
 	warning      *diag.Diagnostic
+	presumed     *presumption // nil if it was looked at before the batch
 }
 
 func (v *visit) reads() bool { return v.start < v.after.Offset }
@@ -56,6 +57,7 @@ func (v *visit) look(ctx context.Context) error {
 func (v *visit) inspect(file *pieces) error {
 	info := file.Info()
 	v.after.Size, v.after.Modified, v.after.Created, v.after.Gone = info.Size, info.Modified.UnixNano(), info.Created.UnixNano(), false
+	v.after.Changed = info.Changed
 	v.after.Fresh = info.Modified.Nanosecond() == 0 && time.Since(info.Modified).Abs() < coarsestTime
 	v.noteQuiet(info.Modified)
 	rowEnd, err := v.rowEnd(file)
@@ -74,6 +76,9 @@ func (v *visit) inspect(file *pieces) error {
 	}
 	if _, local := file.File.(syscall.Conn); local && len(rowEnd) > 0 && end > 2*sampleBytes {
 		v.after.Head = longHead
+	}
+	if err == nil && v.after.Head > 0 && end > v.after.Head+sampleBytes {
+		err = file.sumRest(&v.after)
 	}
 	if err == nil {
 		v.after.Sample, err = file.sample(v.after)
@@ -103,13 +108,16 @@ func (v *visit) rowEnd(file *pieces) (end []byte, err error) {
 // resume checks that the rows which were read are still the file's first, and sets start to the next.
 func (v *visit) resume(file *pieces, rowEnd []byte) error {
 	same, err := file.holds(v.before)
+	if same && err == nil && v.before.Summed > 0 {
+		same, err = v.checkRest(file)
+	}
 	switch {
 	case err != nil:
 		return err
 	case !same:
 		return v.changed("was replaced or cut short after the stream had read it")
 	case v.after.Size == v.start || v.after.Created != v.before.Created:
-		if v.before.Offset > v.before.head()+sampleBytes && v.after.Modified != v.before.Modified {
+		if v.before.Offset > max(v.before.Summed, v.before.head()+sampleBytes) && v.after.Modified != v.before.Modified {
 			v.warning = fileWarning(v.before.Path, "the file was touched or rewritten after it was read; its first and last rows are as they were, so none is read again").
 				WithFix("if rows between them have changed, %s", startOver)
 		}
@@ -121,6 +129,21 @@ func (v *visit) resume(file *pieces, rowEnd []byte) error {
 		return v.changed("grew after the stream had read it, and a file in this format can be read only as a whole")
 	}
 	return v.skipRowEnd(file, rowEnd)
+}
+
+// checkRest reads the rest of a large file again. For one that grows it does so only
+// now and then, at a small share of a disk's speed, and until then the file stays Fresh.
+func (v *visit) checkRest(file *pieces) (same bool, err error) {
+	const bytesPerSecond = 16 << 20
+	rewritten := v.after.Created != v.before.Created || v.after.Size == v.before.Size && !v.before.describes(file.Info())
+	if earned := time.Since(time.Unix(0, v.before.Checked)).Abs().Seconds() * bytesPerSecond; !rewritten && earned < float64(v.before.Summed-v.before.Head) {
+		v.after.Fresh = true
+		return true, nil
+	}
+	again := seenFile{Head: v.before.Head, Offset: v.before.Summed}
+	err = file.sumRest(&again)
+	v.after.Checked = again.Checked
+	return again.Rest == v.before.Rest, err
 }
 
 // skipRowEnd deals with a last row that was read before it had its row end.
@@ -151,7 +174,7 @@ func (v *visit) changed(how string) error {
 			WithFix("give it another name to have it read as a new file, or move it away; --reread does the first for all such files, and --start-over begins anew")
 	}
 	v.warning = fileWarning(v.before.Path, "the file %s, so it is read again from its start", how)
-	v.start, v.after.Lines, v.after.Counted = 0, 0, 0
+	v.start, v.after.Lines, v.after.Counted, v.after.Rest, v.after.Summed = 0, 0, 0, 0, 0
 	return nil
 }
 

@@ -133,7 +133,7 @@ func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
 	size, slice := stored.Info().Size, plan.Slice{}
 	if file.Slice != nil {
 		size, slice = file.Size, *file.Slice
-		s.job.Stream.Opened(file.Path, stored.Info())
+		s.job.Stream.Opened(file.Path, stored)
 	}
 	at := countedReader{stored, &s.job.Progress.BytesRead, &s.figures.BytesRead, size, new(atomic.Int64)}
 	f.input.Stream, f.input.At, f.input.Size, f.closers = io.NewSectionReader(at, 0, size), at, size, []io.Closer{stored}

@@ -13,8 +13,8 @@ import (
 
 // Stream is what a run needs if it is one batch of a stream. Many threads use it at once.
 type Stream interface {
-	// Opened is told of a file that is read as a slice, as it is at that moment.
-	Opened(path string, info storage.Info)
+	// Opened is told of a file that is read as a slice, before any of it is.
+	Opened(path string, file storage.File)
 	// CountRows is told of the rows that are read from slices of files.
 	CountRows(rows int)
 	// Pass returns those of rows that a Gate lets through: rows itself, or some of them appended to scratch.

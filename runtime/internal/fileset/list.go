@@ -176,7 +176,7 @@ func (l *lister) mayHoldFiles(s segment, known bindings) bool {
 
 // add takes a file, unless its path spells a date that does not exist.
 func (l *lister) add(name string, info storage.Info, known bindings) {
-	file := plan.File{Path: name, Size: info.Size, Modified: info.Modified, Virtuals: make([]any, len(l.virtuals))}
+	file := plan.File{Path: name, Size: info.Size, Modified: info.Modified, Changed: info.Changed, Virtuals: make([]any, len(l.virtuals))}
 	for i, virtual := range l.virtuals {
 		file.Virtuals[i] = known[i].value
 		switch virtual.From {
