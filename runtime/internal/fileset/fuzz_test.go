@@ -31,7 +31,7 @@ func fuzzedPath(shape, literal string) (path plan.Path) {
 
 // matchPath matches a whole path, as a listing would one folder at a time.
 func matchPath(t *testing.T, path plan.Path, name string) (map[*plan.Column]binding, bool) {
-	m := matcher{map[*plan.Column]int{}, map[string]*regexp.Regexp{}}
+	m := matcher{index: map[*plan.Column]int{}, compiled: map[string]*regexp.Regexp{}}
 	for _, column := range columns {
 		m.index[column] = len(m.index)
 	}

@@ -63,9 +63,6 @@ type Store struct {
 	prefix string
 }
 
-// Azure returns the URL of a new, empty data root in Azurite.
-func Azure(t testing.TB) string { return NewAzure(t).URL() }
-
 // S3 returns the URL of a new, empty data root in SeaweedFS.
 func S3(t testing.TB) string { return NewS3(t).URL() }
 
@@ -121,9 +118,6 @@ func (s Store) urlAt(address string) string {
 	folder := url.URL{Scheme: s.server.scheme, Host: bucket, Path: "/" + s.prefix}
 	return folder.String() + "?endpoint=" + s.server.endpoint(address)
 }
-
-// Endpoint is the server's address, as an SDK takes it.
-func (s Store) Endpoint() string { return s.server.endpoint(s.server.address) }
 
 // IsS3 tells the two kinds apart.
 func (s Store) IsS3() bool { return s.server == seaweed }
