@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
+	"slices"
 )
 
 // Frame is a unit of a task's input or output: a tag and a length, each in 32
@@ -36,7 +38,14 @@ func ReadFrame(from io.Reader) (Frame, error) {
 	if _, err := io.ReadFull(from, header[:]); err != nil {
 		return Frame{}, err
 	}
-	f := Frame{int(int32(binary.LittleEndian.Uint32(header[:]))), make([]byte, binary.LittleEndian.Uint32(header[4:]))}
-	_, err := io.ReadFull(from, f.Bytes)
-	return f, err
+	f, size := Frame{Tag: int(int32(binary.LittleEndian.Uint32(header[:])))}, int(binary.LittleEndian.Uint32(header[4:]))
+	for have := 0; have < size; have = len(f.Bytes) { // a damaged length gets no more memory than its bytes earn
+		const trusted = 4 << 20
+		more := min(size-have, max(have, trusted))
+		f.Bytes = slices.Grow(f.Bytes, more)[:have+more]
+		if _, err := io.ReadFull(from, f.Bytes[have:]); err != nil {
+			return Frame{}, fmt.Errorf("cluster: a frame is cut short: %v", err) // which is no io.EOF
+		}
+	}
+	return f, nil
 }

@@ -31,6 +31,7 @@ from pyspark import RDD, SparkConf, SparkContext, SparkFiles
 from pyspark.serializers import NoOpSerializer
 
 HEADER = "<iI"  # a frame's tag and length
+HEADER_SIZE = struct.calcsize(HEADER)
 END = -1
 REDACTED = "(?i)secret|password|token|access[.]?key"  # the default of spark.redaction.regex
 Message = dict[str, Any]
@@ -51,7 +52,7 @@ def attempt(binary: str, frames: Iterable[tuple[int, bytes]]) -> Iterator[tuple[
                     child.stdin.write(struct.pack(HEADER, tag, len(body)))
                     child.stdin.write(body)
                 child.stdin.flush()
-            while header := child.stdout.read(struct.calcsize(HEADER)):
+            while len(header := child.stdout.read(HEADER_SIZE)) == HEADER_SIZE:  # else its status says why
                 tag, length = struct.unpack(HEADER, header)
                 yield tag, child.stdout.read(length)
         finally:
@@ -110,12 +111,15 @@ class Reports:
 class Job:
     """The waves of one job. Each is an RDD, from which Spark can make a lost block again."""
 
+    numbering = threading.Lock()  # PySpark takes none to number accumulators, and jobs start on many threads
+
     def __init__(self, context: SparkContext, binary: str, channel: Channel, ticket: bytes) -> None:
         self.context, self.binary, self.channel = context, binary, channel
         self.group = f"usql-{secrets.token_hex(8)}"
         self.ticket = context.broadcast(ticket)  # Spark logs a task's properties, but never a broadcast value
         adder: Any = Reports(channel)
-        self.reports: Any = context.accumulator([], adder)
+        with Job.numbering:
+            self.reports: Any = context.accumulator([], adder)
         self.shuffled: dict[int, RDD[bytes]] = {}
         self.collected: dict[int, Any] = {}
 
@@ -176,9 +180,9 @@ class Job:
         jvm: Any = self.context._jvm
         output._bypass_serializer = True
         pairs = jvm.PairwiseRDD(output._jrdd.rdd()).asJavaPairRDD()
-        blocks = jvm.PythonRDD.valueOfPair(pairs.partitionBy(jvm.PythonPartitioner(partitions, 0)))
-        blocks.isEmpty()  # the least work that makes the tasks run
-        return RDD(blocks, self.context, NoOpSerializer())
+        shuffled = pairs.partitionBy(jvm.PythonPartitioner(partitions, 0))
+        shuffled.keys().isEmpty()  # the least work that makes the tasks run, and brings no block here
+        return RDD(jvm.PythonRDD.valueOfPair(shuffled), self.context, NoOpSerializer())
 
     def broadcast(self, wave: int) -> Any:  # noqa: ANN401
         if wave not in self.collected:

@@ -74,8 +74,8 @@ func likeLocal(t *testing.T, capacity cluster.Capacity) func(context.Context, st
 
 // account spells out what a run has done.
 func account(root string, result *engine.Result, err error, capacity cluster.Capacity) string {
-	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok && failure.Span.Source != nil && capacity.BroadcastBytes == 1 {
-		unplaced := *failure // rows forget their lines in a partitioned join, as in one that spills
+	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok && failure.Span.Source != nil && capacity.TaskMemory == 1 {
+		unplaced := *failure // rows forget their lines in a join that spills
 		unplaced.Place, err = diag.Place{}, &unplaced
 	}
 	if err != nil {
@@ -84,7 +84,8 @@ func account(root string, result *engine.Result, err error, capacity cluster.Cap
 	text := fmt.Sprintf("read %d rows, wrote %d\n", result.Read.Rows, result.Written.Rows)
 	for _, output := range result.Outputs {
 		data := must(os.ReadFile(filepath.Join(root, output.Path)))
-		if unpacked, ok := storage.Decompress(output.Path, bytes.NewReader(slices.Clone(data))); ok {
+		if storage.Compressed(output.Path) && !storage.Gzipped(output.Path) {
+			unpacked, _ := storage.Decompress(output.Path, bytes.NewReader(slices.Clone(data)))
 			data = must(io.ReadAll(unpacked))
 			check(unpacked.Close())
 		}

@@ -32,7 +32,7 @@ func usql(t *testing.T, arguments ...string) string {
 	return fmt.Sprintln(command.ProcessState, said.String())
 }
 
-// contents returns the files of a root, unpacked.
+// contents returns the files of a root.
 func contents(t *testing.T, location string) map[string]string {
 	root, files := must(storage.Open(t.Context(), location)), map[string]string{}
 	defer root.Close()
@@ -75,57 +75,67 @@ func sameFiles(t *testing.T, got, want map[string]string) {
 	}
 }
 
-// compare runs a case on one machine, and on Spark with its data at a location.
-func compare(t *testing.T, c golden.Case, location string) {
-	local := t.TempDir()
-	if input := filepath.Join(c.Folder, "input"); os.CopyFS(local, os.DirFS(input)) == nil {
-		fill(t, location, contents(t, local))
-	}
-	flags, _ := os.ReadFile(filepath.Join(c.Folder, "args")) // most have none
-	for _, script := range c.Scripts {
-		arguments := append([]string{"run", script}, strings.FieldsFunc(string(flags), func(r rune) bool { return r == '\n' })...)
-		want := usql(t, append(arguments, "--data-root", local)...)
-		if got := usql(t, append(arguments, "--data-root", location, "--spark", "attached")...); got != want {
-			t.Fatalf("%s on Spark: %s\non one machine: %s", script, got, want)
-		}
-	}
-	sameFiles(t, contents(t, location), contents(t, local))
+// outcome is what each script of a case has said, and the files that they have left.
+type outcome struct {
+	said  []string
+	files map[string]string
 }
 
-// every returns each nth case of some families.
-func every(n int, families ...string) (chosen []golden.Case) {
-	for _, family := range families {
-		for i, c := range must(golden.Find(cases + family)) {
-			if c.Name = family + "/" + c.Name; i%n == 0 {
-				chosen = append(chosen, c)
-			}
-		}
+// play runs a case with its data at a location.
+func play(t *testing.T, c golden.Case, location string, more ...string) (o outcome) {
+	if input := t.TempDir(); os.CopyFS(input, os.DirFS(filepath.Join(c.Folder, "input"))) == nil {
+		fill(t, location, contents(t, input))
 	}
-	return chosen
+	args, _ := os.ReadFile(filepath.Join(c.Folder, "args")) // most have none
+	flags := strings.FieldsFunc(string(args), func(r rune) bool { return r == '\n' })
+	for _, script := range c.Scripts {
+		o.said = append(o.said, usql(t, slices.Concat([]string{"run", script}, flags, []string{"--data-root", location}, more)...))
+	}
+	o.files = contents(t, location)
+	return o
+}
+
+// compare runs a case on one machine, and on Spark with its data in a folder and on S3.
+// The executors started without the keys, so they have them from the job.
+func compare(t *testing.T, c golden.Case) outcome {
+	want := play(t, c, t.TempDir())
+	for name, location := range map[string]func(testing.TB) string{"folder": testing.TB.TempDir, "s3": storagetest.S3} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			got := play(t, c, location(t), "--spark", "attached")
+			if !slices.Equal(got.said, want.said) {
+				t.Fatalf("on Spark: %s\non one machine: %s", got.said, want.said)
+			}
+			sameFiles(t, got.files, want.files)
+		})
+	}
+	return want
 }
 
 func TestCases(t *testing.T) {
 	useSpark(t)
-	for _, c := range every(1, "basics", "relational", "catalog", "code-behind") {
-		t.Run(c.Name, func(t *testing.T) {
-			t.Parallel()
-			compare(t, c, t.TempDir())
-		})
-	}
-}
-
-// The executors started without the keys, so they have them from the job.
-func TestCasesOnS3(t *testing.T) {
-	useSpark(t)
-	for _, c := range every(5, "basics", "relational", "catalog") {
-		t.Run(c.Name, func(t *testing.T) {
-			compare(t, c, storagetest.S3(t))
-			for _, secret := range []string{os.Getenv("AWS_SECRET_ACCESS_KEY"), confSecret} {
-				if strings.Contains(sparkLog(), secret) || strings.Contains(eventLog(), secret) {
-					t.Errorf("a log of Spark's has the secret %q", secret)
-				}
+	t.Cleanup(func() {
+		logs := sparkLog() + eventLog()
+		for _, secret := range []string{os.Getenv("AWS_SECRET_ACCESS_KEY"), confSecret} {
+			if strings.Contains(logs, secret) {
+				t.Errorf("a log of Spark's has the secret %q", secret)
 			}
-		})
+		}
+	})
+	t.Run("large", func(t *testing.T) {
+		t.Parallel()
+		local := compare(t, golden.Case{Folder: "testdata/large", Scripts: must(filepath.Glob("testdata/large/*.usql"))})
+		if strings.Count(local.files["predicted.csv"], ",True,") != 2400 || local.files["rows.json.gz"] == "" || !strings.Contains(local.said[3], "rows.csv:4322") {
+			t.Errorf("the scripts said %s, and predicted %.200q", local.said, local.files["predicted.csv"])
+		}
+	})
+	for _, family := range []string{"basics", "relational", "catalog", "code-behind"} {
+		for _, c := range must(golden.Find(cases + family)) {
+			t.Run(family+"/"+c.Name, func(t *testing.T) {
+				t.Parallel()
+				compare(t, c)
+			})
+		}
 	}
 }
 

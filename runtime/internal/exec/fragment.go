@@ -92,12 +92,12 @@ func (o outlet) take(_ context.Context, _ *thread, b *vector.Batch) error { retu
 // inlet is an exchange whose rows come from outside the fragment.
 type inlet struct {
 	idle
-	open func() (source, error)
+	open func(context.Context) (source, error)
 }
 
-func (i inlet) rows(context.Context) (source, error) { return i.open() }
+func (i inlet) rows(ctx context.Context) (source, error) { return i.open(ctx) }
 
-func (f *Fragment) inlet(open func() (source, error)) *stage.Stage {
+func (f *Fragment) inlet(open func(context.Context) (source, error)) *stage.Stage {
 	s := &running{Stage: &stage.Stage{}, sink: inlet{open: open}}
 	f.job.stages[s.Stage] = s
 	return s.Stage
@@ -114,7 +114,41 @@ func (Batches) Close() error { return nil }
 
 // Feed returns a source of one split.
 func (f *Fragment) Feed(rows Batches) *stage.Stage {
-	return f.inlet(func() (source, error) { return &oneSplit{rows}, nil })
+	return f.inlet(func(context.Context) (source, error) { return &oneSplit{rows}, nil })
+}
+
+// Amend returns a source with the rows of another. It hands amend each batch, whose fields that may replace.
+func (f *Fragment) Amend(from *stage.Stage, amend func(*vector.Batch)) *stage.Stage {
+	return f.inlet(func(ctx context.Context) (source, error) {
+		rows, err := f.job.stages[from].sink.(exchange).rows(ctx)
+		return amending{rows, amend}, err
+	})
+}
+
+type amending struct {
+	source
+	amend func(*vector.Batch)
+}
+
+func (a amending) next(ctx context.Context, t *thread) (Operator, error) {
+	split, err := a.source.next(ctx, t)
+	return &amended{Operator: split, amend: a.amend}, err
+}
+
+type amended struct {
+	Operator
+	amend func(*vector.Batch)
+	out   vector.Batch
+}
+
+func (a *amended) Next(ctx context.Context) (*vector.Batch, error) {
+	b, err := a.Operator.Next(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.out = *b
+	a.amend(&a.out)
+	return &a.out, nil
 }
 
 type oneSplit struct{ rows Operator }

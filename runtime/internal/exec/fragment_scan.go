@@ -19,7 +19,7 @@ type Portion struct {
 
 // Scan returns the source of some of an Extract's files, or of a portion of one.
 func (f *Fragment) Scan(node *plan.Extract, files []plan.File, portion *Portion) *stage.Stage {
-	return f.inlet(func() (source, error) {
+	return f.inlet(func(context.Context) (source, error) {
 		s, err := f.scan(node, files)
 		if err != nil {
 			return nil, err

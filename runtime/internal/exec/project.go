@@ -79,14 +79,15 @@ type draw struct {
 	thread    *thread
 	keys      picker
 	numbering numbering
+	start     int64 // the first position of its input, which must not depend on other inputs
 	hashes    []uint64
 	drawn     *vector.Vector
 	seed      uint64
 	out       vector.Batch
 }
 
-func newDraw(input Operator, node *plan.Draw, t *thread) Operator {
-	d := &draw{Operator: input, thread: t, keys: pick(node.Input.Schema(), node.Keys), drawn: vector.New(node.Column.Type)}
+func newDraw(input Operator, node *plan.Draw, t *thread, earlierSplits int64) Operator {
+	d := &draw{Operator: input, thread: t, start: earlierSplits << splitShift, keys: pick(node.Input.Schema(), node.Keys), drawn: vector.New(node.Column.Type)}
 	if len(node.Keys) == 0 { // two samples of rows are independent, but two of keys agree
 		d.seed = uint64(node.Column.ID)
 	}
@@ -100,7 +101,7 @@ func (d *draw) Next(ctx context.Context) (*vector.Batch, error) {
 	}
 	keys := d.keys.of(batch.Columns)
 	if len(keys) == 0 {
-		keys = []*vector.Vector{d.numbering.number(d.thread, batch)}
+		keys = []*vector.Vector{d.numbering.from(d.numbering.take(d.thread, batch.Len())-d.start, batch)}
 	}
 	d.hashes = key.Hash(d.hashes, keys, batch.Rows)
 	d.drawn.Reset(batch.Size)

@@ -48,6 +48,7 @@ type running struct {
 	sink    sink
 	readers int   // the stages that have yet to read it
 	splits  int64 // so far, over all inputs
+	earlier int64 // those of the inputs before the current one
 	serial  bool  // whether one thread must take the splits
 	meters  sync.Map
 	figures *StageProgress
@@ -144,7 +145,7 @@ func (s *running) drive(ctx context.Context, input *stage.Input) error {
 		threads = 1
 	}
 	err = c.run(ctx, threads)
-	s.splits = c.splits
+	s.splits, s.earlier = c.splits, s.earlier+c.splits-s.splits
 	if closeErr := from.close(); err == nil {
 		err = closeErr
 	}
@@ -221,7 +222,7 @@ func (s *running) newOperator(ctx context.Context, t *thread, step stage.Step, i
 	case *plan.Gate:
 		return newGate(input, node, s.job.Stream), nil
 	case *plan.Draw:
-		return newDraw(input, node, t), nil
+		return newDraw(input, node, t, s.earlier), nil
 	case *plan.Explode:
 		operator, err := newExplode(input, node, run)
 		return s.sliced(operator), err

@@ -22,6 +22,8 @@ type driver struct {
 	seed    [32]byte
 	// countsSplits is set if splits must have the numbers that they have on one machine.
 	countsSplits bool
+	// droppedPositions says that a join of this stage has, since its order did not matter. With keepsPositions none does.
+	droppedPositions, keepsPositions bool
 
 	// results has, for each stage that has run, what gives a reader its rows.
 	results map[*stage.Stage]result
@@ -54,7 +56,7 @@ func Run(ctx context.Context, graph *stage.Graph, config exec.Config, session cl
 		progress := d.ledger.Progress()
 		progress.Stage.Store(int64(s.ID))
 		progress.Of(s.ID).Start()
-		if err := d.run(ctx, s); err != nil {
+		if err := d.runTraced(ctx, s); err != nil {
 			return nil, err
 		}
 		progress.Of(s.ID).End()
@@ -83,6 +85,10 @@ func (d *driver) run(ctx context.Context, s *stage.Stage) error {
 		return d.write(ctx, s, streams, m)
 	case stage.Build:
 		return d.build(ctx, s, streams, m)
+	case stage.Window:
+		if onlyNumbers(s.Sink.Node.(*plan.Window)) && tasksOf(streams) > 1 {
+			return d.number(ctx, s, streams, m)
+		}
 	case stage.Share:
 		if len(streams) == 0 || len(streams) == 1 && d.repeatable(streams[0]) {
 			d.repeat(s, streams)
@@ -138,7 +144,6 @@ func (d *driver) sendFirstRows(ctx context.Context, s *stage.Stage, streams []*s
 			}
 			rest = rest[len(next.shares):]
 		}
-		common.Split += all.splits
 	}
 	return x, nil
 }
@@ -210,7 +215,7 @@ func (d *driver) sources(ctx context.Context, s *stage.Stage, i int) (streams []
 		streams = []*stream{scan}
 	default:
 		whole := d.newStream(source{Kind: fromTable, Stage: s.ID, Input: i}, make([]*share, 1))
-		whole.weight, whole.splits, streams = d.weighTable(table), 1, []*stream{whole}
+		whole.weight, streams = d.weighTable(table), []*stream{whole}
 	}
 	for _, stream := range streams {
 		stream.count(&operator{s, input})

@@ -17,7 +17,9 @@ type exchange struct {
 	tasks, partitions int
 	rows, weight      int64
 	samples           []sample
-	written           [][]written // by ordinal
+	// These have an entry for each ordinal.
+	written [][]written
+	rowsOf  []int64
 }
 
 // sample is a key that stands for some rows.
@@ -53,12 +55,11 @@ func tasksOf(streams []*stream) (tasks int) {
 
 // send runs streams, one after the other, into a sink. Its work is charged to a meter.
 func (d *driver) send(ctx context.Context, streams []*stream, to sink, m meter) (*exchange, error) {
-	x, split := &exchange{partitions: to.Partitions}, int64(0)
+	x := &exchange{partitions: to.Partitions}
 	for _, s := range streams {
-		if err := d.sendMore(ctx, x, s, spec{Sink: to, Split: split}, m); err != nil {
+		if err := d.sendMore(ctx, x, s, spec{Sink: to}, m); err != nil {
 			return nil, err
 		}
-		split += s.splits
 	}
 	slices.SortFunc(x.samples, func(a, b sample) int { return bytes.Compare(a.key, b.key) })
 	return x, nil
@@ -71,6 +72,7 @@ func (d *driver) sendMore(ctx context.Context, x *exchange, s *stream, common sp
 	}
 	common.Ordinal = x.tasks
 	x.tasks, x.written = x.tasks+len(s.shares), append(x.written, make([][]written, len(s.shares))...)
+	x.rowsOf = append(x.rowsOf, make([]int64, len(s.shares))...)
 	id, err := d.wave(ctx, s, common, func(task int, r *report) {
 		for _, key := range r.Samples {
 			x.samples = append(x.samples, sample{key, r.Stride})
@@ -78,7 +80,8 @@ func (d *driver) sendMore(ctx context.Context, x *exchange, s *stream, common sp
 		if common.Sink.Trial {
 			return
 		}
-		x.rows, x.weight, x.written[common.Ordinal+task] = x.rows+r.SentRows, x.weight+r.SentWeight, r.Written
+		x.rows, x.weight = x.rows+r.SentRows, x.weight+r.SentWeight
+		x.written[common.Ordinal+task], x.rowsOf[common.Ordinal+task] = r.Written, r.SentRows
 		s.charge(d.ledger, task, r, m)
 		d.note(r)
 		d.noteParts(&common.Sink, r.Written)

@@ -13,10 +13,6 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// A block is a header, packed batches and wordSlack. The header has its channel
-// in 4 bytes, and then its place: its sender's ordinal and its number there, in 4 bytes each.
-const headerSize = 12
-
 // inbox holds the blocks that a task was sent. They come in any order, and
 // leave in that of their senders, so a sink sees rows as it would on one machine.
 type inbox struct {
@@ -35,7 +31,7 @@ type received struct {
 func (in *inbox) receive(from io.Reader, budget *memory.Budget) error {
 	in.channels = map[channel][]received{}
 	for total := int64(0); ; {
-		frame, err := cluster.ReadFrame(from)
+		frame, err := readBlock(from)
 		if err != nil || frame.Tag == cluster.End {
 			// What it truly holds depends on the order of arrival, which must not decide when a sink spills.
 			held := (&memory.Account{Budget: budget}).Reserve()

@@ -45,7 +45,7 @@ func (d *driver) unprobed(j *join) []*stream {
 		return nil
 	}
 	rest := d.newStream(source{Kind: fromMatches, Stage: j.stage.ID}, make([]*share, 1))
-	rest.broadcasts, rest.weight, rest.splits = slices.Clone(j.right.waves), j.right.weight, 1
+	rest.broadcasts, rest.weight = slices.Clone(j.right.waves), j.right.weight
 	return []*stream{rest}
 }
 
@@ -53,7 +53,8 @@ func (d *driver) unprobed(j *join) []*stream {
 // order of the left rows, at the price of another exchange, unless s cannot tell.
 func (d *driver) partitioned(ctx context.Context, s *stage.Stage, j *join) ([]*stream, error) {
 	group, grouped := s.Sink.Node.(*plan.Aggregate)
-	ordered := !grouped || exec.NeedsOrder(group) || !allPlain(s)
+	ordered := !grouped || exec.NeedsOrder(group) || !allPlain(s) || d.keepsPositions
+	d.droppedPositions = d.droppedPositions || !ordered
 	probing := &operator{s, j.node}
 	left, err := d.sendSides(ctx, j, ordered, meter{timed: probing})
 	if err != nil {

@@ -24,7 +24,7 @@ func (o *outbox) send(on channel, partition int, block []byte) error {
 	binary.BigEndian.PutUint64(block[4:], uint64(o.ordinal)<<32|uint64(o.blocks))
 	o.blocks++
 	o.report.SentBytes += int64(len(block))
-	o.report.Checksum = crc32.Update(o.report.Checksum+uint32(partition), crc32.MakeTable(crc32.Castagnoli), block)
+	o.report.Checksum = crc32.Update(o.report.Checksum+uint32(partition), crc32.IEEETable, seal(block))
 	return cluster.Frame{Tag: partition, Bytes: block}.Write(o.to)
 }
 

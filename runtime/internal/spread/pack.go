@@ -14,7 +14,7 @@ import (
 // the bytes by which it exceeds the least in its batch. Nothing undefined gets
 // in, so equal rows give equal bytes.
 //
-// Only the same binary reads it, so it has no version and is not checked.
+// Only the same binary reads it, so it has no version, and only its block's checksum guards it.
 type packer struct {
 	words []uint64
 	rest  []byte // of the block that is being unpacked

@@ -7,7 +7,6 @@ import (
 	"io"
 
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/storage"
@@ -66,7 +65,10 @@ func (p parcelRange) open(ctx context.Context, root *storage.Root, columns []*pl
 	parcels := root.ReadPieces(ctx, p.Parcels)
 	frames := bufio.NewReader(parcels)
 	all := unpacked(typesOf(columns), func() ([]byte, error) {
-		frame, err := cluster.ReadFrame(frames)
+		frame, err := readBlock(frames)
+		if err == nil && frame.Bytes == nil { // parcels have no last frame
+			err = errDamaged
+		}
 		return frame.Bytes, err
 	})
 	var some vector.Batch

@@ -66,7 +66,7 @@ func (d *driver) scan(ctx context.Context, from source, node *plan.Extract) (*st
 		splits += max(1, c.parts)
 	}
 	s := d.newStream(from, shares)
-	s.weight, s.splits = total, splits
+	s.weight = total
 	return s, nil
 }
 

@@ -29,9 +29,8 @@ type spec struct {
 	Source source
 	Steps  []stepRef
 	Sink   sink
-	// Ordinal and Split are those of the first task.
+	// Ordinal is that of the first task.
 	Ordinal int
-	Split   int64
 	// Seed and a task's index give its random numbers.
 	Seed   [32]byte
 	Memory int64
@@ -42,14 +41,15 @@ type stepRef struct{ Stage, Input, Step int }
 type sourceKind uint8
 
 const (
-	fromTable   sourceKind = iota // a table that one task reads whole
-	fromFiles                     // the task's share of an Extract
-	fromParcel                    // the task's share of a remote Extract, which the driver has read
-	fromSink                      // a partition that was sent to a stage's sink
-	fromJoin                      // a partition of both sides of a join
-	fromJoined                    // the joined rows of one task of the left side, or of the right
-	fromMatches                   // what a broadcast join gives after all probing
-	fromStash                     // the task's share of the rows that a stage has left in parcels
+	fromTable    sourceKind = iota // a table that one task reads whole
+	fromFiles                      // the task's share of an Extract
+	fromParcel                     // the task's share of a remote Extract, which the driver has read
+	fromSink                       // a partition that was sent to a stage's sink
+	fromNumbered                   // one that was sent to a window which only numbers rows
+	fromJoin                       // a partition of both sides of a join
+	fromJoined                     // the joined rows of one task of the left side, or of the right
+	fromMatches                    // what a broadcast join gives after all probing
+	fromStash                      // the task's share of the rows that a stage has left in parcels
 
 	// The tasks of these kinds have no rows.
 	surveying // they find places in a file of an Extract
@@ -65,6 +65,8 @@ type source struct {
 	// Positions says that the left rows of a join have theirs, and that joined rows keep them.
 	Positions bool
 	Matches   []byte
+	// Before has, for each partition, the rows of those before it.
+	Before []int64
 }
 
 type route uint8
@@ -80,6 +82,7 @@ const (
 	topRows                 // the rows that a FETCH may want go to partition 0
 	toFiles                 // the rows are written
 	toParcel                // the rows are left for the driver, which writes them to a remote output
+	toPlace                 // the place of one row is reported
 	toStash                 // the rows are measured, and left for the tasks that write a file's sections
 )
 
@@ -99,6 +102,8 @@ type sink struct {
 	// Samples is about the number of keys to report. A Trial does only that, for a task's first rows.
 	Samples int
 	Trial   bool
+	// Wanted is the position of the row whose place is asked for.
+	Wanted int64
 	// Token names the transaction for which files are written.
 	Token string
 	// Bare files lack the brackets and the compression that a later wave gives them.
@@ -127,7 +132,7 @@ type share struct {
 	Files   []file
 	Portion *exec.Portion
 	Parcels parcelRange
-	Split   int64 // its first, counted from the wave's
+	Split   int64 // the number that its first has on one machine
 	Survey  survey
 
 	Stashes []stash
@@ -166,6 +171,7 @@ type report struct {
 
 	Parts int64 // of a surveyed file
 	Marks []format.Mark
+	Place diag.Place // of a wanted row
 
 	Cuts   []int64 // the rows at which the tasks of a file's sections start
 	Needs  []byte

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -195,6 +196,62 @@ func TestQueries(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			newLake(t, map[string]string{"in.csv": input}).same(readRows + "@o = " + query + ";" + writeOut)
 		})
+	}
+}
+
+func TestSamples(t *testing.T) {
+	const others = `(SELECT k + 9000 AS k, s AS t FROM @r WHERE id % 3 == 0) AS b ON a.k == b.k`
+	queries := map[string]string{
+		"group":   "SELECT k, COUNT(*) AS n FROM @r GROUP BY k",
+		"sort":    "SELECT s FROM @r ORDER BY s FETCH 30000 ROWS",
+		"window":  "SELECT k, ROW_NUMBER() OVER (PARTITION BY s ORDER BY k) AS n FROM @r",
+		"union":   "SELECT DISTINCT k FROM @r UNION ALL SELECT k FROM @r UNION ALL SELECT k FROM @r",
+		"explode": "SELECT c FROM (SELECT DISTINCT s FROM @r) AS d CROSS APPLY EXPLODE(new SQL.ARRAY<char>((s + s + s).ToCharArray())) AS e(c)",
+		"semi":    "SELECT id FROM @r AS a LEFT SEMIJOIN " + others,
+		"anti":    "SELECT id FROM (SELECT k + 9000 AS k FROM @r) AS b RIGHT ANTISEMIJOIN @r AS a ON a.k == b.k",
+		"full":    "SELECT id, t FROM @r AS a FULL JOIN " + others,
+		"inner":   "SELECT id, t FROM @r AS a JOIN " + others,
+	}
+	input := rows(40_000, anyKey)
+	for name, query := range queries {
+		t.Run(name, func(t *testing.T) {
+			l, script := newLake(t, map[string]string{"in.csv": input}), readRows+"@q = "+query+";"
+			l.same(script + "@o = SELECT * FROM @q SAMPLE ANY (2500);" + writeOut)
+			l.same(script + "@o = SELECT * FROM @q SAMPLE UNIFORM (0.1);" + writeOut)
+			// Two samples in a row keep a quarter only if they are independent.
+			share := l.same(script + `@half = SELECT * FROM @q SAMPLE UNIFORM (0.5); @quarter = SELECT * FROM @half SAMPLE UNIFORM (0.5);
+				@all = SELECT 0.0 AS kept, 1.0 AS given FROM @q UNION ALL SELECT 1.0 AS kept, 0.0 AS given FROM @quarter;
+				@o = SELECT SUM(kept) / SUM(given) AS share FROM @all; OUTPUT @o TO "/out" USING Outputters.Csv();`)
+			if kept, _ := strconv.ParseFloat(strings.TrimSpace(share), 64); kept < 0.235 || kept > 0.265 {
+				t.Errorf("the share that was kept is %s", share)
+			}
+		})
+	}
+}
+
+func TestErrorsKeepTheirLinesThroughPartitionedJoins(t *testing.T) {
+	const fault, joined = "1 / (a.id - 21001 + b.id * 0)", " FROM @r AS a LEFT JOIN @n AS b ON a.k % 4000 == b.id"
+	input := rows(40_000, anyKey)
+	for name, query := range map[string]string{
+		"after":     "SELECT " + fault + " AS x" + joined + " WHERE a.id % 2 == 1",
+		"grouped":   "SELECT a.s, SUM(" + fault + ") AS x" + joined + " GROUP BY a.s",
+		"two joins": "SELECT " + fault + " + c.id AS x" + joined + " FULL JOIN @n AS c ON b.k == c.id",
+		"condition": "SELECT a.id FROM @r AS a JOIN @n AS b ON a.k % 4000 == b.id WHERE " + fault + " < 5",
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLake(t, map[string]string{"in.csv": input, "names.csv": rows(4000, anyKey)})
+			said := l.same(readRows + `@n = EXTRACT id int, k int, s string FROM "/names.csv" USING Extractors.Csv(); @o = ` + query + ";" + writeOut)
+			if !strings.Contains(said, "row: in.csv:21002") {
+				t.Errorf("the error has no line: %.300s", said)
+			}
+		})
+	}
+}
+
+func TestRowsAreNumberedByManyTasks(t *testing.T) {
+	l := newLake(t, map[string]string{"in.csv": rows(60_000, anyKey)})
+	if l.same(readRows + "@o = SELECT s, ROW_NUMBER() OVER () AS n FROM @r WHERE k % 3 == 0;" + writeOut); l.writingTasks() < 4 {
+		t.Errorf("%d tasks numbered the rows", l.writingTasks())
 	}
 }
 

@@ -8,13 +8,6 @@ import (
 	"github.com/usql/usql/runtime/internal/stage"
 )
 
-const (
-	// splitsPerPartition is as many as a grouping gives.
-	splitsPerPartition = 64
-	// mostSplits is as many as a position has room for.
-	mostSplits = 1 << 27
-)
-
 // stream is rows that a wave could make: a source that is cut into tasks, and steps.
 type stream struct {
 	id     int
@@ -24,7 +17,6 @@ type stream struct {
 	shares            []*share
 	reads, broadcasts []int
 	weight            int64 // a guess at the bytes of its rows
-	splits            int64
 
 	// meters say whose work that of the source and of each step is, and filling whose sink the source is.
 	meters  []meter
@@ -48,10 +40,7 @@ type meter struct {
 
 func (d *driver) newStream(from source, shares []*share) *stream {
 	d.streams++
-	return &stream{
-		id: d.streams, source: from, shares: shares, splits: splitsPerPartition * int64(len(shares)),
-		meters: []meter{{}}, counted: make([]bool, len(shares)),
-	}
+	return &stream{id: d.streams, source: from, shares: shares, meters: []meter{{}}, counted: make([]bool, len(shares))}
 }
 
 // reader returns the stream of the partitions of some exchanges.
@@ -82,14 +71,14 @@ func (s *stream) addStep(to *stage.Stage, input, step int) {
 func (d *driver) again(s *stream) *stream {
 	copied := d.newStream(s.source, s.shares)
 	copied.steps, copied.reads, copied.broadcasts = slices.Clone(s.steps), s.reads, slices.Clone(s.broadcasts)
-	copied.weight, copied.splits, copied.meters, copied.repeats = s.weight, s.splits, make([]meter, len(s.meters)), true
+	copied.weight, copied.meters, copied.repeats = s.weight, make([]meter, len(s.meters)), true
 	return copied
 }
 
 // some returns a stream of some of the tasks of one that reads no exchange.
 func (d *driver) some(s *stream, shares []*share) *stream {
 	part := d.again(s)
-	part.shares, part.meters, part.repeats, part.splits = shares, s.meters, s.repeats, 0
+	part.shares, part.meters, part.repeats = shares, s.meters, s.repeats
 	part.weight = s.weight / int64(len(s.shares)) * int64(len(shares))
 	return part
 }
@@ -132,7 +121,7 @@ func plain(node plan.Node) bool {
 	case *plan.Values:
 		return !slices.ContainsFunc(slices.Concat(node.Rows...), plan.Impure)
 	case *plan.Draw:
-		return len(node.Keys) > 0
+		return true // one without keys has only a table before it
 	case *plan.Filter, *plan.Project, *plan.Explode, *plan.Join:
 		return !slices.ContainsFunc(plan.Expressions(node), func(e *plan.Expr) bool { return plan.Impure(*e) })
 	}

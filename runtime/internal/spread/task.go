@@ -17,9 +17,13 @@ import (
 	"github.com/usql/usql/runtime/internal/stage"
 )
 
+// mostSplits is as many as a position has room for.
+const mostSplits = 1 << 27
+
 // task is one attempt at one task of a wave.
 type task struct {
 	spec
+	index    int // in its wave
 	share    share
 	graph    *stage.Graph
 	config   exec.Config
@@ -82,8 +86,7 @@ func (t *task) readSpec(in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if t.share.Split = int64(own.Tag) * splitsPerPartition; len(own.Bytes) > 0 {
-		t.share = share{}
+	if t.index = own.Tag; len(own.Bytes) > 0 {
 		err = Decode(own.Bytes, &t.share)
 	}
 	err = errors.Join(err, Decode(common.Bytes, &t.spec))
@@ -126,6 +129,9 @@ func (t *task) run(ctx context.Context) error {
 	case joining:
 		return t.joinDrafts(ctx)
 	}
+	if t.Sink.Route == toPlace && int(t.Sink.Wanted>>ordinalShift) != t.Ordinal {
+		return nil
+	}
 	inputs, err := t.sources(ctx)
 	if err != nil {
 		return err
@@ -143,7 +149,7 @@ func (t *task) run(ctx context.Context) error {
 	for i := range inputs {
 		inputs[i].Steps = slices.Concat(inputs[i].Steps, steps)
 	}
-	t.fragment.FirstSplit = (t.Split + t.share.Split) % mostSplits
+	t.fragment.FirstSplit = t.share.Split % mostSplits
 	piece, err := t.send(ctx, inputs)
 	if err == nil {
 		t.measure(piece, heads, steps)
@@ -164,6 +170,8 @@ func (t *task) sources(ctx context.Context) ([]stage.Input, error) {
 		return t.readParcels(ctx, t.extract().Columns), nil
 	case fromStash:
 		return t.readParcels(ctx, from.Sink.Columns), nil
+	case fromNumbered:
+		return []stage.Input{{From: t.numbered(from)}}, nil
 	case fromJoin:
 		return t.join(ctx, from)
 	case fromJoined:

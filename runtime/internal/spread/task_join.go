@@ -45,6 +45,9 @@ func (t *task) join(ctx context.Context, s *stage.Stage) ([]stage.Input, error) 
 	right := node.Right.Schema()
 	table, err := t.filled(t.fragment.Fill(ctx, stage.Sink{Kind: stage.Build, Node: node, Columns: right}, t.received(s, ownRows, right)))
 	left := t.received(s, leftRows, node.Left.Schema())
+	if t.Source.Positions {
+		left.From = t.traced(left.From, s, len(node.Left.Schema())-1)
+	}
 	left.Steps = []stage.Step{{Node: node, Build: table}}
 	return []stage.Input{left, {From: table}}, err
 }
@@ -54,6 +57,7 @@ func (t *task) restoreOrder(ctx context.Context, s *stage.Stage) (stage.Input, e
 	joined := withPositions(node, true)
 	sorted, err := t.sort(ctx, joined.Columns, joined.order, node.Columns, t.received(s, joinedRows, joined.Columns))
 	_, err = t.filled(sorted.From, err)
+	sorted.From = t.traced(sorted.From, s, len(node.Columns))
 	return sorted, err
 }
 

@@ -80,6 +80,10 @@ func Plan(script *plan.Script) *Graph {
 	for _, output := range script.Outputs {
 		c.prepare(&output.Input)
 	}
+	seen := map[*plan.Rowset]bool{}
+	for _, output := range script.Outputs {
+		c.settleDraws(&output.Input, seen)
+	}
 	var writes []*Stage
 	for _, output := range script.Outputs {
 		sink, rows := Sink{Kind: Write, Output: output}, output.Input
