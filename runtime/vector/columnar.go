@@ -84,7 +84,7 @@ func (b *Batch) ReadColumns(src []byte) (rest []byte, err error) {
 	if count := r.take(4); count != nil {
 		n = int(binary.LittleEndian.Uint32(count))
 	}
-	if r.failed || n > max(len(src), 1<<24) { // a row of no columns takes no bytes
+	if r.failed || n > 1<<24 && len(b.Columns) == 0 || n > len(src) && len(b.Columns) > 0 { // a row takes a byte or more, unless it has no columns
 		return nil, ErrColumns
 	}
 	b.Reset(n)

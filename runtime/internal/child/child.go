@@ -8,6 +8,7 @@ package child
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -46,7 +47,7 @@ type Process struct {
 	in, out  *os.File
 	writer   *bufio.Writer
 	reader   *bufio.Reader
-	received []byte
+	received bytes.Buffer
 	stderr   tail
 	ended    chan struct{}
 	state    string // how it ended, once ended is closed
@@ -139,20 +140,31 @@ func (p *Process) Send(kind byte, parts ...[]byte) error {
 // Receive reads one frame, whose bytes are valid until the next Receive.
 // Its error, like that of Send, is an *Exit or the context's.
 func (p *Process) Receive() (kind byte, payload []byte, err error) {
-	var header [5]byte
-	if _, err := io.ReadFull(p.reader, header[:]); err != nil {
-		return 0, nil, p.failure()
-	}
-	size := int(binary.LittleEndian.Uint32(header[1:]))
-	if size > MaxFrame || size < 0 {
+	switch kind, err = ReadFrame(p.reader, &p.received); {
+	case errors.Is(err, errNoFrame):
 		p.kill()
 		return 0, nil, &Exit{Name: p.name, State: "it wrote to its standard output, which carries its results"}
-	}
-	p.received = slices.Grow(p.received[:0], size)[:size]
-	if _, err := io.ReadFull(p.reader, p.received); err != nil {
+	case err != nil:
 		return 0, nil, p.failure()
 	}
-	return header[0], p.received, nil
+	return kind, p.received.Bytes(), nil
+}
+
+var errNoFrame = errors.New("this is not the start of a frame")
+
+// ReadFrame puts a frame's bytes in payload, which grows as they come and not by what the header says.
+func ReadFrame(from io.Reader, payload *bytes.Buffer) (kind byte, err error) {
+	var header [5]byte
+	if _, err := io.ReadFull(from, header[:]); err != nil {
+		return 0, err
+	}
+	size := int64(binary.LittleEndian.Uint32(header[1:]))
+	if size > MaxFrame {
+		return 0, errNoFrame
+	}
+	payload.Reset()
+	_, err = io.CopyN(payload, from, size)
+	return header[0], err
 }
 
 // failure says why a pipe broke.

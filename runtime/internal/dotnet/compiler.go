@@ -29,7 +29,7 @@ type Compiler struct {
 	assemblies []string // the cached copy of each of the script's
 	library    string   // the code-behind, compiled against those
 
-	declared map[string]bool // the types of the code-behind, and of the assemblies that are listed
+	declared map[className]bool // the types of the code-behind, and of the assemblies that are listed
 	listed   int
 }
 
@@ -42,7 +42,7 @@ func NewCompiler(ctx context.Context, script *plan.Script, codeBehind *diag.Sour
 }
 
 var commentOrType = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|\b(class|struct|enum|interface|record|delegate)\b`)
+	return regexp.MustCompile(`//.*|/\*(?s:.*?)(?:\*/|$)|\b(class|struct|enum|interface|record|delegate)\b`)
 })
 
 // declaresTypes is false for the file that Visual Studio adds to every script.
