@@ -221,3 +221,8 @@ func TestAssemblyBuiltForTheFramework(t *testing.T) {
 		t.Errorf("for a file that is no assembly, got %v", err)
 	}
 }
+
+func TestSourceActsAsOnTheFramework(t *testing.T) {
+	needDotNet(t)
+	scripttest.RunWithCode(t, "testdata/framework.txt", read(t, "testdata/framework.cs"), newLake(t, "").Options)
+}

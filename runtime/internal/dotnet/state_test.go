@@ -62,12 +62,15 @@ func TestWhatKeepsState(t *testing.T) {
 		"new Number()": true, "new Inherited()": true, "new ByStatic()": true, "new ByArray()": true, "new ByReference<int>()": true,
 		"new ByOutput()": true, "F.Hidden()": true, `new Settings("a")`: false,
 		"new ByOmission()": true, "new ByOmissionInLoop()": true, "new SetsAll()": false, "new Ranges()": false,
+		"new ByCatch()": true, "new ByHelper()": true, "new ByOtherColumn()": true, "new ByRaggedLoop()": true, "new ByBreak()": true, "new ByName()": true,
+		"new BySecondYield()": true, `new SetsByHelper("number")`: false, "new SetsEach()": false, "new LooksUp()": false,
+		"Tables.Find(s)": false, "Tables.Count(s)": true, "Tables.Leak(i)": true, "Tables.Choose(i)": true, "Tables.Shared(s)": true,
 		"F.Next()": true, "F.Indirect(i)": true, "F.IsNew(i)": true, "F.Add(i)": true, "F.Recall()": true, "F.Pure(s)": false, "AGG<Sum>(i)": false,
 	}
 	var script strings.Builder
 	for code := range keeps {
 		query := `SELECT ` + code + ` AS x FROM @t`
-		if code == "new Ranges()" {
+		if code == "new Ranges()" || code == "new BySecondYield()" {
 			query = `REDUCE @t ON s PRODUCE kind string, number int USING ` + code
 		} else if strings.HasPrefix(code, "new ") || code == "F.Hidden()" {
 			query = `PROCESS @t PRODUCE number int USING ` + code

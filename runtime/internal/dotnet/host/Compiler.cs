@@ -74,8 +74,9 @@ sealed class Compiler(string sdk, string frameworkFolder)
         SyntaxTree[] trees = [.. written.SyntaxTrees.Select(tree => WithoutMissingUsings(written, tree))];
         var compilation = written.RemoveAllSyntaxTrees().AddSyntaxTrees(trees);
 
-        var image = new MemoryStream();
-        EmitResult result = compilation.Emit(image, options: new EmitOptions(debugInformationFormat: DebugInformationFormat.Embedded));
+        var (image, emitting) = (new MemoryStream(), new EmitOptions(debugInformationFormat: DebugInformationFormat.Embedded));
+        EmitResult result = Porter.Port(compilation).Emit(image, options: emitting);
+        if (!result.Success) result = compilation.Emit(image = new(), options: emitting); // a mistake is told as it was written
         if (!result.Success)
         {
             Diagnostic first = result.Diagnostics.Where(d => d.Severity == DiagnosticSeverity.Error).MinBy(d => d.Location.SourceSpan.Start);

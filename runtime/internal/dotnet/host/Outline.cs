@@ -9,18 +9,24 @@ using System.Reflection.Emit;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
+using System.Runtime.InteropServices;
 
 namespace Usql;
 
 sealed class Outline : ISignatureTypeProvider<Outline.Shape, object>
 {
-    // A Shape is a type as a signature names it. One with no name is an array, a pointer or a type parameter.
+    // A Shape is a type as a signature names it. One with no name is a pointer or a type parameter.
     public sealed record Shape(string Name, bool IsValue, params Shape[] Args);
     public sealed record Class(string Name, string Base, Field[] Fields, Method[] Methods);
-    public sealed record Field(string Name, Shape Type, bool IsStatic, bool IsReadOnly);
-    public sealed record Method(string Name, bool IsVirtual, Use[] Uses, bool SetsUnevenly);
+    public sealed record Field(string Name, Shape Type, bool IsStatic, bool IsReadOnly, bool IsPublic);
+    public sealed record Method(string Name, bool IsVirtual, Instruction[] Code)
+    {
+        public IEnumerable<Use> Uses => Code.SelectMany(at => at.Uses);
+    }
     // A Use is an instruction's mention of a type, and maybe of its member. Changes is set if it may assign that after construction.
     public sealed record Use(string Type, string Member = null, bool Changes = false);
+
+    public const string ArrayName = "[]";
 
     static readonly Dictionary<short, OpCode> opCodes = typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)).ToDictionary(op => op.Value);
 
@@ -42,64 +48,100 @@ sealed class Outline : ISignatureTypeProvider<Outline.Shape, object>
         string name = ShapeOf(handle).Name;
         var fields = type.GetFields().Select(metadata.GetFieldDefinition).Select(field => new Field(
             metadata.GetString(field.Name), field.DecodeSignature(this, null),
-            field.Attributes.HasFlag(FieldAttributes.Static), field.Attributes.HasFlag(FieldAttributes.InitOnly)));
+            field.Attributes.HasFlag(FieldAttributes.Static), field.Attributes.HasFlag(FieldAttributes.InitOnly),
+            (field.Attributes & FieldAttributes.FieldAccessMask) == FieldAttributes.Public));
         var methods = type.GetMethods().Select(metadata.GetMethodDefinition).Select(method => ReadMethod(method, name));
         return new(name, type.BaseType.IsNil ? "" : ShapeOf(type.BaseType).Name, [.. fields], [.. methods]);
     }
 
     Method ReadMethod(MethodDefinition method, string owner)
     {
-        var (name, uses, sets) = (metadata.GetString(method.Name), new HashSet<Use>(), new SetCounter());
+        string name = metadata.GetString(method.Name);
         bool hasIL = method.RelativeVirtualAddress != 0 && (method.ImplAttributes & MethodImplAttributes.CodeTypeMask) == MethodImplAttributes.IL;
-        for (BlobReader il = hasIL ? file.GetMethodBody(method.RelativeVirtualAddress).GetILReader() : default; il.RemainingBytes > 0;)
+        Instruction[] code = hasIL ? ReadBody(file.GetMethodBody(method.RelativeVirtualAddress)) : [];
+        foreach (Instruction at in code)
         {
-            sets.Enter(il.Offset);
+            bool changes = at.Op == OpCodes.Stfld || at.Op == OpCodes.Ldflda ? name != ".ctor"
+                : (at.Op == OpCodes.Stsfld || at.Op == OpCodes.Ldsflda) && (name != ".cctor" || at.Member.Type != owner);
+            if (changes) at.Uses = Array.ConvertAll(at.Uses, use => use with { Changes = true });
+        }
+        return new(name, method.Attributes.HasFlag(MethodAttributes.Virtual), code);
+    }
+
+    Instruction[] ReadBody(MethodBodyBlock body)
+    {
+        var (offsets, read) = (new List<int>(), new List<Instruction>());
+        for (BlobReader il = body.GetILReader(); il.RemainingBytes > 0;)
+        {
+            offsets.Add(il.Offset);
             int first = il.ReadByte();
             if (!opCodes.TryGetValue((short)(first == 0xFE ? first << 8 | il.ReadByte() : first), out OpCode op)) throw new BadImageFormatException();
-            foreach (Use mention in ReadOperand(ref il, op.OperandType, sets))
-            {
-                Use use = mention with
-                {
-                    Changes = op == OpCodes.Stfld || op == OpCodes.Ldflda ? name != ".ctor"
-                        : (op == OpCodes.Stsfld || op == OpCodes.Ldsflda) && (name != ".cctor" || mention.Type != owner),
-                };
-                uses.Add(use);
-                sets.Use(use);
-            }
-            sets.Leave(op);
+            read.Add(new() { Index = read.Count, Op = op, Pops = Count(op.StackBehaviourPop), Pushes = Count(op.StackBehaviourPush) });
+            ReadOperand(ref il, read[^1]);
         }
-        return new(name, method.Attributes.HasFlag(MethodAttributes.Virtual), [.. uses], sets.Uneven);
+        Instruction[] code = [.. read];
+        foreach (Instruction at in code) at.Targets = Array.ConvertAll(at.Targets, IndexOf);
+        foreach (var regions in body.ExceptionRegions.GroupBy(region => region.TryOffset)) code[IndexOf(regions.Key)].Handlers = [.. regions.Select(region => IndexOf(region.HandlerOffset))];
+        Instruction.Link(code);
+        return code;
+
+        int IndexOf(int offset) => offsets.BinarySearch(offset) is >= 0 and var index ? index : throw new BadImageFormatException();
     }
 
-    IEnumerable<Use> ReadOperand(ref BlobReader il, OperandType operand, SetCounter sets)
+    // A behaviour's name lists its values, as Popref_popi does.
+    static int Count(StackBehaviour behaviour) =>
+        behaviour is StackBehaviour.Pop0 or StackBehaviour.Push0 or StackBehaviour.Varpop ? 0 : 1 + behaviour.ToString().Count(c => c == '_');
+
+    void ReadOperand(ref BlobReader il, Instruction at)
     {
-        switch (operand)
+        switch (at.Op.OperandType)
         {
-            case OperandType.InlineField or OperandType.InlineMethod or OperandType.InlineType or OperandType.InlineTok:
-                return UsesOf(MetadataTokens.EntityHandle(il.ReadInt32()));
+            case OperandType.InlineField or OperandType.InlineMethod or OperandType.InlineType or OperandType.InlineTok or OperandType.InlineSig:
+                EntityHandle token = MetadataTokens.EntityHandle(il.ReadInt32());
+                at.Uses = [.. UsesOf(token)];
+                if (at.Op.StackBehaviourPop != StackBehaviour.Varpop) break;
+                MethodSignature<Shape> called = SignatureOf(token);
+                bool makes = at.Op == OpCodes.Newobj;
+                at.Pops = called.ParameterTypes.Length + (called.Header.IsInstance && !makes ? 1 : 0) + (at.Op == OpCodes.Calli ? 1 : 0);
+                at.Pushes = makes || called.ReturnType.Name != "System.Void" ? 1 : 0;
+                break;
             case OperandType.ShortInlineBrTarget:
-                sets.Branch(il.ReadSByte() + il.Offset);
+                at.Targets = [il.ReadSByte() + il.Offset];
                 break;
             case OperandType.InlineBrTarget:
-                sets.Branch(il.ReadInt32() + il.Offset);
+                at.Targets = [il.ReadInt32() + il.Offset];
                 break;
             case OperandType.InlineSwitch:
-                for (int end = 4 * il.ReadInt32() + il.Offset; il.Offset < end;) sets.Branch(end + il.ReadInt32());
+                int[] jumps = MemoryMarshal.Cast<byte, int>(il.ReadBytes(4 * il.ReadInt32()).AsSpan()).ToArray();
+                int end = il.Offset;
+                at.Targets = Array.ConvertAll(jumps, jump => end + jump);
+                break;
+            case OperandType.InlineI8 or OperandType.InlineR:
+                il.Offset += 8;
                 break;
             default:
-                il.Offset += SizeOf(operand);
+                at.Literal = ReadLiteral(ref il, at.Op);
                 break;
         }
-        return [];
     }
 
-    static int SizeOf(OperandType operand) => operand switch
+    object ReadLiteral(ref BlobReader il, OpCode op) => op.OperandType switch
     {
-        OperandType.InlineNone => 0,
-        OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
-        OperandType.InlineVar => 2,
-        OperandType.InlineI8 or OperandType.InlineR => 8,
-        _ => 4,
+        OperandType.InlineNone => op.Name[^2] == '.' && char.IsAsciiDigit(op.Name[^1]) ? op.Name[^1] - '0' : null, // as in ldloc.2
+        OperandType.InlineString => metadata.GetUserString(MetadataTokens.UserStringHandle(il.ReadInt32())),
+        OperandType.ShortInlineI => (int)il.ReadSByte(),
+        OperandType.ShortInlineVar => (int)il.ReadByte(),
+        OperandType.InlineVar => (int)il.ReadUInt16(),
+        _ => il.ReadInt32(),
+    };
+
+    MethodSignature<Shape> SignatureOf(EntityHandle token) => token.Kind switch
+    {
+        HandleKind.MethodDefinition => metadata.GetMethodDefinition((MethodDefinitionHandle)token).DecodeSignature(this, null),
+        HandleKind.MemberReference => metadata.GetMemberReference((MemberReferenceHandle)token).DecodeMethodSignature(this, null),
+        HandleKind.MethodSpecification => SignatureOf(metadata.GetMethodSpecification((MethodSpecificationHandle)token).Method),
+        HandleKind.StandaloneSignature => metadata.GetStandaloneSignature((StandaloneSignatureHandle)token).DecodeMethodSignature(this, null),
+        _ => throw new BadImageFormatException(),
     };
 
     IEnumerable<Use> UsesOf(EntityHandle token)
@@ -156,7 +198,7 @@ sealed class Outline : ISignatureTypeProvider<Outline.Shape, object>
     public Shape GetGenericInstantiation(Shape type, ImmutableArray<Shape> args) => type with { Args = [.. args] };
     public Shape GetModifiedType(Shape modifier, Shape type, bool required) => type;
     public Shape GetPinnedType(Shape type) => type;
-    public Shape GetSZArrayType(Shape element) => Unnamed(element);
+    public Shape GetSZArrayType(Shape element) => new(ArrayName, false, element);
     public Shape GetArrayType(Shape element, ArrayShape shape) => Unnamed(element);
     public Shape GetByReferenceType(Shape element) => Unnamed(element);
     public Shape GetPointerType(Shape element) => Unnamed(element);

@@ -110,6 +110,9 @@ abstract class Cell
     public abstract void Set(Column column, object value);
     public abstract void Load(Array values, int row);
 
+    // Swap sets the value aside, or brings it back.
+    public abstract void Swap();
+
     // Keep returns about how many bytes the value takes.
     public abstract int Keep(int row);
     public abstract void Write(Writer to, int count);
@@ -120,9 +123,11 @@ sealed class Cell<T> : Cell
     // Copying also tells the size of an array or a map.
     readonly bool copied = !typeof(T).IsValueType ? typeof(T) != typeof(string) : RuntimeHelpers.IsReferenceOrContainsReferences<T>();
     T[] kept = [];
+    T aside;
 
     public T Value;
     public override object Boxed => Value;
+    public override void Swap() => (Value, aside) = (aside, Value);
 
     // A READONLY column may be wider than its source.
     public override void Load(Array values, int row) =>
@@ -211,7 +216,21 @@ sealed class Output : IUpdatableRow
     public void Yield(IRow row, int parent)
     {
         if (row is null) return;
-        if (row != view) CopyFrom(row);
+        if (row == view) Keep(parent);
+        else KeepOther(row, parent);
+    }
+
+    // Another row leaves nothing in this one for the next to inherit.
+    void KeepOther(IRow row, int parent)
+    {
+        foreach (Cell cell in cells) cell.Swap();
+        CopyFrom(row);
+        Keep(parent);
+        foreach (Cell cell in cells) cell.Swap();
+    }
+
+    void Keep(int parent)
+    {
         for (int i = 0; i < cells.Length; i++)
         {
             if (!schema.Columns[i].IsReadOnly) bytes += cells[i].Keep(parents.Count);

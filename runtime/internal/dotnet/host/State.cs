@@ -9,7 +9,7 @@ namespace Usql;
 
 sealed class State
 {
-    const string Interfaces = "Microsoft.Analytics.Interfaces.";
+    public const string Interfaces = "Microsoft.Analytics.Interfaces.";
     static readonly string[] operators = [Interfaces + "IProcessor", Interfaces + "IApplier", Interfaces + "IReducer", Interfaces + "ICombiner"];
     static readonly string[] immutableClasses =
     [
@@ -21,11 +21,12 @@ sealed class State
     readonly ILookup<string, Class> classes;
     readonly HashSet<Use> changed, reached = new();
     readonly Stack<Use> pending = new();
-    bool usesLastOutput; // the output row holds what the row before has left in it
+    readonly HashSet<Method> running = new();
+    readonly Lookups lookups;
 
     State(Class[] all)
     {
-        classes = all.ToLookup(type => type.Name);
+        (classes, lookups) = (all.ToLookup(type => type.Name), new(all));
         changed = [.. all.SelectMany(type => type.Methods).SelectMany(method => method.Uses).Where(use => use.Changes)];
     }
 
@@ -35,18 +36,19 @@ sealed class State
         state.Reach(expression.SelectMany(type => type.Methods));
         while (state.pending.TryPop(out Use use))
         {
-            if (state.usesLastOutput || state.classes[use.Type].Any(type => state.Visit(type, use.Member))) return true;
+            if (state.classes[use.Type].Any(type => state.Visit(type, use.Member))) return true;
         }
-        return state.usesLastOutput;
+        return state.UsesLastOutput();
     }
+
+    // The output row holds what the row before has left in it.
+    bool UsesLastOutput() => reached.Contains(new(Columns.Row, "Get")) || reached.Contains(new(Columns.Row, "Set")) && new Columns(
+        use => classes[use.Type].SelectMany(type => type.Methods).Where(method => method.Name == use.Member),
+        name => classes[name].Any(type => IsOperator(type, new()))).FillDown(running);
 
     void Reach(IEnumerable<Method> methods)
     {
-        foreach (Method method in methods)
-        {
-            usesLastOutput |= method.SetsUnevenly || method.Uses.Contains(new(SetCounter.Row, "Get"));
-            foreach (Use use in method.Uses) Reach(use.Type, use.Member);
-        }
+        foreach (Use use in methods.Where(running.Add).SelectMany(method => method.Uses)) Reach(use.Type, use.Member);
     }
 
     void Reach(string type, string member)
@@ -75,7 +77,8 @@ sealed class State
     // Compilers keep lambdas, switch tables and arrays' first values in static fields.
     static bool IsCompilerCache(Class type, Field field) => type.Name.Contains(".<") || field.Name.Contains("<>");
 
-    bool Varies(Class type, Field field) => !IsImmutable(field.Type) || !field.IsReadOnly && changed.Contains(new(type.Name, field.Name, Changes: true));
+    bool Varies(Class type, Field field) => !field.IsReadOnly && changed.Contains(new(type.Name, field.Name, Changes: true)) ||
+        !IsImmutable(field.Type) && !(field.Type.Args.All(IsImmutable) && lookups.IsOnlyRead(type, field));
 
     bool IsImmutable(Shape type) => classes.Contains(type.Name)
         ? classes[type.Name].All(own => own.Base == "System.Enum")

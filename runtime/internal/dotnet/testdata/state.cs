@@ -175,3 +175,136 @@ public class Sum : IAggregate<int, int>
     public override void Accumulate(int n) { total += n; }
     public override int Terminate() { return total; }
 }
+
+public abstract class Setter : IProcessor
+{
+    public override IRow Process(IRow input, IUpdatableRow output) { return Fill(input.Get<string>("s"), output); }
+    protected abstract IRow Fill(string s, IUpdatableRow output);
+    protected static void Put(IUpdatableRow output, int n) { output.Set("number", n); }
+}
+
+public class ByCatch : Setter
+{
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        try { output.Set("number", int.Parse(s)); } catch (FormatException) { }
+        return output.AsReadOnly();
+    }
+}
+
+public class ByHelper : Setter
+{
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        if (s != "") Put(output, 1);
+        return output.AsReadOnly();
+    }
+}
+
+public class ByOtherColumn : Setter
+{
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        if (s != "") output.Set("number", 1); else output.Set("other", 2);
+        return output.AsReadOnly();
+    }
+}
+
+public class ByRaggedLoop : Setter
+{
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        for (int i = 0; i < s.Length; i++) output.Set(i, (int)s[i]);
+        return output.AsReadOnly();
+    }
+}
+
+public class ByBreak : Setter
+{
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        for (int i = 0; i < output.Schema.Count; i++)
+        {
+            output.Set(i, (int)s[i]);
+            if (s[i] == '.') break;
+        }
+        return output.AsReadOnly();
+    }
+}
+
+public class ByName : Setter
+{
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        output.Set(s, 1);
+        return output.AsReadOnly();
+    }
+}
+
+public class BySecondYield : IReducer
+{
+    public override IEnumerable<IRow> Reduce(IRowset input, IUpdatableRow output)
+    {
+        output.Set("kind", "head");
+        yield return output.AsReadOnly();
+        output.Set("number", input.Rows.Count());
+        yield return output.AsReadOnly();
+    }
+}
+
+public class SetsByHelper : Setter
+{
+    readonly string column;
+
+    public SetsByHelper(string column) { this.column = column; }
+
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        int at = output.Schema.IndexOf("number");
+        try { Put(output, int.Parse(s)); } catch (FormatException) { output.Set(at, 0); }
+        output.Set(column, s == "" ? 1 : 2);
+        return output.AsReadOnly();
+    }
+}
+
+public class SetsEach : Setter
+{
+    protected override IRow Fill(string s, IUpdatableRow output)
+    {
+        foreach (IColumn column in output.Schema)
+        {
+            if (s == "") output.Set(column.Name, 0); else output.Set(column.Name, s.Length);
+        }
+        return output.AsReadOnly();
+    }
+}
+
+public class LooksUp : Numbered
+{
+    readonly List<int> sizes = new List<int>();
+
+    public LooksUp() { sizes.Add(3); }
+    protected override int Next() { return sizes[0] + sizes.Sum(); }
+}
+
+public static class Tables
+{
+    static readonly Dictionary<string, int> codes = new Dictionary<string, int> { { "a", 1 } }, counts = new Dictionary<string, int>();
+    static readonly char[] marks = { ',', ';' };
+    static readonly int[] leaked = { 0 }, chosen = { 0 };
+    public static readonly HashSet<string> shared = new HashSet<string>();
+
+    static Tables() { codes["b"] = 2; }
+
+    public static int Find(string s)
+    {
+        int code;
+        foreach (char mark in marks) s = s.TrimEnd(mark);
+        return codes.TryGetValue(s == null ? "" : s.Split(marks)[0], out code) ? code : -codes.Count;
+    }
+
+    public static int Count(string s) { return counts[s] = counts.ContainsKey(s) ? counts[s] + 1 : 1; }
+    public static int Leak(int n) { Array.Fill(leaked, leaked[0] + n); return leaked[0]; }
+    public static int Choose(int n) { return (n > 0 ? chosen : new int[1])[0] = chosen[0] + n; }
+    public static bool Shared(string s) { return shared.Contains(s); }
+}
