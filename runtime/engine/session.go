@@ -20,14 +20,15 @@ import (
 // Session runs cells one after another, each as a job that sees the earlier
 // ones' definitions. The zero Session is empty. One thread uses it at a time.
 type Session struct {
-	state bind.Session
-	kept  shelf
+	state   bind.Session
+	defined ledger
+	kept    shelf
 }
 
 // Close deletes the temporary files in which the session keeps rows, and empties it.
 func (s *Session) Close() {
 	s.kept.close()
-	s.state = bind.Session{}
+	s.state, s.defined = bind.Session{}, ledger{}
 }
 
 // Cell is a script in which a query or a value may stand alone, to be shown.
@@ -56,8 +57,8 @@ type CellResult struct {
 // Definitions returns a script that defines the names which the next cell can use.
 func (s *Session) Definitions() string {
 	var script strings.Builder
-	for _, statement := range s.state.Definitions {
-		script.WriteString(statement.Span().Text() + ";\n")
+	for _, d := range s.defined.entries {
+		script.WriteString(d.statement.Span().Text() + ";\n")
 	}
 	return script.String()
 }
@@ -68,6 +69,7 @@ func (s *Session) Run(ctx context.Context, root *storage.Root, cell Cell, option
 	if err != nil {
 		return nil, err
 	}
+	s.state.Definitions = s.defined.needs(tree.Statements)
 	r := &cellRun{earlier: len(s.state.Definitions), state: s.state.Fork(), limit: cell.Rows, only: allOutputs, shown: map[int64]*Shown{}}
 	kept, keep := s.kept.formats()
 	options.Extractors = append(slices.Clip(options.Extractors), kept)
@@ -77,6 +79,7 @@ func (s *Session) Run(ctx context.Context, root *storage.Root, cell Cell, option
 	result, err := r.run(ctx, j)
 	if err == nil {
 		s.state = *r.state
+		s.defined.add(s.state.Definitions[r.earlier:])
 	}
 	return result, err
 }
@@ -85,7 +88,7 @@ const allOutputs = -1
 
 // cellRun is one cell, which may be compiled several times.
 type cellRun struct {
-	earlier int // the definitions that the session had before it
+	earlier int // the definitions of the session that it needs
 	state   *bind.Session
 	limit   int
 	only    int64   // the one show that the job is for, or allOutputs

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +21,7 @@ import (
 	"github.com/usql/usql/runtime/storage"
 )
 
-func newSession(t *testing.T) *Session {
+func newSession(t testing.TB) *Session {
 	where := storage.Config{DataRoot: t.TempDir()}
 	s := &Session{Config: Config{Open: where.Open, Storage: where, Rows: 3, Options: engine.Options{
 		Extractors: slices.Concat(textextractors.Factories(), parquetextractors.Factories()),
@@ -145,6 +146,19 @@ func TestLinesEndWithTheirStatement(t *testing.T) {
 			if ends := gathered.Add(line); ends != (i == len(lines)-1) {
 				t.Errorf("line %d of %q gives %v", i+1, text, ends)
 			}
+		}
+	}
+}
+
+// BenchmarkLongSession times a cell after a thousand that it does not depend on.
+func BenchmarkLongSession(b *testing.B) {
+	s := newSession(b)
+	for i := range 1000 {
+		tell(b.Context(), s, "cell", fmt.Sprintf("@r%d = SELECT n + 1 AS n FROM (VALUES (%d)) AS t(n);", i, i))
+	}
+	for b.Loop() {
+		if got := tell(b.Context(), s, "cell", "@r7"); got != "n / int / 8" {
+			b.Fatal(got)
 		}
 	}
 }
