@@ -50,9 +50,9 @@ func readConnection(path string) (c connection, _ error) {
 
 func (c connection) endpoint(port int) string {
 	if c.Transport == "ipc" {
-		return fmt.Sprintf("ipc://%s-%d", c.IP, port)
+		return fmt.Sprintf("%sipc://%s-%d", guardedScheme, c.IP, port)
 	}
-	return "tcp://" + net.JoinHostPort(c.IP, strconv.Itoa(port))
+	return guardedScheme + "tcp://" + net.JoinHostPort(c.IP, strconv.Itoa(port))
 }
 
 type kernel struct {
@@ -73,7 +73,7 @@ type kernel struct {
 func Serve(ctx context.Context, file string, s *session.Session, version string, stderr io.Writer) error {
 	const mostQueued = 10_000
 	c, err := readConnection(file)
-	if err != nil {
+	if err = errors.Join(err, registerTransports()); err != nil {
 		return err
 	}
 	k := &kernel{wire: wire{[]byte(c.Key), rand.Text()}, session: s, version: version, log: log.New(stderr, "usql kernel: ", 0), queue: make(chan *request, mostQueued)}

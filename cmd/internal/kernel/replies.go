@@ -86,12 +86,6 @@ func (o output) print(stream, text string) {
 	}
 }
 
-// Write shows what user code prints.
-func (o output) Write(text []byte) (int, error) {
-	o.print("stdout", string(text))
-	return len(text), nil
-}
-
 func (o output) display(data object) {
 	o.publish("display_data", object{"data": data, "metadata": object{}, "transient": object{}})
 }
@@ -102,7 +96,7 @@ func (k *kernel) execute(ctx context.Context, r *request) object {
 	}
 	out := output{k, r}
 	out.publish("execute_input", object{"code": r.content.Code, "execution_count": k.count})
-	k.session.Options.UserOutput = out
+	k.session.Options.UserOutput = &printer{show: func(text string) { out.print("stdout", text) }}
 	k.session.Options.Warn = func(warning *diag.Diagnostic) { out.print("stderr", warning.Error()+"\n") }
 	result, err := k.session.Run(ctx, &diag.Source{Name: fmt.Sprintf("In [%d]", k.count), Text: r.content.Code})
 	if err != nil {

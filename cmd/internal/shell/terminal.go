@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -79,24 +77,4 @@ func (s *Shell) newEditor(ctx context.Context) *readline.Shell {
 		return completions.Prefix(before[strings.LastIndexAny(before, " \t\n")+1:])
 	}
 	return editor
-}
-
-// openHistory opens the file of earlier inputs, which only its owner can read, since they may hold secrets.
-func openHistory() (readline.History, error) {
-	folder, err := os.UserConfigDir()
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(folder, "usql", "history")
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(file.Close(), os.Chmod(path, 0o600)); err != nil {
-		return nil, err
-	}
-	return readline.NewHistoryFromFile(path)
 }
