@@ -31,14 +31,15 @@ func openTab(t *testing.T) *tab {
 	}
 	check(err)
 	b := &tab{server: newSite(t).startServer(), downloads: t.TempDir()}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
 	t.Cleanup(cancel)
 	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.WSURLReadTimeout(4*time.Minute), // a busy machine takes longer than the usual 20 s to start it
 		chromedp.ExecPath(program), chromedp.WindowSize(1280, 1000), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-background-networking", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
 	t.Cleanup(stop)
-	b.ctx, stop = chromedp.NewContext(ctx)
+	b.ctx, stop = chromedp.NewContext(ctx, chromedp.WithBrowserOption(chromedp.WithDialTimeout(4*time.Minute)))
 	t.Cleanup(stop)
 	check(chromedp.Do(b.ctx, chromedp.Navigate(b.url)))
 	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads}))

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/usql/usql/runtime/database/databasetest"
+	"github.com/usql/usql/runtime/storage/storagetest"
 )
 
 // TestMain lets the test binary be the program, so that no test has to build it.
@@ -24,7 +25,9 @@ func TestMain(m *testing.M) {
 	if name := filepath.Base(os.Args[0]); name == "usql" || strings.HasPrefix(name, "usql-") { // the latter on Spark's executors
 		main()
 	}
-	databasetest.Main(m)
+	code := storagetest.Main(m)
+	databasetest.Stop()
+	os.Exit(code)
 }
 
 func must[T any](value T, err error) T {

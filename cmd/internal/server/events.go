@@ -132,7 +132,6 @@ func (e *eventStream) write(text string) {
 		e.w.Header().Set("Content-Type", "text/event-stream")
 		e.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
 	}
-	_ = http.NewResponseController(e.w).SetWriteDeadline(time.Now().Add(4 * keepAlive)) // for a client that has stopped reading
 	_, _ = e.w.Write([]byte(text))
 }
 

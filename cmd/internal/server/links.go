@@ -59,7 +59,7 @@ func (s *Server) createLink(r *http.Request, request api.LinkRequest) (any, erro
 	if !maker.Expires.IsZero() {
 		g.Expires = min(g.Expires, maker.Expires.Unix())
 	}
-	if err := s.withFile(r, clean, func(file storage.File) error { g.Version = version(file.Info()); return nil }); err != nil {
+	if err := s.withFile(r, clean, func(file storage.File) error { g.Version = storage.VersionOf(file); return nil }); err != nil {
 		return nil, err
 	}
 	text, err := json.Marshal(g)
@@ -84,7 +84,7 @@ func (s *Server) followLink(w http.ResponseWriter, r *http.Request) (any, error)
 		return nil, ended("the token that made this link has ended")
 	}
 	return nil, s.withFile(r, g.Path, func(file storage.File) error {
-		if version(file.Info()) != g.Version {
+		if storage.VersionOf(file) != g.Version {
 			return ended("the file has changed since this link was made")
 		}
 		return send(w, r, file, anyBytes)

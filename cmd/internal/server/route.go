@@ -76,8 +76,10 @@ func decode[T any](r *http.Request) (value T, err error) {
 	}
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&value); err == nil && decoder.More() {
-		err = errors.New("more follows the first value")
+	if err = decoder.Decode(&value); err == nil {
+		if _, end := decoder.Token(); end != io.EOF {
+			err = errors.New("more follows the first value")
+		}
 	}
 	if err != nil && err != io.EOF {
 		return value, api.Invalidf("the body is not the JSON that this endpoint takes: %v", err)

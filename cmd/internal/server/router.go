@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/usql/usql/cmd/internal/api"
 	"github.com/usql/usql/lang/diag"
@@ -42,6 +43,9 @@ func (rt *router) add(routes []route) {
 func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start, answer := time.Now(), &answer{ResponseWriter: w}
 	protect(w.Header())
+	if r.ContentLength != 0 { // net/http waits for the body even of a request that is refused
+		_ = http.NewResponseController(w).SetReadDeadline(start.Add(stall)) // fails only on a connection that has closed
+	}
 	if answer.err = rt.admit(r); answer.err == nil {
 		rt.dispatch(answer, r)
 	}
@@ -96,7 +100,7 @@ func protect(header http.Header) {
 // own name pointed at our address, or to our name.
 func (rt *router) admit(r *http.Request) error {
 	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	if host != "localhost" && net.ParseIP(host) == nil && !slices.Contains(rt.hosts, host) {
+	if host != "localhost" && net.ParseIP(host) == nil && !slices.ContainsFunc(rt.hosts, func(name string) bool { return covers(name, host) }) {
 		return api.Errorf(http.StatusForbidden, "this server does not answer to the name %s; start it with --host to add a name", diag.Quote(host))
 	}
 	if origin := r.Header.Get("Origin"); origin != "" {
@@ -105,6 +109,12 @@ func (rt *router) admit(r *http.Request) error {
 		}
 	}
 	return nil
+}
+
+// covers reports whether a name is a host's. As in a certificate, a star stands for its first label.
+func covers(name, host string) bool {
+	_, domain, _ := strings.Cut(host, ".")
+	return name == host || name == "*."+domain
 }
 
 func (rt *router) call(route *route, w *answer, r *http.Request) error {
@@ -118,6 +128,9 @@ func (rt *router) call(route *route, w *answer, r *http.Request) error {
 			return api.Errorf(http.StatusForbidden, "this needs a token with the role %s, and yours has %s", route.role, token.Role)
 		}
 		r = r.WithContext(context.WithValue(r.Context(), callerKey{}, token))
+	}
+	if _, err := url.ParseQuery(r.URL.RawQuery); err != nil { // URL.Query would leave out a filter or a path
+		return api.Invalidf("the query is wrong: %v; write ; as %%3B and %% as %%25", err)
 	}
 	limit := route.maxBody
 	if limit == 0 {
@@ -143,18 +156,18 @@ func (rt *router) call(route *route, w *answer, r *http.Request) error {
 	return err
 }
 
-// buffer reads a request's body, which must not take for ever.
+// buffer reads a request's body, and lifts the deadline for that.
 func buffer(w http.ResponseWriter, r *http.Request) error {
-	// Setting a deadline fails only on a connection that has closed.
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(2 * time.Minute))
 	body, err := io.ReadAll(r.Body)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return err
 	} else if err != nil {
 		return api.Invalidf("the body did not arrive whole")
 	}
-	_ = connection.SetReadDeadline(time.Time{})
+	if !utf8.Valid(body) { // encoding/json would replace the bytes, and so change a script
+		return api.Invalidf("the body is not UTF-8; convert the script to that, or send it with usql submit")
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Time{}) // fails only on a connection that has closed
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	return nil
 }
@@ -176,6 +189,8 @@ func (a *answer) Write(data []byte) (int, error) {
 	if a.status == 0 {
 		a.status = http.StatusOK
 	}
+	// This drops a client that has stopped reading, and fails only on a connection that has closed.
+	_ = http.NewResponseController(a.ResponseWriter).SetWriteDeadline(time.Now().Add(stall))
 	return a.ResponseWriter.Write(data)
 }
 

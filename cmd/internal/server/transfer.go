@@ -2,7 +2,6 @@ package server
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"mime"
 	"net/http"
@@ -13,7 +12,7 @@ import (
 )
 
 const (
-	// stall is how long an upload or a download may make no progress.
+	// stall is how long a body, of a request or an answer, may make no progress.
 	stall          = 2 * time.Minute
 	transferBuffer = 256 << 10
 	// inert is the policy of users' files. A browser that shows one all the same
@@ -34,19 +33,14 @@ func (s *Server) withFile(r *http.Request, clean string, use func(storage.File) 
 	return use(file)
 }
 
-// version changes when a file is replaced.
-func version(info storage.Info) string {
-	return fmt.Sprintf("%x-%x", info.Size, info.Modified.UnixNano())
-}
-
 // send answers with a user's file. It is always an attachment, which an img element shows all the same.
 func send(w http.ResponseWriter, r *http.Request, file storage.File, kind media) error {
 	info := file.Info()
 	w.Header().Set("Content-Type", string(kind))
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": info.Name}))
 	w.Header().Set("Content-Security-Policy", inert)
-	w.Header().Set("ETag", `"`+version(info)+`"`)
-	content := &leaving{SectionReader: io.NewSectionReader(file, 0, info.Size), connection: http.NewResponseController(w)}
+	w.Header().Set("ETag", `"`+storage.VersionOf(file)+`"`)
+	content := &leaving{SectionReader: io.NewSectionReader(file, 0, info.Size)}
 	http.ServeContent(w, r, "", time.Time{}, content)
 	return content.err
 }
@@ -54,8 +48,7 @@ func send(w http.ResponseWriter, r *http.Request, file storage.File, kind media)
 // leaving is a file on its way out. It keeps the error that ServeContent would drop.
 type leaving struct {
 	*io.SectionReader
-	connection *http.ResponseController
-	err        error
+	err error
 }
 
 func (l *leaving) Read(p []byte) (int, error) {
@@ -63,7 +56,6 @@ func (l *leaving) Read(p []byte) (int, error) {
 	if err != nil && err != io.EOF {
 		l.err = err
 	}
-	_ = l.connection.SetWriteDeadline(time.Now().Add(stall)) // fails only on a connection that has closed
 	return n, err
 }
 
