@@ -16,6 +16,7 @@ import (
 type Session struct {
 	Definitions []syntax.Statement
 	settled     map[syntax.Statement]settled
+	keeps       int // numbers the rowsets that are kept
 }
 
 // settled is what a statement must give each time that it is bound.
@@ -27,7 +28,7 @@ type settled struct {
 
 // Fork returns a session to which a cell can add, and leaves s as it is.
 func (s Session) Fork() *Session {
-	fork := &Session{Definitions: slices.Clip(s.Definitions), settled: map[syntax.Statement]settled{}}
+	fork := &Session{Definitions: slices.Clip(s.Definitions), settled: map[syntax.Statement]settled{}, keeps: s.keeps}
 	maps.Copy(fork.settled, s.settled)
 	return fork
 }

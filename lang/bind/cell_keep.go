@@ -41,7 +41,8 @@ func (b *binder) keepDrawn(s *syntax.Assignment) (kept []keptRowset) {
 		}
 	}
 	for _, rowset := range rowsets {
-		rows, name := b.use(rowset), fmt.Sprint(KeepFormat, len(b.cells.Definitions), rowset.Name)
+		b.cells.keeps++
+		rows, name := b.use(rowset), fmt.Sprint(KeepFormat, b.cells.keeps, rowset.Name)
 		columns := slices.Clone(rows.Schema())
 		b.plan.Outputs = append(b.plan.Outputs, &plan.Output{Input: rows, Columns: columns, Names: columnNames(columns), Path: remotePath(name, format.At), Outputter: format})
 		kept = append(kept, keptRowset{name: name, columns: mapEach(columns, func(c *plan.Column) catalog.Column { return catalog.Column{Name: c.Name, Type: c.Type} })})

@@ -83,7 +83,8 @@ func (l *lookout) lookFor(ctx context.Context, watcher *schedule, before map[str
 	}
 	l.candidates[watcher.Name] = candidates
 	// A file that has gone is forgotten only when it is old, since another server may have seen it after this look began.
-	maps.DeleteFunc(noted, func(_ string, at time.Time) bool { return time.Since(at) < l.Keep })
+	// If all have gone, their disk may only be unmounted, and they must not arrive again.
+	maps.DeleteFunc(noted, func(_ string, at time.Time) bool { return present == nil || time.Since(at) < l.Keep })
 	if arrived == nil && len(noted) == 0 {
 		return nil
 	}

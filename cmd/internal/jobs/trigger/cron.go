@@ -5,6 +5,7 @@ package trigger
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // for machines that have no zones
@@ -42,6 +43,11 @@ func ParseCron(expression string, zone *time.Location) (*Cron, error) {
 	}
 	if strings.Contains(expression, "TZ=") {
 		return nil, refuse("give the time zone apart from it")
+	}
+	for field := range strings.FieldsSeq(expression) {
+		if slices.Contains(strings.Split(field, ","), "") { // the library would search for ever for a field of only commas
+			return nil, refuse("a comma needs a value on each side, with no space")
+		}
 	}
 	parsed, err := cron.MustNewParser(fields).WithMaxSearchYears(9).Parse(strings.TrimSpace(expression)) // leap days can be 8 years apart
 	if err != nil {

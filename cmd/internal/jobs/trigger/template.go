@@ -31,7 +31,7 @@ func Expand(template string, scheduled time.Time, file string) (string, error) {
 			if file == "" {
 				failure = errors.New("{file} has no value, since no file started the run")
 			}
-			return before + strings.ReplaceAll(file, "%", "%25") + after // as a script's path is unescaped
+			return before + strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D").Replace(file) + after // or a script would take it for a file set
 		}
 		filled, err := formatTime(scheduled, clock, shift, cmp.Or(format, "s"))
 		if err != nil {

@@ -68,8 +68,16 @@ func TestDailyTimesFireOnceEachDay(t *testing.T) {
 	}
 }
 
+func TestSevenIsSundayToo(t *testing.T) {
+	for _, weekday := range []string{"7", "6-7", "0", "SAT-SUN", "7#1"} {
+		if got := must(ParseCron("0 0 * * "+weekday, time.UTC)).Next(at("2026-01-03T12:00:00Z")); !got.Equal(at("2026-01-04T00:00:00Z")) {
+			t.Errorf("%s gives %s", weekday, got)
+		}
+	}
+}
+
 func TestWrongCron(t *testing.T) {
-	for _, expression := range []string{"", "* * *", "61 * * * *", "0 0 30 2 *", "TZ=UTC", "CRON_TZ=UTC * * * * *", "@every 1h", "@sometimes"} {
+	for _, expression := range []string{"", "* * *", "61 * * * *", "0 0 30 2 *", "TZ=UTC", "CRON_TZ=UTC * * * * *", "@every 1h", "@sometimes", ", * * * * *", "0 , * * *", "0,30, 9 * * *"} {
 		if _, err := ParseCron(expression, time.UTC); err == nil {
 			t.Errorf("%q was accepted", expression)
 		}
@@ -91,9 +99,9 @@ func TestExpand(t *testing.T) {
 		"{time-1M:yyyy-MM-dd}":         "2026-02-28",
 		"{time+90m:HH:mm}":             "02:00",
 		"{{time:HH}} {date:yyyy}":      "{time:HH} {date:yyyy}",
-		"{file}":                       "/In/100%2541.csv",
+		"{file}":                       "/In/100%2541%7B*%7D.csv",
 	} {
-		if got, err := Expand(template, scheduled, "/In/100%41.csv"); got != want || err != nil {
+		if got, err := Expand(template, scheduled, "/In/100%41{*}.csv"); got != want || err != nil {
 			t.Errorf("%s gives %q, %v; want %q", template, got, err, want)
 		}
 	}
