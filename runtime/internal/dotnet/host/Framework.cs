@@ -36,8 +36,9 @@ public static class UsqlFramework
     public static string FrameworkToString(this object value) => Printed(value).ToString();
     public static string FrameworkToString(this double? value) => Printed(value)?.ToString() ?? "";
     public static string FrameworkToString(this float? value) => Printed(value)?.ToString() ?? "";
+    public static string FrameworkToString(this IFormattable value, string format) => value.FrameworkToString(format, null);
     public static string FrameworkToString(this IFormattable value, IFormatProvider provider) => value.FrameworkToString(null, provider);
-    public static string FrameworkToString(this IFormattable value, string format, IFormatProvider provider = null) => ((IFormattable)Printed(value)).ToString(format, provider);
+    public static string FrameworkToString(this IFormattable value, string format, IFormatProvider provider) => ((IFormattable)Printed(value)).ToString(format, provider);
 
     // Printed gives a stand-in for a double or a float, and anything else as it is.
     public static object Printed(object value) => value switch
@@ -57,7 +58,7 @@ public static class UsqlFramework
         public string ToString(string format, IFormatProvider provider)
         {
             if (format is null or "" or "G" or "g") return number.ToString(format == "g" ? general.ToLowerInvariant() : general, provider);
-            bool positional = format.AsSpan().IndexOfAny("EeGgRr") < 0 || !char.IsAsciiLetter(format[0]) && format.AsSpan().IndexOfAny("Ee") < 0;
+            bool positional = format[0] is not ('G' or 'g' or 'R' or 'r') && format.AsSpan().IndexOfAny('E', 'e') < 0;
             return positional && decimal.TryParse(number.ToString(general, CultureInfo.InvariantCulture), NumberStyles.Float, CultureInfo.InvariantCulture, out decimal digits)
                 ? digits.ToString(format, provider)
                 : number.ToString(format, provider);

@@ -15,16 +15,26 @@ sealed class Lookups(Class[] all)
         ["get_Item", "get_Count", "get_Keys", "get_Values", "TryGetValue", "Contains", "ContainsKey", "ContainsValue", "IndexOf", "BinarySearch", "GetEnumerator"];
     static readonly string[] readingFunctions = ["Split", "Trim", "TrimStart", "TrimEnd", "Join", "IndexOfAny", "IndexOf", "BinarySearch"];
 
-    readonly ILookup<Use, (Class Owner, Method Method, Instruction Load)> loads = (
+    readonly ILookup<Use, (Class Owner, Method Method, Instruction At)> mentions = (
         from type in all from method in type.Methods from at in method.Code
-        where at.Is("ldfld") || at.Is("ldsfld")
+        where at.Op.OperandType == OperandType.InlineField
         select (type, method, at)).ToLookup(found => found.at.Member with { Changes = false });
 
     // A public static field is within reach of the script's other expressions, which are not seen here.
-    public bool IsOnlyRead(Class type, Field field) =>
-        collections.Contains(field.Type.Name) && !(field.IsStatic && field.IsPublic) && loads[new(type.Name, field.Name)].All(found =>
-            (found.Load.Op == OpCodes.Ldfld || found.Load.Op == OpCodes.Ldsfld) &&
-            Stays(found.Load, found.Method.Code, filling: found.Owner == type && found.Method.Name == (field.IsStatic ? ".cctor" : ".ctor"), new()));
+    public bool IsOnlyRead(Class type, Field field)
+    {
+        bool concrete = collections.Contains(field.Type.Name);
+        if (field.IsStatic && field.IsPublic || !concrete && !field.Type.Name.StartsWith(Generic + "I")) return false;
+        return mentions[new(type.Name, field.Name)].All(found => found.At.Op.Name switch
+        {
+            "ldfld" or "ldsfld" => Stays(found.At, found.Method.Code, filling: found.Owner == type && found.Method.Name == (field.IsStatic ? ".cctor" : ".ctor"), new()),
+            "stfld" or "stsfld" => concrete || IsNew(found.At.Operands[^1]), // an interface could hide any class
+            _ => false,
+        });
+    }
+
+    static bool IsNew(Instruction value) =>
+        value != null && (value.Op == OpCodes.Dup ? IsNew(value.Operands[0]) : value.Op == OpCodes.Newobj && collections.Contains(value.Member.Type));
 
     // Stays reports whether a collection is neither handed on nor, unless it is being filled, changed.
     static bool Stays(Instruction value, Instruction[] code, bool filling, HashSet<object> locals) => !value.Merged && value.Takers.All(taker => taker switch

@@ -51,7 +51,7 @@ sealed class Porter(SemanticModel model) : CSharpSyntaxRewriter
         return name.Identifier.Text switch
         {
             "ToString" => MayBeReal(type) && (type.TypeKind != TypeKind.TypeParameter || call.ArgumentList.Arguments.Count == 0),
-            "GetHashCode" => type.SpecialType is SpecialType.System_String or SpecialType.System_Object,
+            "GetHashCode" => type.SpecialType is SpecialType.System_String or SpecialType.System_Object && call.ArgumentList.Arguments.Count == 0,
             _ => OwnerOf(name) == "System.Text.StringBuilder" && call.ArgumentList.Arguments.Count < 2,
         };
     }

@@ -289,7 +289,7 @@ public class LooksUp : Numbered
 
 public static class Tables
 {
-    static readonly Dictionary<string, int> codes = new Dictionary<string, int> { { "a", 1 } }, counts = new Dictionary<string, int>();
+    static IDictionary<string, int> codes = new Dictionary<string, int> { { "a", 1 } }, counts = new Dictionary<string, int>();
     static readonly char[] marks = { ',', ';' };
     static readonly int[] leaked = { 0 }, chosen = { 0 };
     public static readonly HashSet<string> shared = new HashSet<string>();
