@@ -34,15 +34,21 @@ local(envir = new.env(parent = baseenv()), {
     unname(Map(function(name, type) list(name = name, type = sub("?", "", type, fixed = TRUE), nullable = endsWith(type, "?")), names, declared))
   }
 
+  # exactly refuses numbers whose whole part a double may have changed.
+  exactly <- function(values, column) {
+    if (any(abs(values) >= 2^53, na.rm = TRUE)) {
+      fail(sprintf("the column %s has a number too large for R to hold exactly", column$name), "convert it to a string or a double in a SELECT")
+    }
+    values
+  }
+
   # R has no integers but those of 32 bits, so the others are put together in doubles.
   read_whole <- function(bytes, column) {
     digits <- matrix(as.numeric(bytes), widths[[column$type]])
     values <- digits[nrow(digits), ]
     if (column$type %in% signed) values <- values - 256 * (values > 127)
     for (i in rev(seq_len(nrow(digits) - 1))) values <- values * 256 + digits[i, ]
-    if (any(abs(values) >= 2^53)) {
-      fail(sprintf("the column %s has a number too large for R to hold exactly", column$name), "convert it to a string or a double in a SELECT")
-    }
+    exactly(values, column)
     if (column$type %in% c("uint", "long", "ulong") || any(values == -2^31)) values else as.integer(values)
   }
 
@@ -85,7 +91,7 @@ local(envir = new.env(parent = baseenv()), {
     values <- lapply(seq_along(columns), function(i) {
       all <- do.call(c, lapply(batches, `[[`, i))
       switch(columns[[i]]$type,
-        decimal = as.numeric(all),
+        decimal = exactly(as.numeric(all), columns[[i]]),
         DateTime = as.POSIXct(all, "UTC", format = "%Y-%m-%dT%H:%M:%OS"),
         all
       )
@@ -191,12 +197,14 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   evaluate <- function(frames) {
+    results <- c("outputToUSQL", "output2USQL") # the second is from the extension's preview
+    rm(list = intersect(results, names(globalenv())), envir = globalenv()) # where <<- has left the last group's
     scope <- list2env(structure(frames, names = variables), parent = globalenv())
     withCallingHandlers(
       for (i in seq_along(program)) eval(program[[i]], scope),
       error = function(e) report(e, attr(program, "srcref")[[i]])
     )
-    for (name in c("outputToUSQL", "output2USQL")) { # the second is from the extension's preview
+    for (name in results) {
       if (exists(name, scope)) {
         return(get(name, scope))
       }
