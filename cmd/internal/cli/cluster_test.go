@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/cluster/clustertest"
 	"github.com/usql/usql/runtime/engine"
-	"github.com/usql/usql/runtime/storage"
 )
 
 // clusters are the ways in which every case is cut into tasks.
@@ -84,11 +81,6 @@ func account(root string, result *engine.Result, err error, capacity cluster.Cap
 	text := fmt.Sprintf("read %d rows, wrote %d\n", result.Read.Rows, result.Written.Rows)
 	for _, output := range result.Outputs {
 		data := must(os.ReadFile(filepath.Join(root, output.Path)))
-		if storage.Compressed(output.Path) && !storage.Gzipped(output.Path) {
-			unpacked, _ := storage.Decompress(output.Path, bytes.NewReader(slices.Clone(data)))
-			data = must(io.ReadAll(unpacked))
-			check(unpacked.Close())
-		}
 		text += fmt.Sprintf("%s, %d rows\n%s\n%s\n", output.Path, output.Rows, output.Report, data)
 	}
 	return text

@@ -3,7 +3,6 @@ package spread
 import (
 	"cmp"
 	"context"
-	"io"
 	"maps"
 	"slices"
 
@@ -70,9 +69,10 @@ func (w *writing) newDraft(ctx context.Context, path string, parts []written, ba
 	if outputter, ok := w.outputter.(format.Bracketer); ok && bare {
 		d.Pieces = bracket(d.Pieces, outputter.Brackets())
 	}
-	if bare && storage.Gzipped(path) {
-		d.Pieces, err = w.pack(ctx, d.Pieces)
-	} else if d.Pieces == nil {
+	switch {
+	case bare && storage.Compressed(path):
+		d.Pieces, err = w.compress(ctx, path, d.Pieces)
+	case d.Pieces == nil:
 		d.Pieces = []storage.Piece{parts[0].piece()}
 	}
 	return d, err
@@ -91,32 +91,6 @@ func (w *writing) chores(ctx context.Context, kind sourceKind, shares []*share, 
 	reports, common := make([]*report, len(shares)), spec{Sink: sink{Stage: w.stage.ID, Token: w.token, Needs: needs}}
 	_, err := w.wave(ctx, w.newStream(source{Kind: kind, Stage: w.stage.ID}, shares), common, func(task int, r *report) { reports[task] = r })
 	return reports, err
-}
-
-// pack has tasks compress a text, and returns the pieces of one gzip stream.
-func (w *writing) pack(ctx context.Context, text []storage.Piece) (pieces []storage.Piece, err error) {
-	var shares []*share
-	for _, stretch := range storage.Stretches(text, w.shareSize(storage.SizeOf(text))) {
-		shares = append(shares, &share{Stretch: stretch})
-	}
-	reports, err := w.chores(ctx, packing, shares, nil)
-	if err != nil {
-		return nil, err
-	}
-	var sums []storage.Checksum
-	for _, r := range reports {
-		pieces, sums = append(pieces, r.Written[0].piece()), append(sums, r.Packed)
-	}
-	return append(pieces, storage.Literal(storage.GzipTrailer(sums))), nil
-}
-
-func (t *task) pack(ctx context.Context) error {
-	packed, err := t.writePart(ctx, func(to io.Writer) (err error) {
-		t.report.Packed, err = t.config.Root.PackStretch(ctx, t.share.Stretch, to)
-		return err
-	})
-	t.report.Written = []written{{Part: packed.Part, Bytes: packed.Size}}
-	return err
 }
 
 // join has tasks make some drafts whole. If there are needs, the pieces are files of sections.

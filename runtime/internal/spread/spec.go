@@ -52,10 +52,10 @@ const (
 	fromStash                      // the task's share of the rows that a stage has left in parcels
 
 	// The tasks of these kinds have no rows.
-	surveying // they find places in a file of an Extract
-	cutting   // where a file's sections start
-	packing   // they compress a stretch of a file
-	joining   // they make files of their pieces
+	surveying   // they find places in a file of an Extract
+	cutting     // where a file's sections start
+	compressing // they compress a stretch of a file
+	joining     // they make files of their pieces
 )
 
 type source struct {
@@ -173,9 +173,9 @@ type report struct {
 	Marks []format.Mark
 	Place diag.Place // of a wanted row
 
-	Cuts   []int64 // the rows at which the tasks of a file's sections start
-	Needs  []byte
-	Packed storage.Checksum
+	Cuts       []int64 // the rows at which the tasks of a file's sections start
+	Needs      []byte
+	Compressed storage.Checksum
 
 	// Pipeline is the work of the source and of each step. Filling is that of the sink that was the source.
 	Pipeline                       []exec.Work

@@ -113,7 +113,7 @@ func (l *lake) same(script string) string {
 	return got
 }
 
-// writingTasks counts those of the last wave but one, whose parts the last has joined.
+// writingTasks counts those of the last wave but one, whose parts the last has made a file of.
 func (l *lake) writingTasks() int { return len(l.waves[len(l.waves)-2].Tasks) }
 
 func lines(n int, line func(i int, random *rand.Rand) string) string {

@@ -124,8 +124,8 @@ func (t *task) run(ctx context.Context) error {
 		return t.survey(ctx)
 	case cutting:
 		return t.cut(ctx)
-	case packing:
-		return t.pack(ctx)
+	case compressing:
+		return t.compress(ctx)
 	case joining:
 		return t.joinDrafts(ctx)
 	}

@@ -93,7 +93,7 @@ func (w *writing) choose(streams []*stream) method {
 		return byFile
 	case len(streams) == 0 || small && !(rows && plain): // more waves would cost more than they save
 		return byOneTask
-	case (rows || bracketed) && storage.Gzipped(path), bracketed && plain:
+	case bracketed || rows && !plain:
 		return inBareParts
 	case w.outputter == nil || rows:
 		return inParts

@@ -35,6 +35,7 @@ func TestOneFileIsWrittenByManyTasks(t *testing.T) {
 		"sorted avro":      {"out", "ORDER BY s", `Avro(compression: "snappy")`},
 		"json array":       {"out", "ORDER BY k", "Json(array: true)"},
 		"packed array":     {"out.gz", "", "Json(array: true)"},
+		"zstandard":        {"out.zst", "", "Json()"},
 		"packed lines":     {"out.gz", "ORDER BY s", "Json()"},
 	} {
 		t.Run(name, func(t *testing.T) {
