@@ -34,7 +34,7 @@ func tuneCollector(limit int64) int64 {
 		debug.SetMemoryLimit(heap)
 	}
 	if os.Getenv("GOGC") == "" {
-		pace(0, 0)
+		pace(0)
 	}
 	return min(limit, heap-max(outsideOperators, heap/5))
 }
@@ -49,17 +49,25 @@ func (j *job) fitMemory(limit int64) {
 	j.options.MemoryLimit = share
 }
 
-// pace lets the heap grow until the next collection, after so many that left live bytes:
-// to twice those, or to firstHeap or smallHeap if that is more.
-func pace(collections int, live uint64) {
-	goal := uint64(smallHeap)
+// pace sets the heap's growth until the next collection, and again after each.
+func pace(collections int) {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	if collections == 0 {
+		debug.SetGCPercent(growthPercent(0, 0, 0))
+	} else {
+		metrics.Read(heap)
+		debug.SetGCPercent(growthPercent(collections, int64(heap[0].Value.Uint64()), int64(heap[1].Value.Uint64())))
+	}
+	runtime.AddCleanup(new([32]byte), pace, collections+1)
+}
+
+// growthPercent is the GOGC for a heap that so many collections have left with live bytes, of which some may hold pointers.
+// Only those make a collection dear, so a heap of columns grows by a fifth, and one of pointers doubles.
+func growthPercent(collections int, live, pointers int64) int {
+	goal := int64(smallHeap)
 	if collections < 3 {
 		goal = firstHeap
 	}
-	debug.SetGCPercent(min(max(100, int(100*goal/max(1, live))-100), int(100*goal/goFirstHeap)))
-	runtime.AddCleanup(new([32]byte), func(struct{}) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(sample)
-		pace(collections+1, sample[0].Value.Uint64())
-	}, struct{}{})
+	growth := max(goal-live, goal/2, live/5, min(2*pointers, live))
+	return int(min(100*growth/max(1, live), 100*goal/goFirstHeap))
 }
