@@ -3,8 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"regexp"
 	"slices"
@@ -115,5 +117,14 @@ func (u unwritten) Open(ctx context.Context, path string) (io.ReadCloser, error)
 				WithFix("use it in a second script; to use the old file, put this statement before the OUTPUT")
 		}
 	}
-	return u.Files.Open(ctx, path)
+	file, err := u.Files.Open(ctx, path)
+	if message, ok := errors.AsType[*diag.Diagnostic](err); ok && errors.Is(err, fs.ErrNotExist) {
+		err = missingFile{&diag.Lack{Need: diag.NeedFile, Name: "/" + clean, Err: message}}
+	}
+	return file, err
 }
+
+// missingFile is a lack to the binder, and still fs.ErrNotExist to the operator.
+type missingFile struct{ *diag.Lack }
+
+func (m missingFile) Unwrap() []error { return []error{m.Lack, fs.ErrNotExist} }

@@ -102,3 +102,13 @@ func TestCheckRunsNoUserCode(t *testing.T) {
 	usql(t, "check unused.usql", exitSuccess)
 	usql(t, "run p/right.usql", exitEnvironment, "A.Loud()", "install the .NET SDK")
 }
+
+func TestAModelIsAFileThatAnotherScriptCanMake(t *testing.T) {
+	const rows = `@r = SELECT * FROM (VALUES (1, 2.0)) AS t(a, b);`
+	enter(t, map[string]string{
+		"train.usql":   rows + `OUTPUT @r TO "/m.model" USING ML.Train(label: "b");`,
+		"predict.usql": rows + `@p = PROCESS @r PRODUCE a, prediction double USING ML.Predict("/m.model"); OUTPUT @p TO "/p.csv" USING Outputters.Csv();`,
+	})
+	usql(t, "check .", exitSuccess, "after    predict.usql", "needs input file /m.model, from train.usql")
+	usql(t, "run predict.usql", exitScript, "predict.usql:1:", "m.model")
+}
