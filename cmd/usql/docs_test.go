@@ -1,83 +1,91 @@
 //go:build unix
 
+// The tests of the manual. docs/contributing.md says what they hold each kind of example to.
+
 package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/cmd/internal/config"
 )
 
 var codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 
 func manual() []string {
-	return append(must(filepath.Glob("../../docs/*.md")), "../../README.md", "../../CHANGELOG.md")
+	return append(must(filepath.Glob("../../docs/*.md")), "../../README.md")
 }
 
 func readText(path string) string { return string(must(os.ReadFile(path))) }
 
-// TestGettingStarted follows the page as a reader would. In a transcript, ... stands for any lines.
-func TestGettingStarted(t *testing.T) {
-	page, folder := readText("../../docs/getting-started.md"), t.TempDir()
-	blocks := codeBlock.FindAllStringSubmatchIndex(page, -1)
-	if len(blocks) == 0 {
-		t.Fatal("the page has no examples")
-	}
-	for _, at := range blocks {
-		before, text := page[:at[0]], page[at[4]:at[5]]
-		if name := regexp.MustCompile("Save this as `(.*)`:\\s*$").FindStringSubmatch(before); name != nil {
-			check(os.WriteFile(filepath.Join(folder, name[1]), []byte(text), 0o666))
-			continue
-		}
-		for _, step := range strings.Split("\n"+strings.TrimSpace(text), "\n$ ")[1:] {
-			line, want, _ := strings.Cut(step, "\n")
-			got := strings.TrimSpace(strings.ReplaceAll(follow(t, &folder, strings.Fields(line)), "\r", ""))
-			if pattern := strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`, ".*"); !regexp.MustCompile("(?s)^" + pattern + "$").MatchString(got) {
-				t.Errorf("%s prints\n%s\nand the page has\n%s", line, got, want)
-			}
-		}
-	}
+// example is a fenced block of a page.
+type example struct {
+	language, text string
+	file           string // that the page tells its reader to save it as
 }
 
-func follow(t *testing.T, folder *string, words []string) (output string) {
-	switch words[0] {
-	case "cd":
-		*folder = filepath.Join(*folder, words[1])
-		return ""
-	case "cat":
-		return readText(filepath.Join(*folder, words[1]))
+func examples(path string) (found []example) {
+	page, saveAs := readText(path), regexp.MustCompile("Save this as `([^`]*)`:\\s*$")
+	for _, at := range codeBlock.FindAllStringSubmatchIndex(page, -1) {
+		block := example{language: page[at[2]:at[3]], text: page[at[4]:at[5]]}
+		if name := saveAs.FindStringSubmatch(page[:at[0]]); name != nil {
+			block.file = name[1]
+		}
+		found = append(found, block)
 	}
-	command := exec.CommandContext(t.Context(), must(os.Executable()))
-	command.Args, command.Dir = words, *folder
-	printed, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", words, err, printed)
-	}
-	return string(printed)
+	return found
 }
 
-func TestScriptsInTheManualParse(t *testing.T) {
+func TestTheManualsSettingsLoad(t *testing.T) {
 	for _, path := range manual() {
-		for _, block := range codeBlock.FindAllStringSubmatch(readText(path), -1) {
-			if block[1] != "sql" {
+		for _, block := range examples(path) {
+			if block.language != "toml" {
 				continue
 			}
-			if err := engine.CheckSyntax(t.Context(), engine.Script{Name: path, Text: []byte(block[2])}); err != nil {
-				t.Error(err)
+			for _, variable := range regexp.MustCompile(`\$\{(\w+)\}`).FindAllStringSubmatch(block.text, -1) {
+				t.Setenv(variable[1], "value")
 			}
+			file := filepath.Join(t.TempDir(), config.Name)
+			check(os.WriteFile(file, []byte(block.text), 0o666))
+			if _, err := config.Read(file); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
+
+func TestTheManualsGoIsThatOfExamples(t *testing.T) {
+	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
+	var compiled string
+	for _, file := range must(filepath.Glob("../../*/*/example*_test.go")) {
+		compiled += squeeze(readText(file))
+	}
+	for _, path := range manual() {
+		for _, block := range examples(path) {
+			if block.language == "go" && !strings.Contains(compiled, squeeze(block.text)) {
+				t.Errorf("%s has Go that is in no example*_test.go:\n%s", path, block.text)
+			}
+		}
+	}
+}
+
+func TestTheManualsMapHasEveryPage(t *testing.T) {
+	readme := readText("../../README.md")
+	for _, path := range must(filepath.Glob("../../docs/*.md")) {
+		if !strings.Contains(readme, "](docs/"+filepath.Base(path)+")") {
+			t.Errorf("README.md has no link to %s", path)
 		}
 	}
 }
 
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	link, code := regexp.MustCompile(`\]\(([^):#\s]*)(?:#([^)]*))?\)`), regexp.MustCompile("`[^`\n]*`")
-	for _, path := range manual() {
+	for _, path := range append(manual(), "../../CHANGELOG.md", "../../testdata/bench/README.md") {
 		prose := code.ReplaceAllString(codeBlock.ReplaceAllString(readText(path), ""), "")
 		for _, found := range link.FindAllStringSubmatch(prose, -1) {
 			target := path

@@ -1,0 +1,1 @@
+namespace Crm { public static class Names { public static string Initials(string name) { return name; } } }
