@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/usql/usql/extractors/parquet"
-	"github.com/usql/usql/lang/diag"
 	outputter "github.com/usql/usql/outputters/parquet"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/formattest"
 	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -56,10 +56,7 @@ func write(columns []format.Column, rows [][]any, args map[string]any) []byte {
 }
 
 func input(file []byte, columns int) *format.Input {
-	return &format.Input{
-		Path: "a.parquet", Stream: bytes.NewReader(file), At: bytes.NewReader(file), Size: int64(len(file)),
-		Used: slices.Repeat([]bool{true}, columns), Warn: func(*diag.Diagnostic) {},
-	}
+	return formattest.Input("a.parquet", file, columns)
 }
 
 func scan(columns []format.Column, in *format.Input, use func(*vector.Batch)) error {

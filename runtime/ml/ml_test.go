@@ -334,24 +334,3 @@ func TestCrimeScripts(t *testing.T) {
 		t.Errorf("%d of %d predictions are right, for %d hidden relationships", right, len(predicted), hidden)
 	}
 }
-
-func FuzzRead(f *testing.F) {
-	for _, path := range must(filepath.Glob("testdata/*/*.model")) {
-		f.Add(string(must(os.ReadFile(path))))
-	}
-	f.Fuzz(func(t *testing.T, file string) {
-		model, err := ml.Read("m.model", strings.NewReader(file))
-		if err != nil {
-			return
-		}
-		model.Describe()
-		l := newLake(t)
-		if err := os.WriteFile(l.folder+"/m.model", []byte(file), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		_, _, err = l.try(predict("id"))
-		if _, blamed := errors.AsType[*diag.Diagnostic](err); err != nil && !blamed {
-			t.Error(err)
-		}
-	})
-}

@@ -161,6 +161,9 @@ func (r *blockReader) read(into *vector.Batch) error {
 	for row := range rows {
 		r.encoded.Ends = append(r.encoded.Ends, word(row))
 	}
+	if !r.encoded.Fits(into) {
+		return damaged(r.path, "does not hold groups of its types")
+	}
 	r.encoded.Decode(into)
 	return nil
 }

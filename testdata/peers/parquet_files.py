@@ -1,6 +1,7 @@
 """Writes Parquet files with pyarrow, and checks copies of them.
 
 parquet_files.py write FOLDER   makes FOLDER/*.parquet, with every type, codec and encoding
+parquet_files.py seeds FOLDER   makes the same with a few rows and columns in each, for a fuzzer
 parquet_files.py check FOLDER   compares each with FOLDER/copies/*.parquet
 """
 
@@ -79,9 +80,7 @@ def table() -> pa.Table:
     return pa.table({"id": pa.array(range(ROWS))} | arrays)
 
 
-def write(folder: Path) -> None:
-    rows = table()
-
+def variants() -> dict[str, dict[str, Any]]:
     def encoded(**encodings: list[str]) -> dict[str, Any]:
         by_column = {"c_" + name: how for how, names in encodings.items() for name in names}
         return {"use_dictionary": False, "column_encoding": by_column, "compression": "none"}
@@ -92,9 +91,10 @@ def write(folder: Path) -> None:
         DELTA_BYTE_ARRAY=["string", "fixed", "money38"],
         RLE=["bool"],
     )
-    variants: dict[str, dict[str, Any]] = {
+    codecs: dict[str, dict[str, Any]] = {
         codec: {"compression": codec} for codec in ("none", "snappy", "gzip", "brotli", "zstd", "lz4")
-    } | {
+    }
+    return codecs | {
         "plain": {"use_dictionary": False, "write_page_checksum": True},
         "overflow": {"dictionary_pagesize_limit": 500},
         "second": {"data_page_version": "2.0", "store_decimal_as_integer": True},
@@ -102,10 +102,22 @@ def write(folder: Path) -> None:
         "split": encoded(BYTE_STREAM_SPLIT=["float", "double", "int32", "int64", "fixed"]),
         "int96": {"use_deprecated_int96_timestamps": True},
     }
-    for name, options in variants.items():
+
+
+def write(folder: Path) -> None:
+    rows = table()
+    for name, options in variants().items():
         path = folder / f"{name}.parquet"
         sizes = {"row_group_size": 1100, "data_page_size": 900, "write_batch_size": 77}
         pq.write_table(rows, path, store_schema=False, **sizes, **options)
+
+
+def seeds(folder: Path) -> None:
+    rows = table().slice(0, 12)
+    for name, options in variants().items():
+        for first in range(0, rows.num_columns, 2):
+            some = rows.select([first, first + 1])
+            pq.write_table(some, folder / f"{name}{first}.parquet", store_schema=False, **options)
 
 
 def comparable(column: pa.ChunkedArray) -> list[Any]:
@@ -136,4 +148,4 @@ def check(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    {"write": write, "check": check}[sys.argv[1]](Path(sys.argv[2]))
+    {"write": write, "seeds": seeds, "check": check}[sys.argv[1]](Path(sys.argv[2]))

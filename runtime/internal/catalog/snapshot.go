@@ -62,8 +62,11 @@ func (s *Snapshot) tree() (t tree, err error) {
 
 func (s *Snapshot) page(path string, level int) (node, error) {
 	n, known := s.pages[path]
-	if known {
+	if known && n.Level == level {
 		return n, nil
+	}
+	if known {
+		return n, damaged(folder+path, "is on two levels of its tree")
 	}
 	switch err := s.read(path, &n); {
 	case errors.Is(err, fs.ErrNotExist):

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/usql/usql/runtime/storage"
 )
@@ -28,11 +27,13 @@ type entry struct {
 	Page  string          `json:"page,omitempty"`
 }
 
-func byKey(a, b entry) int { return strings.Compare(a.Key, b.Key) }
-
 func (n node) valid() bool {
-	return n.Level >= 0 && (n.Level == 0 || len(n.Entries) > 0) && slices.IsSortedFunc(n.Entries, byKey) &&
-		!slices.ContainsFunc(n.Entries, func(e entry) bool { return n.Level == 0 && e.Value == nil || n.Level > 0 && !within(e.Page, pages) })
+	for i, e := range n.Entries {
+		if i > 0 && e.Key <= n.Entries[i-1].Key || n.Level == 0 && e.Value == nil || n.Level > 0 && !within(e.Page, pages) {
+			return false
+		}
+	}
+	return n.Level == 0 || n.Level > 0 && len(n.Entries) > 0
 }
 
 // before counts the entries whose keys are less than key.
@@ -51,10 +52,15 @@ func (t tree) between(found []entry, n node, from, to string) ([]entry, error) {
 	if n.Level == 0 {
 		return append(found, n.Entries[before(n.Entries, from):before(n.Entries, to)]...), nil
 	}
-	for _, e := range n.Entries[max(0, before(n.Entries, from+"\x00")-1):before(n.Entries, to)] {
+	branches := n.Entries[max(0, before(n.Entries, from+"\x00")-1):before(n.Entries, to)]
+	for i, e := range branches {
+		end := to // each child gets only its own keys, or pages that share children would take exponential time
+		if i+1 < len(branches) {
+			end = branches[i+1].Key
+		}
 		child, err := t.load(e.Page, n.Level-1)
 		if err == nil {
-			found, err = t.between(found, child, from, to)
+			found, err = t.between(found, child, max(from, e.Key), end)
 		}
 		if err != nil {
 			return nil, err

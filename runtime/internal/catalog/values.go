@@ -38,6 +38,10 @@ var scalars = []*types.Type{
 
 // ParseType undoes SpellType, or returns nil.
 func ParseType(text string) *types.Type {
+	const deepest = 1000
+	if strings.Count(text, "<") > deepest {
+		return nil
+	}
 	name, arguments, _ := strings.Cut(strings.TrimSuffix(text, ">"), "<")
 	switch name {
 	case "SQL.ARRAY":
@@ -135,7 +139,7 @@ func parseInteger[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64](text
 
 func parseDateTime(text string) (any, bool) {
 	for kind, mark := range kindMarks {
-		if t, err := time.Parse(dateLayout, strings.TrimSuffix(text, mark)); err == nil {
+		if t, err := time.Parse(dateLayout, strings.TrimSuffix(text, mark)); err == nil && t.Year() > 0 {
 			return value.DateTimeFromTime(t).WithKind(value.DateTimeKind(kind)), true
 		}
 	}
