@@ -1,7 +1,7 @@
 // Package avro reads Avro container files: Extractors.Avro, and AvroExtractor
 // of the sample formats library.
 //
-// The library parses schemas and unpacks blocks. Its decoder makes a Go value of
+// The library parses schemas. Its decoder makes a Go value of
 // each record, so ours goes from a block's bytes straight to the vectors.
 package avro
 

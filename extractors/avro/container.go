@@ -3,18 +3,15 @@ package avro
 import (
 	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
-	"github.com/twmb/avro/ocf"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/packing"
 )
 
 // Magic starts every container file.
@@ -33,7 +30,7 @@ type container struct {
 	offset  int64
 	failure error // of the source, as against the file's content
 	record  *shape
-	codec   ocf.BoundedDecompressor // nil if blocks are not packed
+	codec   packing.Codec
 	marker  [16]byte
 }
 
@@ -59,13 +56,13 @@ func openContainer(in *format.Input) (*container, error) {
 	switch name := metadata["avro.codec"]; name {
 	case "", "null":
 	case "deflate":
-		c.codec = ocf.DeflateCodec(0).(ocf.BoundedDecompressor)
+		c.codec = packing.Deflate
 	case "snappy":
-		c.codec = ocf.SnappyCodec().(ocf.BoundedDecompressor)
+		c.codec = packing.Snappy
 	case "zstandard":
-		c.codec = zstandard()
+		c.codec = packing.Zstd
 	case "bzip2":
-		c.codec = bzip2Codec{}
+		c.codec = packing.Bzip2
 	default:
 		return nil, diag.DataErrorf(at, "the Avro codec %s is not supported", diag.Quote(name)).
 			WithFix("write the file with deflate, snappy, zstandard or bzip2")
@@ -73,18 +70,20 @@ func openContainer(in *format.Input) (*container, error) {
 	return c, nil
 }
 
-var zstandard = sync.OnceValue(func() ocf.BoundedDecompressor {
-	return ocf.MustZstdCodec(nil, []zstd.DOption{zstd.WithDecoderConcurrency(0)}).(ocf.BoundedDecompressor)
-})
-
-type bzip2Codec struct{}
-
-func (bzip2Codec) DecompressBounded(packed []byte, most int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(bzip2.NewReader(bytes.NewReader(packed)), most+1))
-	if int64(len(data)) > most {
-		return nil, fmt.Errorf("it unpacks to more than %d MiB", most>>20)
+// unpack returns the records of a block. If it is packed, they are in *buffer.
+func (c *container) unpack(buffer *[]byte, block []byte) (_ []byte, err error) {
+	var checksum []byte
+	switch end := len(block) - crc32.Size; {
+	case c.codec == packing.None:
+		return block, nil
+	case c.codec == packing.Snappy && end >= 0:
+		block, checksum = block[:end], block[end:]
 	}
-	return data, err
+	*buffer, err = packing.Unpack(c.codec, *buffer, block, blockLimit)
+	if err == nil && c.codec == packing.Snappy && !bytes.Equal(checksum, binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(*buffer))) {
+		err = errors.New("it fails its checksum")
+	}
+	return *buffer, err
 }
 
 func (c *container) Read(b []byte) (int, error) {

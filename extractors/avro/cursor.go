@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 
 	"github.com/usql/usql/lang/diag"
 )
@@ -44,6 +45,17 @@ func (c *cursor) spend(n int64) {
 }
 
 func (c *cursor) long() int64 {
+	if c.left() >= 8 { // one of up to 8 bytes, with no branch on its length
+		word := binary.LittleEndian.Uint64(c.data[c.at:])
+		if ends := ^word & 0x8080808080808080; ends != 0 {
+			c.at += bits.TrailingZeros64(ends)/8 + 1
+			word &= ends ^ (ends - 1)
+			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+			word = word&0x000000000fffffff | word&0x0fffffff00000000>>4
+			return int64(word>>1) ^ -int64(word&1)
+		}
+	}
 	var zigzag uint64
 	for i, shift := c.at, uint(0); i < len(c.data) && shift < 64; i, shift = i+1, shift+7 {
 		b := c.data[i]
@@ -97,6 +109,14 @@ func (c *cursor) double() float64 {
 
 // index reads which of n branches or symbols follows, and is ok unless c has failed.
 func (c *cursor) index(n int) (_ int, ok bool) {
+	if c.at < len(c.data) && c.data[c.at]&0x81 == 0 && int(c.data[c.at]) < 2*n { // as nearly always, one byte
+		c.at++
+		return int(c.data[c.at-1] / 2), true
+	}
+	return c.longIndex(n)
+}
+
+func (c *cursor) longIndex(n int) (_ int, ok bool) {
 	i := c.long()
 	if uint64(i) >= uint64(n) {
 		c.corrupt("a union or an enum has no such member")

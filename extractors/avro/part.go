@@ -42,8 +42,9 @@ type defaulted struct {
 }
 
 type workspace struct {
-	stored bytes.Buffer
-	batch  vector.Batch
+	stored   bytes.Buffer
+	unpacked []byte
+	batch    vector.Batch
 }
 
 func (f *file) takeWorkspace() *workspace {
@@ -119,18 +120,16 @@ func (p *part) eachVector(do func(*vector.Vector)) {
 	}
 }
 
-func (p *part) nextBlock(ctx context.Context) (err error) {
+func (p *part) nextBlock(ctx context.Context) error {
 	if p.cursor.left() > 0 {
 		return damaged(p.in.Path, p.current.String(), errors.New("bytes follow its last record"))
 	} else if len(p.blocks) == 0 {
 		return io.EOF
 	}
 	p.current, p.blocks = p.blocks[0], p.blocks[1:]
-	data := p.stored.Bytes()[p.current.from:p.current.to]
-	if p.codec != nil {
-		if data, err = p.codec.DecompressBounded(data, blockLimit); err != nil {
-			return damaged(p.in.Path, p.current.String(), err)
-		}
+	data, err := p.unpack(&p.unpacked, p.stored.Bytes()[p.current.from:p.current.to])
+	if err != nil {
+		return damaged(p.in.Path, p.current.String(), err)
 	}
 	p.cursor, p.left = newCursor(data), p.current.count
 	if p.cursor.spend(p.left); p.cursor.err != nil {

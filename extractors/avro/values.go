@@ -27,6 +27,8 @@ func readerFor(s *shape, t *types.Type) reader {
 		return func(_ *cursor, v *vector.Vector, row int32) { v.SetNull(row) }
 	case s.kind == kindNull:
 		return nil
+	case t.Kind == types.KindString && s.kind == kindString:
+		return readString
 	case t.Kind == types.KindString:
 		return textReader(spellerFor(s))
 	case s.kind == kindBoolean && t.Kind == types.KindBool:
@@ -143,6 +145,10 @@ func floatReader(s *shape, t *types.Type) reader {
 		return fixedReader((*cursor).double)
 	}
 	return nil
+}
+
+func readString(c *cursor, v *vector.Vector, row int32) {
+	v.SetStr(row, wtf8.View(c.validText(c.take(c.long()))))
 }
 
 func textReader(spell speller) reader {

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -33,9 +32,13 @@ type shape struct {
 // bind finds each declared column in the schema, whether or not it is used.
 func (f *file) bind(root *parquetfile.Field, in *format.Input) error {
 	fields := named(root, "", nil)
+	exact := make(map[string][]namedField, len(fields)) // so that thousands of columns need no search
+	for _, field := range fields {
+		exact[field.name] = append(exact[field.name], field)
+	}
 	f.shapes = make([]*shape, len(f.columns))
 	for i, column := range f.columns {
-		field, err := f.find(fields, column.Name)
+		field, err := f.find(fields, exact[column.Name], column.Name)
 		if err != nil {
 			return err
 		}
@@ -73,17 +76,20 @@ func named(group *parquetfile.Field, prefix string, fields []namedField) []named
 	return fields
 }
 
-// find prefers the exact name, and otherwise ignores letter case.
-func (f *file) find(fields []namedField, name string) (*parquetfile.Field, error) {
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		matches := func(field namedField) bool { return same(field.name, name) }
-		if i := slices.IndexFunc(fields, matches); i >= 0 {
-			if slices.ContainsFunc(fields[i+1:], matches) {
-				return nil, f.errorf("the file has several columns that could be %s", name).
-					WithFix("spell the name exactly as the file does, or give its columns different names")
+// find prefers the fields that match exactly, and otherwise ignores letter case.
+func (f *file) find(fields, matches []namedField, name string) (*parquetfile.Field, error) {
+	if len(matches) == 0 {
+		for _, field := range fields {
+			if strings.EqualFold(field.name, name) {
+				matches = append(matches, field)
 			}
-			return fields[i].field, nil
 		}
+	}
+	if len(matches) == 1 {
+		return matches[0].field, nil
+	} else if len(matches) > 1 {
+		return nil, f.errorf("the file has several columns that could be %s", name).
+			WithFix("spell the name exactly as the file does, or give its columns different names")
 	}
 	var names []string
 	for _, field := range fields {

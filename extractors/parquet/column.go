@@ -16,6 +16,10 @@ type column struct {
 	parts []*column
 	chunk parquetfile.ChunkReader // of a leaf
 	keys  keySorter               // of a map
+
+	// These are for a whole column, and not its parts.
+	values, piece *vector.Vector
+	held          int64 // the bytes that it was last found to hold
 }
 
 func newColumn(s *shape) *column {
@@ -28,7 +32,9 @@ func newColumn(s *shape) *column {
 
 func (c *column) start(f *file, s *shape, group rowGroup) error {
 	if c.shape = s; s.leaf != nil {
-		return c.chunk.Start(f.at, f.size, &group.Columns[s.leaf.Leaf], s.leaf, s.declared, s.convert)
+		err := c.chunk.Start(f.at, f.size, &group.Columns[s.leaf.Leaf], s.leaf, s.declared, s.convert)
+		c.chunk.Skip(group.skipped)
+		return err
 	}
 	for i, part := range c.parts {
 		if err := part.start(f, s.parts[i], group); err != nil {
@@ -65,14 +71,27 @@ func (c *column) levels() *parquetfile.ChunkReader {
 	return c.parts[0].levels()
 }
 
-func (c *column) read(dst *vector.Vector, rows int) error {
-	if err := c.fill(dst, rows, 0); err != nil {
+func (c *column) read(rows int) error {
+	if err := c.fill(c.values, rows, 0); err != nil {
 		return err
 	}
-	if dst.Len() != rows {
+	if c.values.Len() != rows {
 		return errLevels()
 	}
 	return nil
+}
+
+// some returns a run of the values that were read.
+func (c *column) some(first, rows int) *vector.Vector {
+	if rows == c.values.Len() {
+		return c.values
+	}
+	if c.piece == nil {
+		c.piece = vector.New(c.declared)
+	}
+	c.piece.Reset(0)
+	c.piece.Append(c.values, vector.All(first + rows)[first:])
+	return c.piece
 }
 
 func errLevels() error { return parquetfile.Corrupt("the column's levels do not agree with its rows") }
@@ -105,8 +124,8 @@ func (c *column) fill(dst *vector.Vector, rows int, floor int32) error {
 // findSpans gives dst its arrays or maps, and returns the number of their elements.
 func (c *column) findSpans(dst *vector.Vector, floor int32) (elements int) {
 	chunk := c.levels()
-	for i, repetition := range chunk.Repetitions {
-		definition := chunk.Definitions[i]
+	for i, level := range chunk.Repetitions {
+		repetition, definition := int32(level), int32(chunk.Definitions[i])
 		if repetition < c.repeated.Repetition && definition >= floor {
 			row := dst.Grow(1)
 			if dst.Spans()[row] = (vector.Span{Offset: uint32(elements)}); definition < c.present {
@@ -141,7 +160,7 @@ func (c *column) fillLeaf(dst *vector.Vector, rows int, floor int32) error {
 	if len(c.chunk.Definitions) <= dst.Len() {
 		return nil
 	}
-	if spread(dst, c.chunk.Definitions, floor, c.present); dst.Nulls != nil && !c.declared.CanBeNull() {
+	if spread(dst, c.chunk.Definitions, uint8(floor), uint8(c.present)); dst.Nulls != nil && !c.declared.CanBeNull() {
 		problem := parquetfile.Problem{
 			Message: fmt.Sprintf("the value is null, which %s cannot hold", c.declared),
 			Fix:     fmt.Sprintf("declare it %s", c.declared.OrNull()),
@@ -161,49 +180,11 @@ func (c *column) rowOf(n int, floor int32) int {
 		if len(c.chunk.Repetitions) == 0 || c.chunk.Repetitions[i] == 0 {
 			row++
 		}
-		if definition >= floor {
+		if int32(definition) >= floor {
 			if n--; n < 0 {
 				break
 			}
 		}
 	}
 	return row
-}
-
-// spread moves a vector's values apart, to put a null for each level from floor up to below present.
-func spread(v *vector.Vector, definitions []int32, floor, present int32) {
-	values, slots := v.Len(), len(definitions)
-	if floor > 0 {
-		for _, definition := range definitions {
-			slots += int((definition - floor) >> 31)
-		}
-	}
-	if slots == values {
-		return
-	}
-	v.Grow(slots - values)
-	switch _, width := vector.LayoutOf(v.Type); width {
-	case 1:
-		spreadAs[uint8](v, values, definitions, floor, present)
-	case 2:
-		spreadAs[uint16](v, values, definitions, floor, present)
-	case 4:
-		spreadAs[uint32](v, values, definitions, floor, present)
-	case 8:
-		spreadAs[uint64](v, values, definitions, floor, present)
-	default:
-		spreadAs[[2]uint64](v, values, definitions, floor, present)
-	}
-}
-
-// spreadAs works from the end, and stops where the values are already in place.
-func spreadAs[T any](v *vector.Vector, from int, definitions []int32, floor, present int32) {
-	values, nulls := vector.Values[T](v), v.EnsureNulls()
-	for i, to := len(definitions)-1, len(values); to > from; i-- {
-		if definition := definitions[i]; definition >= floor {
-			to--
-			from -= 1 + int((definition-present)>>31) // with no branch, as nulls come at random
-			values[to], nulls[to] = values[from], definition < present
-		}
-	}
 }

@@ -4,49 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/vector"
 )
-
-// comparer returns the order of the rows of a vector of scalars, none of them null.
-func comparer(v *vector.Vector) func(a, b int32) int {
-	switch v.Type.Kind {
-	case types.KindString, types.KindBytes:
-		return func(a, b int32) int { return cmp.Compare(v.Str(a), v.Str(b)) }
-	case types.KindDecimal:
-		return by(v, value.Decimal.Cmp)
-	case types.KindGuid:
-		return by(v, value.Guid.Cmp)
-	case types.KindDateTime:
-		return by(v, func(a, b value.DateTime) int { return cmp.Compare(a.Ticks(), b.Ticks()) })
-	case types.KindBool, types.KindByte:
-		return by(v, cmp.Compare[uint8])
-	case types.KindSByte:
-		return by(v, cmp.Compare[int8])
-	case types.KindShort:
-		return by(v, cmp.Compare[int16])
-	case types.KindUShort, types.KindChar:
-		return by(v, cmp.Compare[uint16])
-	case types.KindInt:
-		return by(v, cmp.Compare[int32])
-	case types.KindUInt:
-		return by(v, cmp.Compare[uint32])
-	case types.KindULong:
-		return by(v, cmp.Compare[uint64])
-	case types.KindFloat:
-		return by(v, cmp.Compare[float32])
-	case types.KindDouble:
-		return by(v, cmp.Compare[float64])
-	default:
-		return by(v, cmp.Compare[int64])
-	}
-}
-
-func by[T any](v *vector.Vector, compare func(a, b T) int) func(a, b int32) int {
-	values := vector.Values[T](v)
-	return func(a, b int32) int { return compare(values[a], values[b]) }
-}
 
 // keySorter puts maps in the order of their keys, as SQL.MAP has them. Of a repeated key, the last value stays.
 type keySorter struct {
@@ -57,7 +16,7 @@ type keySorter struct {
 // sort takes maps whose keys and values are read, but not yet joined into entries.
 func (s *keySorter) sort(maps *vector.Vector) {
 	entries := maps.Children[0]
-	compare, spans := comparer(entries.Children[0]), maps.Spans()
+	compare, spans := comparer(entries.Children[0], entries.Children[0]), maps.Spans()
 	s.order = s.order[:0]
 	for i, span := range spans {
 		first := len(s.order)

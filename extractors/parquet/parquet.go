@@ -1,11 +1,12 @@
 // Package parquet reads Parquet files: columns by name, only those that the
-// script uses, and a row group on each thread.
+// script uses, and a row group, or a piece of a large one, on each thread.
 package parquet
 
 import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/usql/usql/lang/diag"
@@ -53,13 +54,11 @@ type file struct {
 	size     int64
 	unpacked *format.SpillFile // the copy of a file that was compressed whole
 	shapes   []*shape          // one for each column; nil if unused
-	groups   []rowGroup        // those that are wanted and not yet dealt
-	passed   int64             // the parts that were skipped
-}
-
-type rowGroup struct {
-	*parquetfile.RowGroup
-	firstRow int64 // counted from 1
+	sieves   []sieve
+	// skipsRows says that a reader may jump within a row group: no column is an array or a map, and the file is near.
+	skipsRows bool
+	groups    []rowGroup // those that are wanted and not yet dealt
+	passed    int64      // the parts that were skipped
 }
 
 func (e *extractor) open(ctx context.Context, in *format.Input) (*file, error) {
@@ -94,14 +93,20 @@ func (f *file) prepare(ctx context.Context, in *format.Input) error {
 	if err := f.bind(root, in); err != nil {
 		return err
 	}
+	f.skipsRows = in.Expect == nil && !slices.ContainsFunc(f.shapes, func(s *shape) bool { return s != nil && s.leaf == nil })
+	for _, p := range in.Predicates {
+		if s := f.shapes[p.Column]; s != nil && s.leaf != nil {
+			f.sieves = append(f.sieves, newSieve(p, f.columns[p.Column]))
+		}
+	}
 	row := int64(1)
 	for i := range footer.RowGroups {
 		group := &footer.RowGroups[i]
 		if err := checkRows(group); err != nil {
 			return err
 		}
-		if group.NumRows > 0 && f.mayPass(footer, group, in.Predicates) {
-			f.groups = append(f.groups, rowGroup{group, row})
+		if group.NumRows > 0 && f.mayPass(footer, group) {
+			f.groups = f.cut(f.groups, rowGroup{RowGroup: group, firstRow: row, rows: group.NumRows})
 		}
 		row += group.NumRows
 	}
@@ -164,27 +169,6 @@ func (s spilled) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	return len(p), nil
-}
-
-// Next gives a reader enough row groups to be worth a thread's turn.
-func (f *file) Next(context.Context) (format.Reader, error) {
-	if len(f.groups) == 0 {
-		return nil, io.EOF
-	}
-	n := partLength(f.groups)
-	r := &reader{file: f, groups: f.groups[:n]}
-	f.groups = f.groups[n:]
-	return r, nil
-}
-
-// partLength returns how many of some row groups make the next part.
-func partLength(groups []rowGroup) int {
-	const enough = 16 << 10
-	n := 1
-	for n < len(groups) && groups[n].firstRow-groups[0].firstRow < enough {
-		n++
-	}
-	return n
 }
 
 func (f *file) Close() error {

@@ -7,28 +7,27 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/format/parquetfile"
 	"github.com/usql/usql/runtime/vector"
 )
 
 // mayPass is false if a row group's statistics prove that no row passes every predicate.
-func (f *file) mayPass(footer *parquetfile.Footer, group *parquetfile.RowGroup, predicates []format.Predicate) bool {
-	return !slices.ContainsFunc(predicates, func(p format.Predicate) bool {
+func (f *file) mayPass(footer *parquetfile.Footer, group *parquetfile.RowGroup) bool {
+	return !slices.ContainsFunc(f.sieves, func(p sieve) bool {
 		s := f.shapes[p.Column]
-		if s != nil && s.main != nil {
+		if s.main != nil {
 			s = s.main
 		}
-		if s == nil || s.leaf == nil || s.leaf.Exact {
+		if s.leaf.Exact {
 			return false
 		}
 		meta := &group.Columns[s.leaf.Leaf].MetaData
 		if meta.Statistics.NullCount == group.NumRows {
 			return s.declared.CanBeNull() // otherwise the user should hear of the nulls
 		}
-		ordered := s.leaf.Leaf < len(footer.ColumnOrders) && footer.ColumnOrders[s.leaf.Leaf].Value != nil
+		ordered := s.leaf.Leaf < len(footer.ColumnOrders) && footer.ColumnOrders[s.leaf.Leaf] != parquetfile.ColumnOrder{}
 		bounds := s.bounds(&meta.Statistics, ordered)
-		return bounds != nil && !overlaps(bounds, p)
+		return bounds != nil && !p.admits(bounds)(0, 1)
 	})
 }
 
@@ -49,7 +48,7 @@ func (s *shape) bounds(statistics *pq.Statistics, ordered bool) *vector.Vector {
 		Spans: []vector.Span{{Len: uint32(len(least))}, {Offset: uint32(len(least)), Len: uint32(len(greatest))}},
 	}
 	bounds := vector.New(s.declared)
-	if bounds.Reset(2); s.convert(bounds, values) != nil || isNaN(bounds.Get(0)) || isNaN(bounds.Get(1)) {
+	if bounds.Reset(2); s.convert(bounds, values) != nil || isNaN(bounds.Get(0)) || isNaN(bounds.Get(1)) || comparer(bounds, bounds)(0, 1) > 0 {
 		return nil
 	}
 	return bounds
@@ -78,31 +77,4 @@ func isNaN(x any) bool {
 	single, _ := x.(float32)
 	double, _ := x.(float64)
 	return math.IsNaN(float64(single) + double)
-}
-
-// overlaps reports whether a predicate is true of some value between two bounds.
-func overlaps(bounds *vector.Vector, p format.Predicate) bool {
-	const least, greatest, wanted = 0, 1, 2
-	bounds.Grow(1)
-	compare := comparer(bounds)
-	if p.Op == format.NotNull || compare(least, greatest) > 0 {
-		return true
-	}
-	return slices.ContainsFunc(p.Values, func(x any) bool {
-		bounds.Set(wanted, x)
-		switch low, high := compare(least, wanted), compare(greatest, wanted); p.Op {
-		case format.Equal:
-			return low <= 0 && high >= 0
-		case format.Less:
-			return low < 0
-		case format.LessEqual:
-			return low <= 0
-		case format.Greater:
-			return high > 0
-		case format.GreaterEqual:
-			return high >= 0
-		default:
-			return true
-		}
-	})
 }

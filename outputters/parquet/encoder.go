@@ -14,6 +14,7 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format/packing"
 	"github.com/usql/usql/runtime/format/parquetfile"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -39,7 +40,7 @@ type encoder struct {
 	bounds     bounds
 	nulls      int64
 
-	packer              parquetfile.Packer
+	packer              packing.Packer
 	rows, codes         []int32
 	values, body, bytes []byte
 	loaded              segment
@@ -173,7 +174,7 @@ func (e *encoder) addPage(header *pq.PageHeader, body []byte) error {
 	if len(body) > parquetfile.MaxPageBytes {
 		return errLargeRow(e.leaf)
 	}
-	packed, err := e.packer.Pack(e.leaf.codec, body)
+	packed, err := e.packer.Pack(parquetfile.Codec(e.leaf.codec), body)
 	if err != nil {
 		return err
 	}

@@ -44,12 +44,7 @@ func readSegment(s *segment, l *leaf, reader *parquetfile.ChunkReader, values *v
 	if err := reader.Read(values, s.rows); err != nil {
 		return err
 	}
-	for _, level := range reader.Repetitions {
-		s.repetitions = append(s.repetitions, byte(level))
-	}
-	for _, level := range reader.Definitions {
-		s.definitions = append(s.definitions, byte(level))
-	}
+	s.repetitions, s.definitions = append(s.repetitions, reader.Repetitions...), append(s.definitions, reader.Definitions...)
 	for l.optional && len(s.definitions) < s.rows {
 		s.definitions = append(s.definitions, 1)
 	}

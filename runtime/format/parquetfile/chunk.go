@@ -20,23 +20,25 @@ import (
 type ChunkReader struct {
 	// Definitions and Repetitions are the levels that Read found. For a leaf that
 	// is not repeated, Repetitions is empty, and so is Definitions if no row is null.
-	Definitions, Repetitions []int32
+	Definitions, Repetitions []uint8
 
 	leaf    *Field
 	convert Converter
 	pages   pages
 	unread  int64 // entries in later pages
 	left    int   // entries in this page
+	skipped int64 // rows that are yet to be passed over
 	most    int   // the values of this page that make a batch
 
-	definitions, repetitions, codes runs
-	coded                           bool // the page has codes, not plain
-	plain                           Values
-	decoder                         decoder
-	dictionary                      dictionary
+	definitions, repetitions levels
+	codes                    runs
+	coded                    bool // the page has codes, not plain
+	plain                    Values
+	decoder                  decoder
+	dictionary               dictionary
 
-	ahead     []int32 // the repetition levels of the page's next entries
-	lookahead []int32
+	ahead     []uint8 // the repetition levels of the page's next entries
+	lookahead []uint8
 	scratch   []int32
 	part      *vector.Vector
 }
@@ -46,7 +48,8 @@ func (c *ChunkReader) Start(file io.ReaderAt, size int64, chunk *Chunk, leaf *Fi
 	if c.part == nil || c.part.Type != t {
 		c.part, c.dictionary.converted = vector.New(t), vector.New(t)
 	}
-	c.leaf, c.convert, c.unread, c.left, c.ahead = leaf, convert, chunk.MetaData.NumValues, 0, nil
+	c.leaf, c.convert, c.unread, c.left, c.skipped, c.ahead = leaf, convert, chunk.MetaData.NumValues, 0, 0, nil
+	c.dictionary.offset = -1
 	c.dictionary.set(Values{}, convert)
 	if leaf.Type.V == pq.Boolean { // booleans are packed as codes are
 		c.dictionary.set(Values{Bytes: []byte{0, 1}, Width: 1}, convert)
@@ -59,8 +62,9 @@ func (c *ChunkReader) Memory() int64 {
 	if c.part == nil {
 		return 0
 	}
-	pages := cap(c.pages.buffer) + cap(c.pages.unpacked) + cap(c.decoder.bytes) + 8*cap(c.decoder.spans)
-	return int64(pages+cap(c.dictionary.bytes)) + c.dictionary.converted.Memory()
+	pages := cap(c.pages.buffer) + cap(c.pages.unpacked) + cap(c.decoder.bytes) + 8*cap(c.decoder.spans) + 8*cap(c.decoder.longs) + 4*cap(c.decoder.lengths)
+	levels := cap(c.Definitions) + cap(c.Repetitions)
+	return int64(pages+levels+cap(c.dictionary.bytes)) + c.dictionary.converted.Memory()
 }
 
 // Rows returns how many rows, from 1 to most, the next Read may take. It spoils the values last read.
@@ -123,18 +127,22 @@ func (c *ChunkReader) appendEntries(dst *vector.Vector, n int) error {
 	return nil
 }
 
+// countValues takes n entries of the page, adds to Definitions, and returns how many have a value.
+func (c *ChunkReader) countValues(n int) (int, error) {
+	if c.left -= n; c.leaf.Definition == 0 || c.leaf.Repetition == 0 && c.definitions.skipHighest(n) {
+		return n, nil
+	}
+	first := len(c.Definitions)
+	c.Definitions = slices.Grow(c.Definitions, n)[:first+n]
+	err := c.definitions.read(c.Definitions[first:])
+	return c.definitions.countHighest(c.Definitions[first:]), err
+}
+
 // entries reads n entries of the page: it adds to Definitions, and makes dst their values.
 func (c *ChunkReader) entries(dst *vector.Vector, n int) error {
-	c.left -= n
-	if full := c.leaf.Definition; full > 0 && (c.leaf.Repetition > 0 || !c.definitions.skipAll(full, n)) {
-		first := len(c.Definitions)
-		c.Definitions = slices.Grow(c.Definitions, n)[:first+n]
-		if err := c.definitions.read(c.Definitions[first:]); err != nil {
-			return err
-		}
-		if n = count(c.Definitions[first:], full); n < 0 {
-			return Corrupt("a definition level is too high")
-		}
+	n, err := c.countValues(n)
+	if err != nil {
+		return err
 	}
 	dst.Reset(n)
 	switch {
@@ -152,30 +160,18 @@ func (c *ChunkReader) entries(dst *vector.Vector, n int) error {
 	return c.convert(dst, c.plain.cut(n))
 }
 
-// count returns how many levels are the highest, or -1 if any is above it.
-func count(levels []int32, highest int32) int {
-	var below, above int32
-	for _, level := range levels {
-		below -= (level - highest) >> 31
-		above |= highest - level
-	}
-	if above < 0 {
-		return -1
-	}
-	return len(levels) - int(below)
-}
-
 const lookahead = 8 * vector.MaxRows
 
 // advance makes sure that the page has an entry left, and that its repetition level is known.
 func (c *ChunkReader) advance() error {
-	for c.left == 0 {
-		if err := c.nextPage(); err != nil {
-			return err
+	err := c.skipInPage()
+	for err == nil && c.left == 0 {
+		if err = c.nextPage(); err == nil {
+			err = c.skipInPage()
 		}
 	}
-	if c.leaf.Repetition == 0 || len(c.ahead) > 0 {
-		return nil
+	if err != nil || c.leaf.Repetition == 0 || len(c.ahead) > 0 {
+		return err
 	}
 	n := min(c.left, lookahead)
 	c.lookahead = slices.Grow(c.lookahead[:0], n)[:n]

@@ -202,7 +202,8 @@ func texts(dst *vector.Vector, src Values) error {
 	spans := dst.Spans()
 	// The lengths that lie between short values look like ASCII too.
 	first, last := spans[0], spans[len(spans)-1]
-	if dst.ASCII = wtf8.IsASCII(src.Bytes[first.Offset : last.Offset+last.Len]); dst.ASCII {
+	all := src.Bytes[first.Offset : last.Offset+last.Len]
+	if dst.ASCII = wtf8.IsASCII(all); dst.ASCII || keptApart(spans) && utf8.Valid(all) {
 		return nil
 	}
 	dst.ASCII = true
@@ -214,6 +215,15 @@ func texts(dst *vector.Vector, src Values) error {
 		}
 	}
 	return nil
+}
+
+// keptApart reports whether ASCII lies between all values, so that no character can span two.
+func keptApart(spans []vector.Span) bool {
+	var lengths uint32
+	for _, span := range spans {
+		lengths |= span.Len
+	}
+	return lengths < utf8.RuneSelf && len(spans) > 1 && spans[1].Offset > spans[0].Offset+spans[0].Len
 }
 
 func guidTexts(dst *vector.Vector, src Values) error {

@@ -66,6 +66,9 @@ func (d decimals) small(bytes []byte) (n int64, ok bool) {
 		return n << (64 - 8*len(bytes)) >> (64 - 8*len(bytes)), true
 	}
 	n = int64(binary.BigEndian.Uint64(bytes[len(bytes)-8:]))
+	if len(bytes) == 16 {
+		return n, int64(binary.BigEndian.Uint64(bytes)) == n>>63
+	}
 	for _, b := range bytes[:len(bytes)-8] {
 		if b != byte(n>>63) {
 			return 0, false
@@ -89,11 +92,20 @@ const longestCoefficient = 128 // bytes
 
 func (d decimals) toDecimals(dst *vector.Vector, src Values) error {
 	to := vector.Values[value.Decimal](dst)
+	switch fits := d.scale <= value.MaxDecimalScale; {
+	case fits && d.physical == pq.Int32:
+		return scaled(to, numbers[int32](src), d.scale)
+	case fits && d.physical == pq.Int64:
+		return scaled(to, numbers[int64](src), d.scale)
+	}
 	for i := range to {
 		bytes := src.At(i)
 		n, ok := d.small(bytes)
 		if ok && d.scale <= value.MaxDecimalScale {
 			to[i] = value.NewDecimal(n, d.scale)
+			continue
+		}
+		if to[i], ok = d.medium(bytes); ok {
 			continue
 		}
 		if len(bytes) > longestCoefficient {
@@ -104,6 +116,28 @@ func (d decimals) toDecimals(dst *vector.Vector, src Values) error {
 		}
 	}
 	return nil
+}
+
+func scaled[S int32 | int64](to []value.Decimal, coefficients []S, scale int) error {
+	for i, n := range coefficients[:len(to)] {
+		to[i] = value.NewDecimal(int64(n), scale)
+	}
+	return nil
+}
+
+// medium converts a coefficient of 9 to 16 bytes that a decimal holds as it is, as do those of Spark's DECIMAL(38, 18).
+func (d decimals) medium(bytes []byte) (_ value.Decimal, ok bool) {
+	if len(bytes) <= 8 || len(bytes) > 16 || d.scale > value.MaxDecimalScale {
+		return value.Decimal{}, false
+	}
+	high, low := int64(binary.BigEndian.Uint64(bytes))>>(128-8*len(bytes)), binary.BigEndian.Uint64(bytes[len(bytes)-8:])
+	negative := high < 0
+	if negative {
+		if high, low = ^high, -low; low == 0 {
+			high++
+		}
+	}
+	return value.DecimalFromBits(uint32(low), uint32(low>>32), uint32(high), negative, d.scale), uint64(high)>>32 == 0
 }
 
 func errLongCoefficient(i int) error {

@@ -7,7 +7,42 @@ import (
 )
 
 func (c *ChunkReader) nextPage() error {
-	page, err := c.pages.read()
+	if err := c.pages.next(); err != nil {
+		return err
+	}
+	header := &c.pages.header
+	if header.Type == pq.DictionaryPage && c.skipped > 0 {
+		c.dictionary.offset = c.pages.offset // the pages that need it may all be skipped
+		c.pages.pass()
+		return nil
+	}
+	if header.Type != pq.DictionaryPage && c.skipsPage(header) {
+		c.pages.pass()
+		return nil
+	}
+	if c.dictionary.offset >= 0 && (isCoded(header.DataPageHeader.V.Encoding) || isCoded(header.DataPageHeaderV2.V.Encoding)) {
+		return c.returnToDictionary()
+	}
+	return c.startPage()
+}
+
+// returnToDictionary reads the dictionary that was passed over, and comes back to before the current page.
+func (c *ChunkReader) returnToDictionary() error {
+	defer c.pages.seek(c.pages.offset)
+	c.pages.seek(c.dictionary.offset)
+	if err := c.pages.next(); err != nil {
+		return err
+	}
+	c.dictionary.offset = -1
+	return c.startPage()
+}
+
+func isCoded(encoding pq.Encoding) bool {
+	return encoding == pq.PlainDictionary || encoding == pq.RLEDictionary //nolint:staticcheck // older files have the deprecated name
+}
+
+func (c *ChunkReader) startPage() error {
+	page, err := c.pages.body()
 	if err != nil {
 		return err
 	}
@@ -32,11 +67,11 @@ func (c *ChunkReader) startFirstVersion(stored []byte, header *pq.DataPageHeader
 		return err
 	}
 	source := walker{rest: page}
-	start := func(levels *runs, highest int32, encoding pq.Encoding) {
+	start := func(levels *levels, highest int32, encoding pq.Encoding) {
 		if highest == 0 {
 			return
 		}
-		if levels.startLevels(source.take(source.little(4)), highest); encoding != pq.RLE {
+		if levels.start(source.take(source.little(4)), highest); encoding != pq.RLE {
 			err = errEncoding(encoding)
 		}
 	}
@@ -50,8 +85,8 @@ func (c *ChunkReader) startFirstVersion(stored []byte, header *pq.DataPageHeader
 
 func (c *ChunkReader) startSecondVersion(stored []byte, header *pq.DataPageHeaderV2) (err error) {
 	source := walker{rest: stored}
-	c.repetitions.startLevels(source.take(uint64(header.RepetitionLevelsByteLength)), c.leaf.Repetition)
-	c.definitions.startLevels(source.take(uint64(header.DefinitionLevelsByteLength)), c.leaf.Definition)
+	c.repetitions.start(source.take(uint64(header.RepetitionLevelsByteLength)), c.leaf.Repetition)
+	c.definitions.start(source.take(uint64(header.DefinitionLevelsByteLength)), c.leaf.Definition)
 	if source.err != nil {
 		return errShortPage
 	}
@@ -70,7 +105,7 @@ func (c *ChunkReader) startValues(page []byte, encoding pq.Encoding, entries int
 	}
 	c.left, c.unread, c.coded, c.most = entries, c.unread-int64(entries), true, c.dictionary.most
 	switch source, boolean := (walker{rest: page}), c.leaf.Type.V == pq.Boolean; {
-	case encoding == pq.PlainDictionary || encoding == pq.RLEDictionary: //nolint:staticcheck // older files have the deprecated name
+	case isCoded(encoding):
 		width := source.little(1)
 		if width > 32 {
 			return Corrupt("a page claims codes of %d bits", width)

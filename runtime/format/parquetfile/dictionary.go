@@ -8,6 +8,7 @@ import (
 
 // dictionary holds the values that a chunk's codes stand for, converted once.
 type dictionary struct {
+	offset    int64 // of its page if that was passed over, or else -1
 	values    Values
 	converted *vector.Vector
 	// misfits says that some value did not convert. That is an error only in a row that has it.
@@ -72,6 +73,13 @@ func errCode() error { return Corrupt("a code is not in the column's dictionary"
 
 func gather[T any](dst, dictionary *vector.Vector, codes []int32) bool {
 	to, from := vector.Values[T](dst)[:len(codes)], vector.Values[T](dictionary)
+	for ; len(codes) >= 4 && len(to) >= 4; codes, to = codes[4:], to[4:] {
+		a, b, c, d, n := uint(uint32(codes[0])), uint(uint32(codes[1])), uint(uint32(codes[2])), uint(uint32(codes[3])), uint(len(from))
+		if a >= n || b >= n || c >= n || d >= n {
+			return false
+		}
+		to[0], to[1], to[2], to[3] = from[a], from[b], from[c], from[d]
+	}
 	for i, code := range codes {
 		if uint(uint32(code)) >= uint(len(from)) {
 			return false

@@ -11,7 +11,14 @@ type Footer struct {
 	Schema       thrift.Slice[pq.SchemaElement] `thrift:"2,required"`
 	RowGroups    thrift.Slice[RowGroup]         `thrift:"4,required"`
 	Keys         thrift.Slice[Key]              `thrift:"5,optional"`
-	ColumnOrders thrift.Slice[pq.ColumnOrder]   `thrift:"7,optional"`
+	ColumnOrders thrift.Slice[ColumnOrder]      `thrift:"7,optional"`
+}
+
+// ColumnOrder says how a leaf's statistics were compared. With neither field, it is a way that we do not know.
+type ColumnOrder struct {
+	ByType *struct{} `thrift:"1,optional"`
+	// Total differs from ByType only for NaN and the signs of zero.
+	Total *struct{} `thrift:"2,optional"`
 }
 
 // Key names something that the writer recorded.
@@ -34,10 +41,12 @@ type Chunk struct {
 
 // ChunkMetaData says where a chunk's pages are, and what they hold.
 type ChunkMetaData struct {
-	Codec                pq.CompressionCodec `thrift:"4,required"`
-	NumValues            int64               `thrift:"5,required"`
-	TotalCompressedSize  int64               `thrift:"7,required"`
-	DataPageOffset       int64               `thrift:"9,required"`
-	DictionaryPageOffset int64               `thrift:"11,optional"`
-	Statistics           pq.Statistics       `thrift:"12,optional"`
+	Codec                 pq.CompressionCodec                `thrift:"4,required"`
+	NumValues             int64                              `thrift:"5,required"`
+	TotalUncompressedSize int64                              `thrift:"6,optional"`
+	TotalCompressedSize   int64                              `thrift:"7,required"`
+	DataPageOffset        int64                              `thrift:"9,required"`
+	DictionaryPageOffset  int64                              `thrift:"11,optional"`
+	Statistics            pq.Statistics                      `thrift:"12,optional"`
+	EncodingStats         thrift.Slice[pq.PageEncodingStats] `thrift:"13,optional"`
 }

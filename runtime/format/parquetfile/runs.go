@@ -1,10 +1,6 @@
 package parquetfile
 
-import (
-	"math/bits"
-
-	"github.com/parquet-go/bitpack"
-)
+import "github.com/parquet-go/bitpack"
 
 // runs decodes the RLE encoding of levels, dictionary codes and booleans, a
 // batch at a time, so that a run costs no memory however long it is.
@@ -19,12 +15,10 @@ type runs struct {
 	spared int
 }
 
-// start takes bytes that padding follows.
+// start takes bytes that slack follows.
 func (r *runs) start(bytes []byte, width int) {
 	*r = runs{source: walker{rest: bytes}, width: uint(width)}
 }
-
-func (r *runs) startLevels(bytes []byte, highest int32) { r.start(bytes, bits.Len32(uint32(highest))) }
 
 // startBits takes plain booleans as one packed run.
 func (r *runs) startBits(bytes []byte) {
@@ -46,15 +40,6 @@ func (r *runs) nextRun() bool {
 		}
 	}
 	return r.left > 0 && r.source.err == nil
-}
-
-// skipAll steps over n values if they are one run of the given value.
-func (r *runs) skipAll(value int32, n int) bool {
-	if r.spared > 0 || !r.nextRun() || r.packed != nil || r.value != value || r.left < uint64(n) {
-		return false
-	}
-	r.left -= uint64(n)
-	return true
 }
 
 func (r *runs) read(dst []int32) error {

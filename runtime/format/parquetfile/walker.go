@@ -93,6 +93,9 @@ func (w *walker) list(depth int) {
 		w.fail(errors.New("it has a list of over a million entries"))
 	}
 	for ; length > 0 && w.err == nil; length-- {
+		if header&15 == thriftStruct && len(w.rest) > 0 && w.rest[0] == 0 { // a byte that would take hundreds in memory
+			w.fail(errors.New("it lists an empty structure"))
+		}
 		w.value(header&15, depth+1)
 	}
 }

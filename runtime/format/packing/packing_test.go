@@ -1,0 +1,53 @@
+package packing_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/usql/usql/runtime/format/formattest"
+	"github.com/usql/usql/runtime/format/packing"
+)
+
+func TestBlocksComeBackWithinTheirLimit(t *testing.T) {
+	var packer packing.Packer
+	for codec := packing.Snappy; codec < packing.LZ4; codec++ {
+		for _, want := range [][]byte{{}, []byte("a"), bytes.Repeat([]byte("block "), 100_000)} {
+			packed, err := packer.Pack(codec, want)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, err := packing.Unpack(codec, nil, packed, len(want)); err != nil || !bytes.Equal(got, want) || cap(got) < len(got)+packing.Slack {
+				t.Errorf("codec %d, %d bytes: got %d (%v)", codec, len(want), len(got), err)
+			}
+			if _, err := packing.Unpack(codec, nil, packed, len(want)/2); len(want) > 0 && err == nil {
+				t.Errorf("codec %d passed the limit", codec)
+			}
+		}
+	}
+}
+
+func TestZstandardThatStatesNoSize(t *testing.T) {
+	var packed bytes.Buffer
+	want := make([]byte, 3<<20)
+	w, _ := zstd.NewWriter(&packed)
+	if _, err := w.Write(want); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	if got, err := packing.Unpack(packing.Zstd, nil, packed.Bytes(), 1<<30); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("got %d bytes (%v)", len(got), err)
+	}
+}
+
+func TestStatedSizesAreNotBelieved(t *testing.T) {
+	for _, block := range []string{"\xff\xff\xff\xff\x01 snappy", "\x28\xb5\x2f\xfd\xa0\x00\x00\x00\x20 zstd"} {
+		for codec := packing.Snappy; codec <= packing.Bzip2; codec++ {
+			formattest.Frugal(t, 32<<20, func() {
+				if _, err := packing.Unpack(codec, nil, []byte(block), 1<<30); err == nil {
+					t.Errorf("codec %d accepted %q", codec, block)
+				}
+			})
+		}
+	}
+}
