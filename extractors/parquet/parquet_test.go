@@ -139,9 +139,9 @@ func TestRowGroupsAreSkipped(t *testing.T) {
 	for condition, wantRead := range map[string]int64{
 		"n == 42": 10, "n < 10": 10, "n <= 10": 20, "89 < n": 10, "n >= 89L": 20, "n > 1000": 0, "n IN (1, 2, 95)": 20, "n BETWEEN 15 AND 25": 20,
 		"n > 88.5": 100, "n < 5000000000": 100, "n != 42": 100, "n == 1 || n == 99": 100, "(byte)(n * 8) == 8": 100,
-		`s == "42"`: 20, `s == ""`: 10, `s < "10"`: 20, "s == null": 100,
+		`s == "42"`: 10, `s == ""`: 10, `s < "10"`: 20, "s == null": 100,
 		"d < 0": 40, "d == -0.50m": 10, "d != null": 90, "d == null": 100, "d != 1": 100, "!(d > 0)": 100,
-		"x > 95": 20, "x != x": 100, "u > 9223372036854775807": 40, `t >= new DateTime(1970, 4, 1)`: 10,
+		"x > 95": 10, "x != x": 100, "u > 9223372036854775807": 40, `t >= new DateTime(1970, 4, 1)`: 10,
 		"n > 80 && d < 4": 10, `n > 89 && int.Parse("1" + s) > 0`: 10, `int.Parse("1" + s) > 0 && n > 89`: 100,
 	} {
 		script := l.extract("a.parquet") + `OUTPUT (SELECT n FROM @rows WHERE ` + condition + `) TO "/b.parquet" USING Outputters.Parquet();`
@@ -150,6 +150,36 @@ func TestRowGroupsAreSkipped(t *testing.T) {
 		if got := l.run(script, engine.Options{}).Read.Rows; got != wantRead || !bytes.Equal(l.get("b.parquet"), want) {
 			t.Errorf("%s: read %d rows, want %d and the same result", condition, got, wantRead)
 		}
+	}
+}
+
+// TestRowsAreSkippedWithinGroups reads one large row group, whose columns have pages of unlike lengths, in pieces and through filters.
+func TestRowsAreSkippedWithinGroups(t *testing.T) {
+	const rows = 400_000
+	l := newLake(t)
+	l.run(fmt.Sprintf(`@rows = SELECT i, i %% 90001 == 7 ? 1 : 0 AS rare, i %% 3 == 0 ? (long?)null : i %% 100 AS coded,
+		i %% 5 == 0 ? null : i.ToString().PadLeft(i %% 170, 'é') AS text, i %% 7 == 0 AS flag, i < 20000 ? i %% 9 : i AS mixed
+		FROM (VALUES (0)) AS v(x) CROSS APPLY EXPLODE(Enumerable.Range(0, %d)) AS e(i);
+		OUTPUT @rows TO "/a.parquet" USING Outputters.Parquet(rowGroupRows: %[1]d);`, rows), engine.Options{})
+	const wrong = `i % 90001 == 7 != (rare == 1) || coded != (i % 3 == 0 ? (long?)null : i % 100) || flag != (i % 7 == 0) || mixed != (i < 20000 ? i % 9 : i)`
+	const wrongText = ` || text != (i % 5 == 0 ? null : i.ToString().PadLeft(i % 170, 'é'))`
+	for _, c := range []struct {
+		where, wrong   string
+		kept, mostRead int64
+	}{
+		{"true", wrong, rows, rows}, {"rare == 1", wrong + wrongText, 5, 5 * vector.MaxRows}, {"coded == 1", wrong + wrongText, 2667, rows},
+		{"mixed IN (399999, 20000, 200000, -1)", wrong, 3, 3 * vector.MaxRows}, {`text == "17001" && flag == false`, wrong, 1, vector.MaxRows},
+	} {
+		result := l.run(l.extract("a.parquet")+fmt.Sprintf(`@counts = SELECT COUNT(*) AS kept, COUNT(%s ? "x" : null) AS wrong FROM @rows WHERE %s;
+			OUTPUT @counts TO "/b.parquet" USING Outputters.Parquet();`, c.wrong, c.where), engine.Options{Threads: 2})
+		got := must(read([]format.Column{{Name: "kept", Type: types.Long}, {Name: "wrong", Type: types.Long}}, l.get("b.parquet")))
+		if !reflect.DeepEqual(got[0], []any{c.kept, int64(0)}) || result.Read.Rows > c.mostRead {
+			t.Errorf("%s: kept and wrong rows are %v, of %d that were read", c.where, got[0], result.Read.Rows)
+		}
+	}
+	extractor := must(parquet.Factories()[0].New([]format.Column{{Name: "coded", Type: types.Long.OrNull()}}, format.Options{}))
+	if parts := must(extractor.(format.Splitter).Split(t.Context(), input(l.get("a.parquet"), 1))).(format.Seeker).Count(); parts != 2 {
+		t.Errorf("the row group has %d parts", parts)
 	}
 }
 
