@@ -9,15 +9,11 @@ import (
 	"context"
 	"io"
 	"strings"
-	"sync"
-
-	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/zstd"
-	"github.com/twmb/avro/ocf"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/packing"
 )
 
 // Factories returns Outputters.Avro.
@@ -29,26 +25,24 @@ func Factories() []format.Factory[format.Outputter] {
 
 type outputter struct {
 	columns []format.Column
-	codec   ocf.Codec // nil to leave blocks as they are
+	codec   packing.Codec
 	memory  format.Memory
 	// foreseen, if not nil, is the needs of more rows than its file gets.
 	foreseen []needs
 }
 
-var zstandard = sync.OnceValue(func() ocf.Codec {
-	return ocf.MustZstdCodec([]zstd.EOption{zstd.WithEncoderConcurrency(0)}, nil)
-})
+var codecNames = [...]string{packing.None: "null", packing.Deflate: "deflate", packing.Snappy: "snappy", packing.Zstd: "zstandard"}
 
 func newOutputter(columns []format.Column, options format.Options) (format.Outputter, error) {
 	o := &outputter{columns: columns, memory: options.Memory}
 	switch name := format.Arg(options, "compression", "deflate"); strings.ToLower(name) {
 	case "null", "none", "uncompressed":
 	case "deflate":
-		o.codec = ocf.DeflateCodec(flate.BestSpeed)
+		o.codec = packing.Deflate
 	case "snappy":
-		o.codec = ocf.SnappyCodec()
+		o.codec = packing.Snappy
 	case "zstandard", "zstd":
-		o.codec = zstandard()
+		o.codec = packing.Zstd
 	default:
 		return nil, diag.Errorf(diag.Span{}, "%s is not a compression of Avro", diag.Quote(name)).
 			WithFix(`use "deflate", "snappy", "zstandard" or "null"`)

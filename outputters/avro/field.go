@@ -18,6 +18,7 @@ type field struct {
 	*types.Type
 	element *field // of an array, or the values of a map
 	put     putter
+	union   bool
 
 	// What the values have needed so far.
 	scale   int
@@ -32,7 +33,7 @@ type field struct {
 type putter func(dst []byte, v *vector.Vector, row int32) []byte
 
 func newField(t *types.Type) *field {
-	f := &field{Type: t}
+	f := &field{Type: t, union: t.CanBeNull()}
 	if t.Kind == types.KindSqlArray || t.Kind == types.KindSqlMap {
 		f.element = newField(t.Args[len(t.Args)-1])
 	}
@@ -149,7 +150,7 @@ func (f *field) timestamp() string {
 // append appends a row, after the branch of its union if it has one.
 func (f *field) append(dst []byte, v *vector.Vector, row int32) []byte {
 	const first, second = 0, 2
-	if !f.CanBeNull() {
+	if !f.union {
 		return f.put(dst, v, row)
 	} else if v.IsNull(row) {
 		return append(dst, first)

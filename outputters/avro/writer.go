@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"hash/crc32"
 	"io"
 	"runtime"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
+	"github.com/usql/usql/runtime/format/packing"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -150,6 +152,7 @@ func (w *writer) finish(some int) (err error) {
 type workspace struct {
 	batch   *vector.Batch
 	records []byte
+	packer  packing.Packer
 }
 
 func (w *writer) makeBlock(rows *vector.Encoded) (_ []byte, err error) {
@@ -170,8 +173,9 @@ func (w *writer) makeBlock(rows *vector.Encoded) (_ []byte, err error) {
 			records = f.append(records, space.batch.Columns[c], row)
 		}
 	}
-	if space.records = records; w.codec != nil {
-		records, err = w.codec.Compress(records)
+	space.records = records
+	if records, err = space.packer.Pack(w.codec, records); w.codec == packing.Snappy {
+		records = binary.BigEndian.AppendUint32(records, crc32.ChecksumIEEE(space.records))
 	}
 	block := make([]byte, 0, 2*binary.MaxVarintLen64+len(records)+len(w.marker))
 	return append(appendSized(binary.AppendVarint(block, int64(rows.Len())), records), w.marker...), err
@@ -192,12 +196,8 @@ func (w *writer) writeHeader() error {
 	if err != nil {
 		return err
 	}
-	codec := "null"
-	if w.codec != nil {
-		codec = w.codec.Name()
-	}
 	header := binary.AppendVarint([]byte("Obj\x01"), 2)
-	for _, text := range []string{"avro.schema", string(schema), "avro.codec", codec} {
+	for _, text := range []string{"avro.schema", string(schema), "avro.codec", codecNames[w.codec]} {
 		header = appendSized(header, text)
 	}
 	digest := sha256.Sum256(header)

@@ -23,12 +23,15 @@ type codec struct {
 	extension, name string
 	unpack          func(*bufio.Reader) (io.Reader, error)
 	pack            func(io.Writer) io.WriteCloser
+	// start begins each member of a file, and plausible checks the bytes from there on.
+	start     []byte
+	plausible func(head []byte) bool
 }
 
 var codecs = []codec{
-	{".gz", "gzip", unpackGzip, packGzip},
-	{".zst", "Zstandard", unpackZstd, packZstd},
-	{".bz2", "bzip2", unpackBzip2, packBzip2},
+	{".gz", "gzip", unpackGzip, packGzip, []byte{0x1f, 0x8b, 8}, gzipHeader},
+	{".zst", "Zstandard", unpackZstd, packZstd, []byte{0x28, 0xb5, 0x2f, 0xfd}, zstdHeader},
+	{".bz2", "bzip2", unpackBzip2, packBzip2, []byte("BZh"), bzip2Header},
 }
 
 const blockSize = 256 << 10
@@ -85,7 +88,7 @@ func packZstd(w io.Writer) io.WriteCloser {
 		return &lentPacker{packer, &idleZstd}
 	}
 	const window = 1 << 20 // each thread holds a few windows
-	packer, err := zstd.NewWriter(w, zstd.WithWindowSize(window), zstd.WithZeroFrames(true),
+	packer, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(window), zstd.WithZeroFrames(true),
 		zstd.WithEncoderConcurrency(max(runtime.GOMAXPROCS(0), 2)), zstd.WithConcurrentBlocks(true))
 	if err != nil {
 		return refusal{err}
@@ -193,11 +196,9 @@ type unpacker struct {
 }
 
 // fill sends blocks until the stream ends or the reader is closed.
-func (u *unpacker) fill(codec *codec, source io.Reader) error {
-	stream, err := codec.unpack(bufio.NewReaderSize(source, 64<<10))
-	if err != nil {
-		return err
-	}
+func (u *unpacker) fill(codec *codec, source io.Reader) (err error) {
+	stream := &members{codec: codec, source: source, cutting: true}
+	defer stream.dropRuns()
 	for err == nil {
 		b := blocks.Get().(*block)
 		b.start, b.end = 0, 0
