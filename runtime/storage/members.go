@@ -22,14 +22,14 @@ const (
 	mostUnpacked = 32 * runBytes
 )
 
-// run is some whole members, if the guess was right.
-type run struct {
+// memberRun is some whole members, if the guess was right.
+type memberRun struct {
 	packed   []byte
 	unpacked bytes.Buffer
 	done     chan error
 }
 
-var runs = sync.Pool{New: func() any { return &run{done: make(chan error, 1)} }}
+var idleRuns = sync.Pool{New: func() any { return &memberRun{done: make(chan error, 1)} }}
 
 // runsAhead counts those in the queues of all files, which share the cores and so a limit.
 var runsAhead atomic.Int64
@@ -40,8 +40,8 @@ type members struct {
 	source  io.Reader
 	rest    []byte // read from the source, and in no run
 	cutting bool
-	queue   []*run
-	current *run
+	queue   []*memberRun
+	current *memberRun
 	stream  io.Reader // all that follows, once there are no more runs
 }
 
@@ -60,7 +60,7 @@ func (m *members) Read(p []byte) (n int, err error) {
 // advance takes the next run, or starts the stream.
 func (m *members) advance() (err error) {
 	if m.current != nil {
-		runs.Put(m.current)
+		idleRuns.Put(m.current)
 		m.current = nil
 	}
 	for m.cutting && (len(m.queue) == 0 || runsAhead.Load() <= int64(runtime.GOMAXPROCS(0))) {
@@ -104,14 +104,14 @@ func (m *members) cut() error {
 	}
 	if m.cutting = err == nil && end > 0; m.cutting {
 		runsAhead.Add(1)
-		r := runs.Get().(*run)
+		r := idleRuns.Get().(*memberRun)
 		r.packed, m.rest, m.queue = append(r.packed[:0], m.rest[:end]...), slices.Delete(m.rest, 0, end), append(m.queue, r)
 		go func() { r.done <- diag.Recover(func() error { return r.unpack(m.codec) }) }()
 	}
 	return nil
 }
 
-func (r *run) unpack(c *codec) error {
+func (r *memberRun) unpack(c *codec) error {
 	stream, err := c.unpack(bufio.NewReader(bytes.NewReader(r.packed)))
 	if err != nil {
 		return err
