@@ -30,13 +30,17 @@ func TestBlocksComeBackWithinTheirLimit(t *testing.T) {
 
 func TestZstandardThatStatesNoSize(t *testing.T) {
 	var packed bytes.Buffer
-	want := make([]byte, 3<<20)
+	want := bytes.Repeat([]byte("no size "), 400_001)
 	w, _ := zstd.NewWriter(&packed)
 	if _, err := w.Write(want); err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}
-	if got, err := packing.Unpack(packing.Zstd, nil, packed.Bytes(), 1<<30); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("got %d bytes (%v)", len(got), err)
+	for _, most := range []int{len(want), 1 << 30} {
+		for room := 0; room < len(want); room += 70_001 {
+			if got, err := packing.Unpack(packing.Zstd, make([]byte, room), packed.Bytes(), most); err != nil || !bytes.Equal(got, want) {
+				t.Errorf("with room for %d bytes: got %d (%v)", room, len(got), err)
+			}
+		}
 	}
 }
 

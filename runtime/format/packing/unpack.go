@@ -81,10 +81,10 @@ func unpackZstd(buffer, block []byte, most int) ([]byte, error) {
 	for ; ; room = 4*room + 1 {
 		buffer = resize(buffer, min(room, most))
 		unpacked, err := reader.DecodeAll(block, buffer[:0])
-		if !errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		const step = 128 << 10 // within which of the buffer's end, the library may call a lack of room corruption
+		cramped := errors.Is(err, zstd.ErrDecoderSizeExceeded) || err != nil && len(unpacked)+step > room
+		if !cramped || room >= most {
 			return unpacked, err
-		} else if room >= most {
-			return nil, errLarge(most)
 		}
 	}
 }
