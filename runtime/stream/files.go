@@ -34,7 +34,7 @@ func (b *batch) Select(ctx context.Context, scan *plan.Extract, files []plan.Fil
 			return nil, err
 		}
 	}
-	var selected []plan.File
+	selected := make([]plan.File, 0, min(len(files), len(b.visited)))
 	for _, file := range files {
 		if v := b.visits[fileKey{number, file.Path}]; v != nil && v.reads() {
 			file.Size, file.Slice = v.after.Offset, &plan.Slice{Start: v.start, Lines: v.after.Lines}
@@ -66,6 +66,9 @@ func (b *batch) resumerOf(scan *plan.Extract) format.Resumer {
 func (b *batch) survey(ctx context.Context, scan int, resumer format.Resumer, files []plan.File) error {
 	var visits []*visit
 	listed := make(map[string]bool, len(files))
+	if len(b.visits) == 0 { // a map that grows costs more than a look at a small file
+		b.visits = make(map[fileKey]*visit, max(0, len(files)-len(b.files.seen)))
+	}
 	for _, file := range files {
 		key := fileKey{scan, file.Path}
 		seen, known := b.files.seen[key]

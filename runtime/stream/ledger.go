@@ -94,6 +94,9 @@ func newLedger() *ledger {
 }
 
 func (l *ledger) enter(files []seenFile) {
+	if len(l.seen) == 0 {
+		l.seen = make(map[fileKey]seenFile, len(files))
+	}
 	for _, file := range files {
 		if path, err := hex.DecodeString(file.Hex); err == nil && len(path) > 0 {
 			file.Path, file.Hex = string(path), ""
@@ -104,9 +107,11 @@ func (l *ledger) enter(files []seenFile) {
 
 // list returns the entries for a manifest: the changes, and all others or only the unsaved ones.
 func (l *ledger) list(changes []seenFile, all bool) []seenFile {
-	changed := make(map[fileKey]bool, len(changes))
+	changed := map[fileKey]bool{}
 	for _, file := range changes {
-		changed[file.fileKey] = true
+		if _, known := l.seen[file.fileKey]; known {
+			changed[file.fileKey] = true
+		}
 	}
 	var entries []seenFile
 	for key, file := range l.seen {
