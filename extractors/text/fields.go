@@ -125,6 +125,7 @@ func (p *part) bareFields(c int, rows []row, quoted bool) *fieldSet {
 	}
 	if p.Escape != "" || p.columns[c].Type.Kind == types.KindChar { // no other value holds a quote
 		p.unescape(fields)
+		p.store = append(p.store, make([]byte, block)...) // for parsers that load past a field's end
 	}
 	p.fields = fieldSet{p.store, fields, p.fields.unparsed[:0], slices.Grow(p.fields.numbers, len(rows)), p.fields.respelled, p.in.Now}
 	return &p.fields

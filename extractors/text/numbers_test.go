@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -28,12 +29,17 @@ func TestShortNumbersAgreeWithTheFullParsers(t *testing.T) {
 		n, err := value.ParseInt(s, 16, value.IntegerStyle, value.EnUS)
 		return int16(n), err == nil
 	}
-	for typ, full := range map[*types.Type]parser{
+	compareParsers(t, text, spans, map[*types.Type]parser{
 		types.Short: parseEach(small), types.Long: parseEach(value.ReadInt),
 		types.Decimal: parseEach(value.ReadDecimal), types.Double: parseEach(value.ReadFloat64), types.Float: parseEach(value.ReadFloat32),
-	} {
+	})
+}
+
+func compareParsers(t *testing.T, text []byte, spans []vector.Span, fullParsers map[*types.Type]parser) {
+	count := len(spans)
+	for typ, full := range fullParsers {
 		parse := func(p parser) *vector.Vector {
-			v, f := vector.New(typ), &fieldSet{text: text, spans: slices.Clone(spans), numbers: make([]shortNumber, count)}
+			v, f := vector.New(typ), &fieldSet{text: text, spans: slices.Clone(spans), numbers: make([]shortNumber, count), now: value.TicksPerDay}
 			v.Reset(count)
 			p(f, v)
 			for _, row := range f.unparsed {
@@ -48,4 +54,25 @@ func TestShortNumbersAgreeWithTheFullParsers(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestDatesAndBoolsAgreeWithTheFullParsers(t *testing.T) {
+	const count = 100_000
+	random := rand.New(rand.NewPCG(6, 6))
+	var text []byte
+	var spans []vector.Span
+	for range count {
+		start := len(text)
+		if random.IntN(10) == 0 {
+			text = append(text, []string{"true", "False", "TRUE", "false ", "fals", ""}[random.IntN(6)]...)
+		} else if text = fmt.Appendf(text, "%04d-%02d-%02d", random.IntN(1+random.IntN(10000)), random.IntN(21), random.IntN(33)); random.IntN(2) == 0 {
+			text = fmt.Appendf(text, "%c%02d:%02d:%02d", "T "[random.IntN(2)], random.IntN(26), random.IntN(62), random.IntN(62))
+		}
+		if random.IntN(4) == 0 && len(text) > start {
+			text[start+random.IntN(len(text)-start)] ^= 1 << random.IntN(8)
+		}
+		spans = append(spans, spanFrom(start, text))
+	}
+	text = append(text, make([]byte, padding)...)
+	compareParsers(t, text, spans, map[*types.Type]parser{types.DateTime: parseDates(value.ReadDateTime), types.Bool: parseEach(value.ReadBool)})
 }

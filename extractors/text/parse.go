@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -26,7 +27,7 @@ type parser func(f *fieldSet, v *vector.Vector)
 func parserFor(kind types.Kind, charAsText bool) parser {
 	switch kind {
 	case types.KindBool:
-		return parseEach(value.ReadBool)
+		return parseBools
 	case types.KindSByte:
 		return parseIntegers[int8]
 	case types.KindByte:
@@ -55,7 +56,7 @@ func parserFor(kind types.Kind, charAsText bool) parser {
 		}
 		return parseIntegers[uint16]
 	case types.KindDateTime:
-		return parseDates(value.ReadDateTime)
+		return parseAnyDates
 	case types.KindGuid:
 		return parseEach(value.ReadGuid)
 	case types.KindBytes:
@@ -90,6 +91,39 @@ func parseDates(read func(s string, now value.DateTime) (value.DateTime, bool)) 
 			if !ok {
 				f.unparsed = append(f.unparsed, int32(i))
 			}
+		}
+	}
+}
+
+// notPlainDate is no date.
+const notPlainDate = ^value.DateTime(0)
+
+func parseAnyDates(f *fieldSet, v *vector.Vector) {
+	values := vector.Values[value.DateTime](v)[:len(f.spans)]
+	done := scanDates(values, f.text, f.spans)
+	for i, date := range values {
+		if date != notPlainDate && i < done {
+			continue
+		}
+		ok := f.spans[i].Len > 0
+		if values[i] = 0; ok {
+			values[i], ok = value.ReadDateTime(f.spans[i].In(f.text), f.now)
+		}
+		if !ok {
+			f.unparsed = append(f.unparsed, int32(i))
+		}
+	}
+}
+
+// parseBools has no branch on which of the two a field is, since that cannot be predicted.
+func parseBools(f *fieldSet, v *vector.Vector) {
+	const lower = 0x2020202020202020
+	words := [2]uint64{0x65757274 << 32, 0x65736c6166 << 24} // true and false, as the last bytes of a word
+	values := vector.Values[bool](v)[:len(f.spans)]
+	for i, span := range f.spans {
+		word := (binary.LittleEndian.Uint64(f.text[span.Offset:]) | lower) << (-8 * int(span.Len) & 63)
+		if values[i] = span.Len == 4; word != words[span.Len&1] || span.Len-4 > 1 {
+			values[i] = parseOne(f, i, value.ReadBool)
 		}
 	}
 }

@@ -2,7 +2,10 @@
 
 package text
 
-import "github.com/usql/usql/runtime/vector"
+import (
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/vector"
+)
 
 func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
 	return classifyPortable(maps, text, wanted, first, end)
@@ -19,3 +22,5 @@ func findManyLineEnds(_, _, _ bitmap) (done, lines int, afterCR uint64) { return
 func (s *scanner) applyTidyQuotes(from int, _ *quoteState) int { return from }
 
 func (s *scanner) validBlocks() int { return s.start }
+
+func scanDates([]value.DateTime, []byte, []vector.Span) (done int) { return 0 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,6 +138,40 @@ func TestRowLimit(t *testing.T) {
 		if err := readStream(t, e, io.MultiReader(strings.NewReader(`"`), endless)); err == nil || endless.N < 90*limit {
 			t.Errorf("an endless row gives %v with %d bytes left", err, endless.N)
 		}
+	}
+}
+
+func TestLongRowsEndWhereTheyShould(t *testing.T) {
+	long := strings.Repeat("x", 700)
+	for dialect := range dialects {
+		for part := 90; part < 130; part++ {
+			e := shrunk(stringExtractor(t, dialect, 1, true), part)
+			end := cmp.Or(e.RowDelimiter, "\r")
+			data := long + end + `"` + long + end + long + `""` + long + `"` + end + long + end + "a"
+			compareWithPlain(t, e, data, read(t, e, []byte(data), false))
+		}
+	}
+}
+
+func TestRowOfTooManyFields(t *testing.T) {
+	e, data := textExtractor(t, schema("int int"), format.Options{}), []byte("1,2\n"+strings.Repeat("0,", 2*mostFields)+"\n3,4\n")
+	if got := read(t, e, data, false); !got.matches("error: in.csv:2: ... more than 1048576 fields") {
+		t.Errorf("got %v", got.err)
+	}
+	e.silent = true
+	if got := read(t, e, data, false); !got.matches("1|2;3|4 warning: dropped 1 row") {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestRejectsStayTextInASpreadsheet(t *testing.T) {
+	e := textExtractor(t, schema("int"), format.Options{Args: args{"rejects": "r"}}).Rejects().(*extractor)
+	var got []string
+	for _, row := range read(t, e, []byte("=1+2\n-x\n@a\n'b\nc=\n"), false).rows {
+		got = append(got, row[3].(string))
+	}
+	if want := []string{"'=1+2", "'-x", "'@a", "''b", "c="}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
 

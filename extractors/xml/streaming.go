@@ -46,11 +46,13 @@ func (e *streaming) Open(_ context.Context, in *format.Input) (format.Reader, er
 type stream struct {
 	*streaming
 	rows
-	reader *xmldoc.Reader
-	cell   xmldoc.Document
-	ended  bool
-	names  []string // of the element that each column last took
-	last   int      // that column
+	reader  *xmldoc.Reader
+	cell    xmldoc.Document
+	ended   bool
+	hasRows bool
+	other   string   // the name of an element in the root that is no row
+	names   []string // of the element that each column last took
+	last    int      // that column
 }
 
 func (s *stream) Next(ctx context.Context) (*vector.Batch, error) {
@@ -58,7 +60,12 @@ func (s *stream) Next(ctx context.Context) (*vector.Batch, error) {
 		s.reader.Forget()
 		token, err := s.reader.Next()
 		if err == nil && token == xmldoc.StartTag && string(s.reader.Name) == s.rowName {
-			err = s.readRow()
+			s.hasRows, err = true, s.readRow()
+		} else if token == xmldoc.StartTag && s.reader.Depth() == 2 && s.other == "" {
+			s.other = string(s.reader.Name)
+		} else if err == io.EOF && !s.hasRows && s.other != "" {
+			s.in.Warn(diag.DataErrorf(diag.Place{File: s.in.Path}, "there are no rows, as no element is named %s", diag.Quote(s.rowName)).
+				WithFix("give rowPath the name as the file writes it, with any prefix, such as %s", diag.Quote(s.other)).AsWarning())
 		}
 		if s.ended = err == io.EOF; err != nil && !s.ended {
 			return nil, blame(s.in.Path, "", err)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/usql/usql/lang/types"
@@ -35,7 +36,7 @@ func (o *outputter) newColumn(c format.Column, end string) column {
 func (o *outputter) formatterFor(kind types.Kind) formatter {
 	switch kind {
 	case types.KindBool:
-		return formatPlain(o, value.AppendBool)
+		return formatPlain(o, appendBool)
 	case types.KindSByte:
 		return formatIntegers[int8](o)
 	case types.KindByte:
@@ -74,6 +75,15 @@ func (o *outputter) formatterFor(kind types.Kind) formatter {
 		return o.formatHex()
 	}
 	return nil
+}
+
+// appendBool has no branch on the value, which cannot be predicted.
+func appendBool(dst []byte, b bool) []byte {
+	word, size := uint64(0x65736c6146), len("False")
+	if b {
+		word, size = 0x65757254, len("True")
+	}
+	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+size]
 }
 
 func (o *outputter) appendCharacter(dst []byte, unit uint16) []byte {

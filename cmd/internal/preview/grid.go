@@ -95,8 +95,12 @@ func (p *Preview) hasHeader(records []record) bool {
 		}
 		return !hasValue(first)
 	}
+	names := map[string]bool{}
+	for _, name := range first.fields {
+		names[name] = !blank(name)
+	}
 	recurs := func(r record) bool {
-		return slices.ContainsFunc(first.fields, func(name string) bool { return !blank(name) && slices.Contains(r.fields, name) })
+		return slices.ContainsFunc(r.fields, func(field string) bool { return names[field] })
 	}
 	if hasValue(first) || 2*first.filled() <= len(first.fields) || slices.ContainsFunc(rest[:min(len(rest), 10)], recurs) {
 		return false
@@ -115,6 +119,9 @@ func distinctNames(header record) bool {
 	})
 }
 
+// unnamed starts the name of a column that the file gives none.
+const unnamed = "column"
+
 // takeHeader names the columns, passes the arguments for a title and a header, and returns the records of data.
 func (p *Preview) takeHeader(records []record, titled bool) []record {
 	first, skip := records[0], 0
@@ -130,7 +137,7 @@ func (p *Preview) takeHeader(records []record, titled bool) []record {
 			name = strings.Join(strings.Fields(name), " ")
 		}
 		for n := c + 1; !nameable(name) || seen[strings.ToLower(name)]; n++ {
-			name = fmt.Sprint("column", n)
+			name = fmt.Sprint(unnamed, n)
 		}
 		seen[strings.ToLower(name)] = true
 		p.columns = append(p.columns, format.Column{Name: name})

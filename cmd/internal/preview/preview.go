@@ -100,7 +100,11 @@ func Look(ctx context.Context, root *storage.Root, path string, options Options)
 		return nil, err
 	}
 	defer file.Close()
-	p, from := &Preview{path: path}, source{file, path}
+	return look(ctx, source{file, path}, options)
+}
+
+func look(ctx context.Context, from source, options Options) (*Preview, error) {
+	p := &Preview{path: from.path}
 	if err := p.guess(ctx, from, options); err != nil {
 		return nil, err
 	}

@@ -76,6 +76,9 @@ func (p *Preview) dropUnnameable() {
 
 // identifier puts a name in brackets unless the parser takes it as it is.
 func identifier(name string) string {
+	if number, isOurs := strings.CutPrefix(name, unnamed); isOurs && strings.Trim(number, "0123456789") == "" && number != "" {
+		return name // of which there may be too many to parse each
+	}
 	if !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		source, err := syntax.Decode("", fmt.Appendf(nil, `@a = EXTRACT %s int FROM "a" USING Extractors.Csv();`, name))
 		if err == nil {

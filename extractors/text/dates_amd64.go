@@ -1,0 +1,29 @@
+//go:build !purego
+
+package text
+
+import (
+	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// monthTables tell scanDatesAVX512 about each month, from 1. It leaves leap days to the full parser.
+type monthTables struct{ lengths, sinceMarch [16]uint32 }
+
+var months = monthTables{
+	lengths:    [16]uint32{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31},
+	sinceMarch: [16]uint32{0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275},
+}
+
+// scanDates reads the first fields, and returns how many. One that is neither like
+// 2021-03-04 nor 2021-03-04T05:06:07 gives notPlainDate. The text has padding after them.
+func scanDates(dates []value.DateTime, text []byte, fields []vector.Span) (done int) {
+	if done = len(fields) &^ 7; done == 0 || !hasAVX512 {
+		return 0
+	}
+	scanDatesAVX512(&dates[:done][0], &text[0], &fields[0], done, &months)
+	return done
+}
+
+//go:noescape
+func scanDatesAVX512(dates *value.DateTime, text *byte, fields *vector.Span, count int, months *monthTables)
