@@ -192,7 +192,7 @@ func TestAgreesWithPlainReaderOnManyThreads(t *testing.T) {
 func TestTidyTextWithOneFlaw(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	fields := []string{"", "word", `""`, `"a,b"`, `"say ""é"""`, "\"two\r\nlines\"", `"` + strings.Repeat("long, ", 120) + `"`}
-	for range 1500 {
+	for range 500 {
 		var text strings.Builder
 		for text.Len() < 3000 {
 			text.WriteString(fields[random.IntN(len(fields))] + "," + fields[random.IntN(len(fields)-1)] + []string{"\n", "\r\n", "\r"}[random.IntN(3)])

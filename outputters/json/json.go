@@ -3,9 +3,7 @@ package json
 
 import (
 	"context"
-	"errors"
 	"io"
-	"math"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
@@ -77,28 +75,20 @@ func (o *outputter) Create(_ context.Context, _ string, to io.Writer) (format.Wr
 
 // Encode appends an object for each row of a batch.
 func (o *outputter) Encode(dst []byte, batch *vector.Batch, ends []uint32) ([]byte, error) {
-	const sample = 64 // rows
-	start := len(dst)
-	for i, row := range batch.Rows {
-		if i == sample {
-			dst = format.RoomForRows(dst, start, i, batch.Len()-i)
-		}
-		dst = append(dst, o.rowStart...)
-		skip := 1 // the first member's comma
-		for c, v := range batch.Columns {
-			if column := &o.columns[c]; !v.IsNull(row) {
-				dst, skip = column.write(append(dst, column.label[skip:]...), v, row), 0
-			} else if !o.jsonNet {
-				dst, skip = append(append(dst, column.label[skip:]...), "null"...), 0
-			}
-		}
-		if dst = append(dst, o.rowEnd...); uint64(len(dst)) > math.MaxUint32 {
-			return nil, errors.New("a batch of rows takes more than 4 GiB as JSON")
-		} else if ends != nil {
-			ends[i] = uint32(len(dst))
+	return format.EncodeEach(dst, batch, ends, o.appendRow)
+}
+
+func (o *outputter) appendRow(dst []byte, batch *vector.Batch, row int32) ([]byte, error) {
+	dst = append(dst, o.rowStart...)
+	skip := 1 // the first member's comma
+	for c, v := range batch.Columns {
+		if column := &o.columns[c]; !v.IsNull(row) {
+			dst, skip = column.write(append(dst, column.label[skip:]...), v, row), 0
+		} else if !o.jsonNet {
+			dst, skip = append(append(dst, column.label[skip:]...), "null"...), 0
 		}
 	}
-	return dst, nil
+	return append(dst, o.rowEnd...), nil
 }
 
 // Enclose puts the rows in brackets, if they form an array.

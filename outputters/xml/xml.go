@@ -4,10 +4,8 @@ package xml
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"maps"
-	"math"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
@@ -77,32 +75,24 @@ func (o *outputter) Create(_ context.Context, _ string, to io.Writer) (format.Wr
 
 // Encode appends an element for each row of a batch.
 func (o *outputter) Encode(dst []byte, batch *vector.Batch, ends []uint32) ([]byte, error) {
-	const sample = 64 // rows
-	start := len(dst)
-	for i, row := range batch.Rows {
-		if i == sample {
-			dst = format.RoomForRows(dst, start, i, batch.Len()-i)
+	return format.EncodeEach(dst, batch, ends, o.appendRow)
+}
+
+func (o *outputter) appendRow(dst []byte, batch *vector.Batch, row int32) ([]byte, error) {
+	dst = append(dst, o.row.start...)
+	content := len(dst)
+	for c, v := range batch.Columns {
+		if v.IsNull(row) {
+			continue
 		}
-		dst = append(dst, o.row.start...)
-		content := len(dst)
-		for c, v := range batch.Columns {
-			if v.IsNull(row) {
-				continue
-			}
-			text := v.Str(row)
-			if r, found := firstForbidden(text); found {
-				return nil, o.characterError(batch, row, c, r)
-			}
-			dst = append(dst, o.cells[c].start...)
-			dst = o.cells[c].close(xmldoc.AppendEscaped(dst, text), len(dst))
+		text := v.Str(row)
+		if r, found := firstForbidden(text); found {
+			return nil, o.characterError(batch, row, c, r)
 		}
-		if dst = o.row.close(dst, content); uint64(len(dst)) > math.MaxUint32 {
-			return nil, errors.New("a batch of rows takes more than 4 GiB as XML")
-		} else if ends != nil {
-			ends[i] = uint32(len(dst))
-		}
+		dst = append(dst, o.cells[c].start...)
+		dst = o.cells[c].close(xmldoc.AppendEscaped(dst, text), len(dst))
 	}
-	return dst, nil
+	return o.row.close(dst, content), nil
 }
 
 // firstForbidden finds a character that XML 1.0 cannot hold, even as a reference.
