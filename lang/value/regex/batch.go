@@ -3,6 +3,7 @@ package regex
 import (
 	"slices"
 
+	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/lang/value/wtf8"
 )
 
@@ -31,6 +32,9 @@ type batch struct {
 // place is where a text's units are in the streams. The zero place is that of a text that was not sifted.
 type place struct{ start, end int }
 
+// hopeless is the place of a text that lacks what every match holds.
+var hopeless = place{-1, -2}
+
 // Expect tells m that ResetTo will be given some rows of texts, in order. They are known to be ASCII if ascii is set.
 func (m *Matcher) Expect(re *Regex, texts []string, ascii bool, rows []int32) {
 	b := &m.batch
@@ -56,8 +60,8 @@ func (m *Matcher) resetAt(row int32, at place) {
 func (m *Matcher) Test(row int32) (bool, error) {
 	b := &m.batch
 	at := b.next()
-	if p := b.re.program; at.start > 0 {
-		if found := b.firstStart(at.start, at.end) <= at.end; !found || p.sieve.exact {
+	if at != (place{}) {
+		if found := at != hopeless && b.firstStart(at.start, at.end) <= at.end; !found || b.re.program.sieve.exact {
 			return found, nil
 		}
 	}
@@ -86,16 +90,23 @@ func (b *batch) gather() {
 		longest = longestPinned
 	}
 	for _, row := range b.rows {
-		s, start := b.texts[row], len(codes)
-		fits := len(s) <= longest
-		if fits && (b.ascii || wtf8.IsASCII(s)) {
-			codes = append(codes, s...)
-		} else if fits {
-			codes, fits = b.coder.append(codes, s)
+		s, at, coded := b.texts[row], place{start: len(codes)}, false
+		switch {
+		case len(s) > longest:
+			at = place{}
+		case b.ascii || wtf8.IsASCII(s):
+			codes, coded = append(codes, s...), true
+		case text.Find(s, b.re.program.required) < 0: // that is much quicker than coding it
+			at = hopeless
+		default:
+			if codes, coded = b.coder.append(codes, s); !coded {
+				at = place{}
+			}
 		}
-		if places = append(places, place{}); fits {
-			places[len(places)-1], codes = place{start, len(codes)}, append(codes, edgeCode)
+		if coded {
+			at.end, codes = len(codes), append(codes, edgeCode)
 		}
+		places = append(places, at)
 		if len(codes) >= siftedAtOnce {
 			break
 		}
@@ -165,8 +176,9 @@ func (b *batch) follow(s *step, at, end int, spans []int) int {
 func (m *Matcher) eachSifted(yield func(*Match) bool) {
 	b, text, spans, end := &m.batch, m.current.text, m.current.spans, m.place.end
 	origin, offset, wide := m.place.start, 0, end-m.place.start != len(text) // position origin is at byte offset
+	starts := b.streams[b.re.program.start.viable]
 	for at := origin; at <= end; {
-		start := b.firstStart(at, end)
+		start := firstOf(starts, 0, at, end+1)
 		if start > end {
 			return
 		}
@@ -192,4 +204,24 @@ func (m *Matcher) eachSifted(yield func(*Match) bool) {
 		}
 		at = max(at, start+1)
 	}
+}
+
+// replacePlainly is Replace of all matches by a literal, for a short ASCII text whose streams are exact.
+func (m *Matcher) replacePlainly(dst []byte, literal string) []byte {
+	b, first := &m.batch, m.batch.re.program.start
+	starts, copied, end := b.streams[first.viable], m.place.start, m.place.end
+	for at := copied; at <= end; {
+		start := firstOf(starts, 0, at, end+1)
+		if start > end {
+			break
+		}
+		dst = append(dst, b.codes[copied:start]...)
+		if copied = b.follow(first, start, end, m.current.spans); len(literal) == 1 {
+			dst = append(dst, literal[0])
+		} else {
+			dst = append(dst, literal...)
+		}
+		at = max(copied, start+1)
+	}
+	return append(dst, b.codes[copied:end]...)
 }

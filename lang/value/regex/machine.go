@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/dlclark/regexp2/v2/syntax"
+
+	"github.com/usql/usql/lang/value/text"
 )
 
 // A search has a budget of work, about a unit for each byte that it looks at.
@@ -33,7 +35,7 @@ func (m *machine) search(p *program, from int) bool {
 	if p.pinned {
 		return from == 0 && m.try(p, 0)
 	}
-	if p.required != "" && !strings.Contains(m.text[from:], p.required) {
+	if p.required != p.lead.text && p.required != p.afterLead && text.Find(m.text[from:], p.required) < 0 { // finding the start looks for those anyway
 		return false
 	}
 	for at := from; at <= len(m.text) && m.budget >= 0; at = following(m.text, at) {
@@ -82,7 +84,7 @@ func (m *machine) nextStart(p *program, at int) int {
 }
 
 func indexFrom(s, sub string, from int) int {
-	if i := strings.Index(s[from:], sub); i >= 0 {
+	if i := text.Find(s[from:], sub); i >= 0 {
 		return from + i
 	}
 	return -1

@@ -101,6 +101,9 @@ func (m *Matcher) Keep(match *Match) *Match {
 // is valid during the call.
 func (m *Matcher) Each(yield func(*Match) bool) error {
 	from, p := m.from, m.current.re.program
+	if m.place == hopeless {
+		return nil
+	}
 	if at := m.place; at.start > 0 {
 		if p.sieve.exact {
 			m.eachSifted(yield)

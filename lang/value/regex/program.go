@@ -60,7 +60,7 @@ type program struct {
 	start *step
 	// lead is the first step that is not a save.
 	lead *step
-	// required is text that every match holds.
+	// required is text that every match holds, with no half of a pair.
 	required string
 	// afterLead is the literal that ends the leading run, if it is no member of it.
 	afterLead string
@@ -97,7 +97,7 @@ func compileProgram(root *syntax.RegexNode, numbers []int) *program {
 		p.sieve = s
 	}
 	for s := p.lead; s != nil; s = s.next {
-		if s.op == opLiteral && len(s.text) > len(p.required) {
+		if s.op == opLiteral && len(s.text) > len(p.required) && !wtf8.HasHalf(s.text) {
 			p.required = s.text
 		}
 	}
@@ -105,9 +105,6 @@ func compileProgram(root *syntax.RegexNode, numbers []int) *program {
 		if after := skipSaves(p.lead.next); after.op == opLiteral && p.lead.class.size(after.text, 0) == 0 {
 			p.afterLead = after.text
 		}
-	}
-	if p.required == p.lead.text || p.required == p.afterLead {
-		p.required = "" // finding the start looks for it anyway
 	}
 	return p
 }

@@ -130,6 +130,20 @@ func (m *Matcher) Replace(dst []byte, count int, replacement func([]byte, *Match
 	return m.current.appendBetween(dst, copied, len(m.current.text)), nil
 }
 
+// ReplaceWith is Replace by a template.
+func (m *Matcher) ReplaceWith(dst []byte, count int, t Template) ([]byte, error) {
+	const longestPlain = 256 // so that the result cannot be too long
+	if at := m.place; count < 0 && at.start > 0 && at.end-at.start == len(m.current.text) && m.current.re.program.sieve.exact {
+		switch {
+		case len(t) == 0:
+			return m.replacePlainly(dst, ""), nil
+		case len(t) == 1 && t[0].part == partNone && len(t[0].literal) <= longestPlain && !wtf8.StartsWithLow(t[0].literal):
+			return m.replacePlainly(dst, t[0].literal), nil
+		}
+	}
+	return m.Replace(dst, count, t.Append)
+}
+
 // Split appends the pieces between matches, and what their groups captured.
 // A count above zero is the most pieces to cut. It gives up once dst is past limit.
 func (m *Matcher) Split(dst []string, count, limit int) ([]string, error) {

@@ -38,6 +38,13 @@ func compareEngines(t *testing.T, re *Regex, texts []string) {
 		alone, machineErr := spansOf(&machine)
 		sifted, siftErr := spansOf(&sifter)
 		found, testErr := tester.Test(row)
+		if libraryErr == nil && siftErr == nil && machineErr == nil {
+			literal := re.Template(nil, "<>"[:row%3])
+			got, err := sifter.ReplaceWith(nil, -1, literal)
+			if want, otherErr := machine.Replace(nil, -1, literal.Append); err == nil && otherErr == nil && string(got) != string(want) {
+				t.Fatalf("%q (options %d) on %q: replacing gives %q, want %q", re.Pattern, re.Options, s, got, want)
+			}
+		}
 		switch err := errors.Join(libraryErr, machineErr, siftErr, testErr); {
 		case errors.Is(err, ErrTooCostly):
 			return

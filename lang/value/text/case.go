@@ -180,7 +180,14 @@ func (c Casing) MapASCII(b []byte) {
 		}
 		return
 	}
-	for rest := b; len(rest) >= 8; rest = rest[8:] {
+	rest := b
+	for ; len(rest) >= 32; rest = rest[32:] {
+		flip(rest[:8])
+		flip(rest[8:16])
+		flip(rest[16:24])
+		flip(rest[24:32])
+	}
+	for ; len(rest) >= 8; rest = rest[8:] {
 		flip(rest)
 	}
 	flip(b[len(b)-8:])

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 )
 
@@ -60,7 +61,15 @@ func InCategories(names ...string) func(unit uint16) bool {
 			}
 		}
 	}
-	return func(unit uint16) bool { return members>>categories()[unit]&1 != 0 }
+	var known atomic.Pointer[[1 << 16]uint8] // a load costs far less than the call of a sync.OnceValue
+	return func(unit uint16) bool {
+		table := known.Load()
+		if table == nil {
+			table = categories()
+			known.Store(table)
+		}
+		return members>>(table[unit]&31)&1 != 0
+	}
 }
 
 // numeralRuns has Unicode's numeric values, which Go's tables lack, as lines

@@ -7,8 +7,17 @@ import (
 
 // HasPair reports whether s holds a character of two units.
 func HasPair(s string) bool {
+	leads := func(w uint64) uint64 {
+		w &= w << 1
+		return w & (w << 2) & topBits
+	}
+	for ; len(s) >= 32; s = s[32:] {
+		if leads(word(s))|leads(word(s[8:]))|leads(word(s[16:]))|leads(word(s[24:])) != 0 {
+			return true
+		}
+	}
 	for ; len(s) >= 8; s = s[8:] {
-		if w := word(s); w&(w<<1)&(w<<2)&(w<<3)&topBits != 0 {
+		if leads(word(s)) != 0 {
 			return true
 		}
 	}

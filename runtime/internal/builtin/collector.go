@@ -61,6 +61,13 @@ func (c *Collector) Collect(run *Run, v *vector.Vector, element *types.Type, row
 	if v.Layout() == vector.Text {
 		return c.lists, splitText(c.lists, v, present)
 	}
+	for _, row := range present {
+		if q, ok := v.Objects[row].(*query); ok && q.generates {
+			if err := CheckCount(row, int(vector.Values[int32](q.args[1])[row])); err != nil {
+				return c.lists, err
+			}
+		}
+	}
 	c.done = sized(c.done, v.Len()) // never set
 	if err := c.walker.Each(run, v, element, present, c.done, c.add); err != nil {
 		return c.lists, err
@@ -99,6 +106,8 @@ func (c *Collector) add(rows []int32, item *vector.Vector) error {
 		if err := c.reserveText(rows, item); err != nil {
 			return err
 		}
+	} else if err := CheckCopy(c.flat, item, rows); err != nil {
+		return err
 	}
 	c.flat.Append(item, rows)
 	if HoldsTransient(item.Type) {
@@ -106,7 +115,7 @@ func (c *Collector) add(rows []int32, item *vector.Vector) error {
 			keepRow(c.flat, int32(i))
 		}
 	}
-	c.owners = append(c.owners, rows...)
+	c.owners = append(withRoom(c.owners, len(rows), maxElements), rows...)
 	return CheckSize(c.flat, rows[0])
 }
 

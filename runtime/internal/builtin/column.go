@@ -240,6 +240,9 @@ func AppendTexts(v *vector.Vector, rows []int32, f func(dst []byte, row int32) (
 	spans, dst := v.Spans(), v.Bytes
 	for _, row := range rows {
 		start := len(dst)
+		if start > vector.MaxBytes {
+			dst = withRoom(dst, start/8, maxBatchText)
+		}
 		var err error
 		if dst, err = f(dst, row); err != nil {
 			return fail(row, err)

@@ -154,6 +154,9 @@ func (e *enumeration) removeKey(t *hashTable, row int32) bool {
 func (e *enumeration) fillTables(v *vector.Vector, i int) error {
 	count := 0
 	return e.each(i, func(rows []int32, item *vector.Vector) error {
+		if err := e.hold(v, rows, item); err != nil {
+			return err
+		}
 		for _, row := range rows {
 			if t := v.Objects[row].(*hashTable); t.isSet() {
 				t.include(e, item, row)

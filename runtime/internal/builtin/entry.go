@@ -52,6 +52,8 @@ type Site struct {
 	Result *types.Type
 	// ChangesArrays is set if the expression changes some array in place, so that a part of one cannot stand for a copy.
 	ChangesArrays bool
+	// Boxed counts the bytes that the expression has ever put into collections.
+	Boxed *int64
 }
 
 // Run is what all expressions of one run share.

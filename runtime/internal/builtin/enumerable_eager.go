@@ -11,7 +11,23 @@ func (e *enumeration) direct() (*vector.Vector, bool) {
 	return v, v.Layout() == vector.List && !e.isFunc(1) && e.require(0) == nil
 }
 
+// countGroups is Count where all rows hold groups, and reports whether they do.
+func countGroups(counts []int32, v *vector.Vector, rows []int32) bool {
+	objects := v.Objects
+	for _, row := range rows {
+		g, ok := objects[row].(*grouping)
+		if !ok {
+			return false
+		}
+		counts[row] = g.sizes[g.number]
+	}
+	return true
+}
+
 func (e *enumeration) count() error {
+	if v := e.args[0]; len(e.args) == 1 && e.Result == types.Int && v.Layout() == vector.Boxed && v.Nulls == nil && countGroups(vector.Values[int32](e.out), v, e.rows) {
+		return nil
+	}
 	counts := e.zeroCounts()
 	if !e.countKnown(counts) && !e.countSpread(counts) {
 		if err := e.countEach(counts); err != nil {
@@ -39,15 +55,9 @@ func (e *enumeration) countKnown(counts []int32) bool {
 		return e.require(0) == nil
 	}
 	for _, row := range e.rows {
-		switch known := v.Objects[row].(type) {
-		case *grouping:
-			counts[row] = known.sizes[known.number]
-		case Collection:
-			counts[row] = int32(len(known.Items()))
-		default:
-			continue
+		if known, ok := v.Objects[row].(Collection); ok {
+			counts[row], e.done[row], left = int32(len(known.Items())), true, left-1
 		}
-		e.done[row], left = true, left-1
 	}
 	return left == 0
 }
@@ -225,7 +235,7 @@ func (e *enumeration) pickable(which choice) *vector.Vector {
 		return nil
 	case direct:
 		return lists
-	case which == pickLast && !e.isFunc(1):
+	case !e.isFunc(1) && (which == pickLast || isSorted(e.args[0], e.rows[0])):
 		return e.spread(0)
 	}
 	return nil
@@ -280,7 +290,7 @@ func (e *enumeration) pickEach(which choice) error {
 			}
 			found[row], e.done[row] = true, which == pickFirst || which == pickAt
 		}
-		return store(e.out, item, rows)
+		return StoreRows(e.out, item, rows)
 	})
 }
 
@@ -330,7 +340,7 @@ func (e *enumeration) convertAll() error {
 		return err
 	}
 	if lists.Type == e.Result && e.Result.Kind == types.KindArray { // either may then be changed
-		return store(e.out, lists, e.rows)
+		return StoreRows(e.out, lists, e.rows)
 	}
 	return e.give(lists)
 }
@@ -344,6 +354,9 @@ func (e *enumeration) give(lists *vector.Vector) error {
 		e.out.ShareBytes(vector.Values[byte](lists.Children[0]))
 		copy(e.out.Spans(), lists.Spans())
 	default:
+		if err := e.hold(e.out, e.rows, lists); err != nil {
+			return err
+		}
 		for _, row := range e.rows {
 			e.out.Objects[row] = &itemList{items: get(lists, row).([]any), class: e.Result}
 		}

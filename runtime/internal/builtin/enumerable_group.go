@@ -178,6 +178,9 @@ func joining(grouped bool) Prepare {
 func (e *enumeration) toDictionary() error {
 	e.newTables(e.out, e.Result)
 	return e.eachKeyed(0, 1, e.elementSelector(), func(rows []int32, keys, items *vector.Vector) error {
+		if err := e.hold(e.out, rows, keys, items); err != nil {
+			return err
+		}
 		for _, row := range rows {
 			if err := e.out.Objects[row].(*hashTable).put(&e.keys.key, keys, items, row, false); err != nil {
 				return err

@@ -39,7 +39,7 @@ func extreme(sign int) Prepare {
 				return !item.IsNull(row) && (counts[row] == 0 || sign*compare(item, row, e.out, row) > 0)
 			})
 			setRows(counts, 1, better)
-			return store(e.out, item, better)
+			return StoreRows(e.out, item, better)
 		})
 		if err != nil {
 			return err
@@ -171,7 +171,7 @@ func (e *enumeration) aggregate() error {
 		if going := e.those(rows, func(row int32) bool { return started[row] }); len(going) > 0 {
 			result, err := e.call(fold, going, so, item)
 			if err == nil {
-				err = store(so, result, going)
+				err = StoreRows(so, result, going)
 			}
 			if err != nil {
 				return err
@@ -179,7 +179,7 @@ func (e *enumeration) aggregate() error {
 		}
 		fresh := e.those(rows, func(row int32) bool { return !started[row] })
 		setRows(started, true, fresh)
-		if err := store(so, item, fresh); err != nil || so.Memory() <= tidyAt {
+		if err := StoreRows(so, item, fresh); err != nil || so.Memory() <= tidyAt {
 			return err
 		}
 		so = Snapshot(so, e.those(e.rows, func(row int32) bool { return started[row] })) // drops the earlier values
@@ -195,5 +195,5 @@ func (e *enumeration) aggregate() error {
 	if err != nil {
 		return err
 	}
-	return store(e.out, so, e.rows)
+	return StoreRows(e.out, so, e.rows)
 }

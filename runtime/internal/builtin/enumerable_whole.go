@@ -29,13 +29,16 @@ func (e *enumeration) whereAll() *vector.Vector {
 // takeAll gives up where C# might stop the source early.
 func (e *enumeration) takeAll() *vector.Vector {
 	limits := vector.Values[int32](e.args[1])
-	if source := underlying(e.args[0], e.rows); source.Layout() == vector.Boxed {
-		q, ok := source.Objects[e.rows[0]].(*query)
-		if !ok || !q.sorts || slices.ContainsFunc(e.rows, func(row int32) bool { return limits[row] <= 0 }) {
-			return nil
-		}
+	if underlying(e.args[0], e.rows).Layout() == vector.Boxed &&
+		(!isSorted(e.args[0], e.rows[0]) || slices.ContainsFunc(e.rows, func(row int32) bool { return limits[row] <= 0 })) {
+		return nil
 	}
 	return e.narrowed(func(span vector.Span, n uint32) vector.Span { return vector.Span{Offset: span.Offset, Len: n} })
+}
+
+// isSorted reports whether a row is an OrderBy, which reads all its source for the first element.
+func isSorted(v *vector.Vector, row int32) bool {
+	return v.Layout() == vector.Boxed && isQuery(v.Objects[row]) && v.Objects[row].(*query).sorts
 }
 
 func (e *enumeration) skipAll() *vector.Vector {

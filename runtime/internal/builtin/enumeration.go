@@ -19,7 +19,8 @@ type enumeration struct {
 	yield Yield
 	out   *vector.Vector
 
-	refusal error // set by a comparison that C# would make by reference
+	measuredAt int64 // see hold
+	refusal    error // set by a comparison that C# would make by reference
 
 	// Memory that later passes reuse.
 	own, passed, from, counts []int32
@@ -48,7 +49,11 @@ func eager(operator func(e *enumeration) error) Prepare {
 		e := &enumeration{querySite: &querySite{Site: site}}
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 			e.out, e.args, e.rows, e.done = out, args, rows, sized(e.done, out.Len())
-			setRows(e.done, false, rows)
+			if 16*len(rows) >= len(e.done) {
+				clear(e.done)
+			} else {
+				setRows(e.done, false, rows)
+			}
 			return e.perform(operator)
 		}
 	}
@@ -239,15 +244,6 @@ func (e *enumeration) equality() func(row int32, a *vector.Vector, i int32, b *v
 		e.keys.key = appendKeyUnder(under, key, b, j)
 		return string(e.keys.key[:len(key)]) == string(e.keys.key[len(key):])
 	}
-}
-
-// store sets rows of a vector to lasting copies of the same rows of another.
-func store(dst, src *vector.Vector, rows []int32) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	Store(dst, rows, src, rows)
-	return CheckSize(dst, rows[0])
 }
 
 // defaultOf returns default(T) in the form of Vector.Get.

@@ -57,7 +57,9 @@ func (c *Caller) Call(funcs *vector.Vector, rows []int32, args ...*vector.Vector
 		if err != nil {
 			return nil, err
 		}
-		Store(c.out, rows[:n], result, rows[:n])
+		if err := StoreRows(c.out, result, rows[:n]); err != nil {
+			return nil, err
+		}
 		rows = rows[n:]
 	}
 	return c.out, nil

@@ -29,6 +29,18 @@ func Store(dst *vector.Vector, to []int32, src *vector.Vector, from []int32) {
 	}
 }
 
+// StoreRows is Store for rows that keep their indexes, within the size limits.
+func StoreRows(dst, src *vector.Vector, rows []int32) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	if err := CheckCopy(dst, src, rows); err != nil {
+		return err
+	}
+	Store(dst, rows, src, rows)
+	return CheckSize(dst, rows[0])
+}
+
 // HoldsTransient reports whether values of a type may be or contain a Transient.
 func HoldsTransient(t *types.Type) bool {
 	layout, _ := vector.LayoutOf(t)

@@ -8,7 +8,8 @@ import (
 // What one step of an expression may hold for a batch. Spans are 32-bit, and
 // no script may exhaust memory.
 const (
-	maxBatchText = 1 << 30
+	maxBatchText = 384 << 20
+	maxStored    = 1 << 30 // by a vector that gathers the results of several steps, or of a batch's parts
 	maxElements  = 1 << 25
 	maxItems     = 1 << 22
 )
@@ -24,7 +25,7 @@ func CheckText(row int32, size, total int) error {
 		return fail(row, throw("OutOfMemoryException", "build a shorter string", "%v", text.ErrTooLong))
 	case total > maxBatchText:
 		return fail(row, throw(BatchLimit, "build shorter strings",
-			"the expression builds more than 1 GiB of text at once"))
+			"the expression builds more than %d MiB of text at once", maxBatchText>>20))
 	}
 	return nil
 }
@@ -49,7 +50,22 @@ func CheckSize(v *vector.Vector, row int32) error {
 	if err := CheckCount(row, v.Len()); err != nil {
 		return err
 	}
-	return CheckText(row, 0, len(v.Bytes))
+	return checkStored(row, int64(len(v.Bytes)))
+}
+
+// CheckCopy fails if copying rows of src would take dst past the limits. Rows that share their text may be far more than it.
+func CheckCopy(dst, src *vector.Vector, rows []int32) error {
+	if src.Layout() == vector.Fixed || src.Layout() == vector.List && dst.Children[0] == src.Children[0] {
+		return nil
+	}
+	return checkStored(rows[0], int64(len(dst.Bytes))+src.Weight(rows))
+}
+
+func checkStored(row int32, size int64) error {
+	if size <= maxStored {
+		return nil
+	}
+	return fail(row, throw(BatchLimit, "build shorter strings and arrays", "the expression copies more than 1 GiB at once"))
 }
 
 // checkBoxed is CheckCount for the items of collections, each of which takes far more memory.

@@ -105,6 +105,9 @@ func readOnlyListEntries() []Entry {
 // onEither makes the kernel of a member that works on each row's receiver, a list or a table.
 func onEither(onList func(*enumeration, *itemList, int32) error, onTable func(*enumeration, *hashTable, int32) error) Prepare {
 	return eager(func(e *enumeration) (err error) {
+		if err := e.hold(e.args[0], e.rows, e.args[1:]...); err != nil {
+			return err
+		}
 		count := 0
 		for _, row := range e.rows {
 			l, isList := e.args[0].Objects[row].(*itemList)
@@ -152,6 +155,9 @@ func (e *enumeration) insertItems() error {
 	}
 	lists, err := e.collectors[1].Collect(e.Run, e.args[last], elementOf(e.Args[0]), e.rows)
 	if err != nil {
+		return err
+	}
+	if err := e.hold(e.args[0], e.rows, lists); err != nil {
 		return err
 	}
 	for _, row := range e.rows {

@@ -15,7 +15,7 @@ type numbering struct {
 	firsts, sizes []int32       // by number: the first element that has it, and how many do
 	spans         []vector.Span // by row: its numbers
 
-	slots   []int32 // a number from an earlier list means that the slot is free
+	slots   []int32 // elements; one from an earlier list means that the slot is free
 	prints  []fingerprint
 	encoded []vector.Span
 }
@@ -100,24 +100,28 @@ func printAll(prints []fingerprint, keys []vector.Span, bytes []byte) {
 	}
 }
 
-// numberList numbers one list from first on, and returns the next number. It moves the print of each new key to the front.
-func (n *numbering) numberList(keys []vector.Span, bytes []byte, list vector.Span, first int32, seed fingerprint) int32 {
-	slots, prints, numbers, firsts, sizes := n.slots, n.prints[:list.Len], within(n.numbers, list), n.firsts[first:], n.sizes[first:]
-	count := int32(0)
+// numberList numbers one list from count on, and returns the next number.
+func (n *numbering) numberList(keys []vector.Span, bytes []byte, list vector.Span, count int32, seed fingerprint) int32 {
+	slots, prints, numbers, start := n.slots, n.prints[:list.Len], within(n.numbers, list), int32(list.Offset)
 	for i, key := range prints {
-		prints[count], firsts[count] = key, int32(list.Offset)+int32(i)
 		high, low := bits.Mul64(key.low^seed.low, key.high^seed.high)
 		for slot := high ^ low; ; slot++ {
 			at := &slots[slot&uint64(len(slots)-1)]
-			number := *at - first
-			number += (count - number) & (number >> 31) // count, if the slot is free
-			if prints[number] == key && (key.high < 1<<63 || keys[firsts[number]].In(bytes) == keys[firsts[count]].In(bytes)) {
-				*at, numbers[i] = first+number, first+number
-				sizes[number]++
-				count += int32(Bit(number == count))
+			same := *at - start
+			same += (int32(i) - same) & (same >> 31) // itself, if the slot is free
+			if prints[same] == key && (key.high < 1<<63 || keys[start+same].In(bytes) == keys[start+int32(i)].In(bytes)) {
+				*at, numbers[i] = start+same, same
 				break
 			}
 		}
 	}
-	return first + count
+	firsts, sizes := n.firsts, n.sizes
+	for i, same := range numbers {
+		numbers[i], firsts[count] = count, start+int32(i)
+		number := numbers[same]
+		numbers[i] = number
+		sizes[number]++
+		count += int32(Bit(int(same) == i))
+	}
+	return count
 }

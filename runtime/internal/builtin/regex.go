@@ -217,7 +217,7 @@ func (s *search) begin(row int32) error {
 
 // explain names the pattern and the input in the error of a search that took too long.
 func (s *search) explain(row int32, err error) error {
-	if !errors.Is(err, regex.ErrTooCostly) {
+	if err == nil || !errors.Is(err, regex.ErrTooCostly) {
 		return err
 	}
 	return throw("RegexMatchTimeoutException", "avoid repeating what itself repeats, as (a+)+ does",

@@ -8,16 +8,21 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// replace appends a row's input with its matches replaced.
-func (s *search) replace(dst []byte, row int32, replacement func([]byte, *regex.Match) ([]byte, error)) ([]byte, error) {
+// beginReplacing readies the matcher for the next row, and returns the most matches to replace, or -1.
+func (s *search) beginReplacing(row int32) (int, error) {
 	count := s.count.or(row, -1)
 	if count < -1 {
-		return nil, negativeCount("count", count)
+		return 0, negativeCount("count", count)
 	}
-	if err := s.begin(row); err != nil {
-		return nil, err
+	return int(count), s.begin(row)
+}
+
+// replace appends a row's input with its matches replaced.
+func (s *search) replace(dst []byte, row int32, replacement func([]byte, *regex.Match) ([]byte, error)) ([]byte, error) {
+	count, err := s.beginReplacing(row)
+	if err == nil {
+		dst, err = s.Replace(dst, count, replacement)
 	}
-	dst, err := s.Replace(dst, int(count), replacement)
 	return dst, s.explain(row, err)
 }
 
@@ -28,7 +33,11 @@ func regexReplace(c *call) error {
 		if parsedFor != s.patterns[row] || !c.args[2].Constant {
 			parsedFor, *template = s.patterns[row], s.patterns[row].Template(*template, replacements[row])
 		}
-		return s.replace(dst, row, template.Append)
+		count, err := s.beginReplacing(row)
+		if err == nil {
+			dst, err = s.ReplaceWith(dst, count, *template)
+		}
+		return dst, s.explain(row, err)
 	})
 }
 

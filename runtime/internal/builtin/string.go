@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
@@ -79,11 +80,14 @@ func stringUnitEntries() []Entry {
 func eachString(c *call, f rowText) error {
 	return eachText(c, func(dst []byte, row int32) ([]byte, error) {
 		own, err := f(dst[len(dst):], row)
-		if errors.Is(err, text.ErrTooLong) {
+		if err != nil && errors.Is(err, text.ErrTooLong) {
 			return nil, CheckText(row, text.MaxBytes+1, 0)
 		}
 		if len(dst) == 0 && len(own) > cap(dst) { // it has moved already, so it needs no second copy
 			return own, err
+		}
+		if n := len(dst); len(own) > 0 && n < cap(dst) && &own[0] == &dst[:n+1][n] { // it is in place
+			return dst[:n+len(own)], err
 		}
 		return append(dst, own...), err
 	})
@@ -189,19 +193,33 @@ func stringLength(c *call) error {
 		}
 		return nil
 	}
-	for _, row := range c.rows {
-		span := spans[row]
-		if out[row] = int32(span.Len); !nearASCII(s.Bytes, span) {
-			out[row] = int32(wtf8.Len(span.In(s.Bytes)))
+	for rows := c.rows; len(rows) > 0; {
+		if rows = shortLengths(out, spans, s.Bytes, rows); len(rows) > 0 {
+			out[rows[0]], rows = int32(wtf8.Len(spans[rows[0]].In(s.Bytes))), rows[1:]
 		}
+	}
+	return nil
+}
+
+// shortLengths sets lengths up to the first row that must be counted, and returns the rest. With no call, its loop stays in registers.
+func shortLengths(out []int32, spans []vector.Span, bytes []byte, rows []int32) []int32 {
+	for i, row := range rows {
+		span := spans[row]
+		if !nearASCII(bytes, span) {
+			return rows[i:]
+		}
+		out[row] = int32(span.Len)
 	}
 	return nil
 }
 
 // nearASCII is a quick test that a span is short, and that it and the bytes after it are ASCII.
 func nearASCII(bytes []byte, span vector.Span) bool {
-	from := bytes[span.Offset:cap(bytes)]
-	return span.Len <= 16 && len(from) >= 16 && (binary.LittleEndian.Uint64(from)|binary.LittleEndian.Uint64(from[8:]))&0x8080808080808080 == 0
+	if span.Len > 16 || int(span.Offset)+16 > len(bytes) {
+		return false
+	}
+	near := (*[16]byte)(unsafe.Pointer(&bytes[span.Offset]))
+	return (binary.LittleEndian.Uint64(near[:])|binary.LittleEndian.Uint64(near[8:]))&0x8080808080808080 == 0
 }
 
 func stringChar(c *call) error {

@@ -76,10 +76,10 @@ func changeCase(casing text.Casing) Prepare {
 				return casing.Append(dst, spans[row].In(s.Bytes)), nil
 			})
 		}
-		c.out.Copy(c.rows, s, c.rows)
+		err := StoreRows(c.out, s, c.rows)
 		casing.MapASCII(c.out.Bytes)
 		c.out.ASCII = true
-		return nil
+		return err
 	})
 }
 
@@ -201,10 +201,10 @@ func removeEnd(s string, index int32) (string, error) {
 func replaceChar(c *call) error {
 	s, old, replacement := c.args[0], read[uint16](c, 1), read[uint16](c, 2)
 	if first := c.rows[0]; c.args[1].Constant && c.args[2].Constant && old[first]|replacement[first] < utf8.RuneSelf {
-		c.out.Copy(c.rows, s, c.rows)
+		err := StoreRows(c.out, s, c.rows)
 		replaceByte(c.out.Bytes, byte(old[first]), byte(replacement[first]))
 		c.out.ASCII = s.ASCII
-		return nil
+		return err
 	}
 	chars := state[[2][utf8.UTFMax]byte](c)
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {

@@ -72,6 +72,7 @@ func (f *function) ReadsRow() bool { return len(f.copied)+len(f.apart.used) > 0 
 func (cl *closure) CallApart(args []*vector.Vector, owners []int32) *vector.Vector {
 	a, m, rows := cl.apart, cl.apart.outer.machine, vector.All(args[0].Len())
 	m.size, m.pass = len(rows), m.pass+1
+	m.release()
 	gather := func(dst, src *vector.Vector) {
 		dst.Reset(len(rows))
 		builtin.Share(dst, rows, src, owners[:len(rows)])

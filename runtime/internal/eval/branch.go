@@ -32,8 +32,7 @@ func (o *outcome) into(out *vector.Vector, rows []int32) error {
 		if err != nil {
 			return err
 		}
-		out.Copy(rows, v, rows)
-		return blame(o.expr.Span(), builtin.CheckSize(out, rows[0]))
+		return blame(o.expr.Span(), copyRows(out, rows, v, rows))
 	case o.literal.IsNull(0):
 		set(out.EnsureNulls(), true, rows)
 	case out.Layout() == vector.Text:
@@ -44,6 +43,15 @@ func (o *outcome) into(out *vector.Vector, rows []int32) error {
 		out.Copy(rows, o.literal, zeros(len(rows)))
 	}
 	return nil
+}
+
+// copyRows is out.Copy within the size limits.
+func copyRows(out *vector.Vector, to []int32, v *vector.Vector, rows []int32) error {
+	if err := builtin.CheckCopy(out, v, rows); err != nil {
+		return err
+	}
+	out.Copy(to, v, rows)
+	return builtin.CheckSize(out, rows[0])
 }
 
 var allZero [4 * vector.MaxRows]int32
@@ -101,7 +109,9 @@ func (c *compiler) coalesce(e *plan.Coalesce) node {
 			return right.value(rows)
 		}
 		c.reset(out)
-		out.Copy(known, v, known)
+		if err := copyRows(out, known, v, known); err != nil {
+			return nil, blame(e.At, err)
+		}
 		out.Nulls = nil // those that Copy made room for are all false
 		return out, right.into(out, nullness(v, true, rows, room(&nullBuffer, len(rows))))
 	}

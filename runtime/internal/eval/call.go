@@ -62,7 +62,7 @@ func (c *compiler) call(e *plan.Call) node {
 		return nil
 	}
 	n := len(e.Args)
-	site := &builtin.Site{Run: c.run, Args: make([]*types.Type, n), Result: e.Type(), ChangesArrays: c.changesArrays()}
+	site := &builtin.Site{Run: c.run, Args: make([]*types.Type, n), Result: e.Type(), ChangesArrays: c.changesArrays(), Boxed: &c.boxed}
 	l := &libraryCall{machine: c.machine, e: e, out: vector.New(e.Type()),
 		nodes: make([]node, n), outs: make([]*variable, n), args: make([]*vector.Vector, n)}
 	for i, arg := range e.Args {
@@ -73,7 +73,7 @@ func (c *compiler) call(e *plan.Call) node {
 				l.nodes[i] = copied(c.value(arg))
 			}
 		} else {
-			l.nodes[i] = c.value(arg)
+			l.nodes[i] = c.value(withoutList(arg, e))
 		}
 	}
 	for _, array := range changedArrays(e) {
@@ -82,6 +82,24 @@ func (c *compiler) call(e *plan.Call) node {
 	l.kernel = entry.Kernel(site)
 	return l.eval
 }
+
+// withoutList turns an argument that ends with ToList() into one with ToArray(),
+// which boxes nothing, if the library only enumerates it before it returns.
+func withoutList(arg plan.Expr, of *plan.Call) plan.Expr {
+	convert, ok := arg.(*plan.Convert)
+	if !ok || !isLazy(convert.Type()) || of.Member.Impure || slices.ContainsFunc(of.Args, isFunc) || builtin.HoldsTransient(of.Type()) {
+		return arg
+	}
+	list, ok := convert.Operand.(*plan.Call)
+	if !ok || list.Member.Name != "ToList" || list.Member.Unit != "" || list.Lifted {
+		return arg
+	}
+	array, sequence := *list, *convert
+	array.Of, sequence.Operand = types.Array(list.Type().Args[0]), &array
+	return &sequence
+}
+
+func isFunc(e plan.Expr) bool { return e.Type().Kind == types.KindFunc }
 
 // requireShared refuses to change an array that is a copy, or that other rows read.
 func (c *compiler) requireShared(array plan.Expr) {
@@ -154,5 +172,5 @@ func (l *libraryCall) eval(rows []int32) (*vector.Vector, error) {
 			}
 		}
 	}
-	return l.out, nil
+	return l.out, l.account(l.out, rows[0], l.e.At)
 }

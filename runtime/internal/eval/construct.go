@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/usql/usql/lang/plan"
@@ -30,7 +31,7 @@ func (c *compiler) concat(e *plan.Concat) node {
 		}
 		out.Reset(c.size)
 		out.ASCII = ascii
-		return out, blame(e.At, join(out, parts, size, rows))
+		return out, cmp.Or(blame(e.At, join(out, parts, size, rows)), c.account(out, rows[0], e.At))
 	}
 }
 
@@ -117,8 +118,7 @@ func (c *compiler) newList(e *plan.NewList) node {
 			if err != nil {
 				return nil, err
 			}
-			elements.Copy(to, v, rows)
-			if err := builtin.CheckSize(elements, rows[0]); err != nil {
+			if err := copyRows(elements, to, v, rows); err != nil {
 				return nil, blame(e.At, err)
 			}
 			for i := range to {

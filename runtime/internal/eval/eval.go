@@ -44,8 +44,7 @@ func (e *Expr) Eval(b *vector.Batch) (*vector.Vector, error) {
 			return err
 		}
 		e.out.Grow(b.Size - e.out.Len())
-		builtin.Store(e.out, rows, v, rows)
-		return blame(e.at, builtin.CheckSize(e.out, rows[0]))
+		return blame(e.at, builtin.StoreRows(e.out, v, rows))
 	})
 	if whole == nil || err != nil {
 		e.out.Grow(b.Size - e.out.Len())
@@ -109,6 +108,8 @@ type machine struct {
 	pass    int // counts the evaluations of the root; variables last for one
 	most    int // the rows to take at a time, if a whole batch proved too many
 	steps   int
+	large   []*vector.Vector // see account
+	boxed   int64            // builtin.Site.Boxed
 
 	// heaps holds the elements of all arrays of each type that the expression
 	// changes in place, so that copying such an array copies only a reference.
@@ -147,6 +148,7 @@ func (m *machine) runOn(b *vector.Batch, start func(), part func(rows []int32) e
 func (m *machine) runParts(rows []int32, most int, part func(rows []int32) error) error {
 	for len(rows) > 0 {
 		m.pass++
+		m.release()
 		for _, heap := range m.heaps {
 			heap.Reset(0)
 		}

@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -34,7 +35,11 @@ var (
 // compile binds code as the body of a lambda, and applies that to the columns.
 func compile(t testing.TB, result, code string) *eval.Expr {
 	t.Helper()
-	run := &builtin.Run{Context: t.Context()}
+	return compileFor(t, &builtin.Run{Context: t.Context()}, result, code)
+}
+
+func compileFor(t testing.TB, run *builtin.Run, result, code string) *eval.Expr {
+	t.Helper()
 	script, err := syntax.Parse(&diag.Source{Name: "test", Text: "DECLARE @f = new Func<string, int, int?, " + result + ">[] { (s, n, m) => " + code + " }.Length;"})
 	if err != nil {
 		t.Fatal(err)
@@ -151,9 +156,26 @@ func TestLimits(t *testing.T) {
 		"{ Func<int, int> f = null; f = k => f(k + 1); return f(n); }":             "more than 1000 deep",
 		"{ object a = new[] { n }, b = new[] { n }; return a.Equals(b) ? 1 : 0; }": "would compare references",
 		"new int[2000000000 + n].Length":                                           "elements at once",
+		"Enumerable.Range(0, 2000000000 + n).ToArray().Length":                     "elements at once",
 	} {
 		if _, err := compile(t, "int", code).Eval(batchOf(samples)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", code, err, want)
+		}
+	}
+}
+
+func TestEndlessLambdasCanBeCancelled(t *testing.T) {
+	for _, code := range []string{
+		"{ while (n < 100) { try { n = n * 1; } catch { } } return n; }",
+		"new[] { n, 2 }.Sum(k => { for (;;) if (k > 100) return k; })",
+		"Enumerable.Range(n, 2000000000).Count(k => Enumerable.Range(n, 2000000000).Any(j => j < -k - 9))",
+		`{ for (;;) { try { Regex.IsMatch("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!" + n, @"^(a+)+\1$"); } catch { } } }`,
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		compiled := compileFor(t, &builtin.Run{Context: ctx}, "int", code)
+		cancel()
+		if _, err := compiled.Eval(batchOf(samples)); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", code, err)
 		}
 	}
 }

@@ -93,9 +93,8 @@ func (c *compiler) leave(s *plan.Return) step {
 	}
 	f := c.frame
 	return storing(s.Value, c.value(s.Value), func(v *vector.Vector, rows []int32) error {
-		builtin.Store(f.result, rows, v, rows)
 		set(f.jumps, returned, rows)
-		return builtin.CheckSize(f.result, rows[0])
+		return builtin.StoreRows(f.result, v, rows)
 	})
 }
 

@@ -62,13 +62,18 @@ func (v *variable) store(value *vector.Vector, rows []int32) error {
 		v.reset(v.own)
 		empty(v.own)
 	}
-	builtin.Store(v.own, rows, value, rows)
-	if v.own.Layout() != vector.Fixed && v.own.Memory() > v.tidyAt {
+	if layout := v.own.Layout(); layout != vector.Fixed && v.own.Memory() > v.tidyAt {
+		if (layout == vector.Text || layout == vector.List) && value != v.own {
+			set(v.own.Spans(), vector.Span{}, rows) // they are about to be replaced
+		}
 		v.own = v.snapshot(v.own, vector.All(v.size))
-		v.tidyAt = max(v.tidyAt, 4*v.own.Memory())
+		v.tidyAt = max(v.tidyAt, 3*(v.own.Memory()+value.Weight(rows))/2)
+	}
+	if err := builtin.StoreRows(v.own, value, rows); err != nil {
+		return err
 	}
 	v.value = v.own
-	return builtin.CheckSize(v.own, rows[0])
+	return nil
 }
 
 // snapshot is builtin.Snapshot, but keeps references to arrays that change.
