@@ -2,6 +2,7 @@ package parquet_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -17,6 +18,7 @@ import (
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/format/formattest"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -213,8 +215,39 @@ func TestDamagedFiles(t *testing.T) {
 		}
 	}
 	damage(t, file, 1000)
-	claim := "PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x09\x00\x00\x00PAR1" // a schema of two billion fields
-	if _, err := read(columns, []byte(claim)); err == nil || !strings.Contains(err.Error(), "corrupt") {
+	for _, claim := range []string{
+		"\x15\x02\x19\xfc\xff\xff\xff\xff\x07",                         // a schema of two billion fields
+		"\x49\x1c\x19\xfc\x80\x80\x40" + string(make([]byte, 1<<20+2)), // a million chunks of one byte
+	} {
+		file := append(binary.LittleEndian.AppendUint32([]byte("PAR1"+claim), uint32(len(claim))), "PAR1"...)
+		formattest.Frugal(t, 16<<20, func() {
+			if _, err := read(columns, file); err == nil || !strings.Contains(err.Error(), "corrupt") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+// A value's length follows the one before it, and must not pass for the end of a character.
+func TestCutCharacterIsRefused(t *testing.T) {
+	rows := [][]any{{[]byte("caf\xc3")}, {bytes.Repeat([]byte("x"), 0xa9)}}
+	file := write([]format.Column{{Name: "s", Type: types.Bytes}}, rows, nil)
+	if _, err := read([]format.Column{{Name: "s", Type: types.String}}, file); err == nil || !strings.Contains(err.Error(), "is not UTF-8") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestColumnOrders(t *testing.T) {
+	columns := []format.Column{{Name: "x", Type: types.Double}}
+	file := write(columns, [][]any{{1.0}, {2.0}}, nil)
+	member := len(file) - 8 - 4                                      // the footer ends with the column's order, and the ends of three structures
+	for order, wantParts := range map[byte]int64{1: 0, 2: 0, 9: 1} { // by type, IEEE 754's total order, and one of the future
+		file[member] = order<<4 | file[member]&15
+		in := input(file, 1)
+		in.Predicates = []format.Predicate{{Op: format.Greater, Values: []any{2.0}}}
+		parts := must(must(parquet.Factories()[0].New(columns, format.Options{})).(format.Splitter).Split(t.Context(), in))
+		if got := parts.(format.Seeker).Count(); got != wantParts {
+			t.Errorf("order %d: %d parts", order, got)
+		}
 	}
 }
