@@ -14,7 +14,7 @@ import (
 // leaves the statement unchecked, and reports nothing.
 var ErrUnknown = errors.New("this is not known until the script runs")
 
-// errPastCursor ends an inspection that has its answer.
+// errPastCursor ends an inspection that has its answer, or all the diagnostics that it may give.
 var errPastCursor = errors.New("the cursor is passed")
 
 // Inspection says what Inspect is to do.
@@ -125,7 +125,7 @@ func (b *binder) inspectAll(list []syntax.Statement) error {
 		if err := b.inspect(statement); err != nil || b.returned {
 			return err
 		}
-		if in.Cursor > 0 && in.Cursor <= statement.Span().End {
+		if in.watches() && in.Cursor <= statement.Span().End || !in.watches() && len(in.diagnostics) == syntax.MaxMistakes {
 			return errPastCursor
 		}
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,6 +23,15 @@ type doubts struct {
 }
 
 func (d *doubts) has(name string) bool { return d != nil && (d.names[name] || d.outer.has(name)) }
+
+// candidates lists the names that an unknown one may misspell. One that is in doubt gets none: its
+// error is dropped, and a search for each of thousands of later statements would take quadratic time.
+func candidates[V any](b *binder, unknown string, defined map[string]V) []string {
+	if in := b.env.inspector; in != nil && in.has(unknown) && !in.known[unknown] {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(defined))
+}
 
 // doubtsCatalog reports whether an object that is not found may exist all the same.
 func (in *inspector) doubtsCatalog() bool { return in != nil && in.catalog }

@@ -62,7 +62,8 @@ func partitionKey(values []any) string {
 // partitionIndex is what statement after statement needs of a table's partitions.
 type partitionIndex struct {
 	byKey map[string]catalog.Partition
-	list  *plan.Rowset // from listPartitions; nil until it is needed, and after a change
+	list  *plan.Rowset  // from listPartitions; nil until it is needed, and after a change
+	rows  [][]plan.Expr // of the lists so far, which share them while partitions are only added
 }
 
 func (j *job) partitionsOf(table *catalog.Object) *partitionIndex {
@@ -154,7 +155,8 @@ func (b *binder) dropPartitions(table *catalog.Object, s *syntax.AlterTable) err
 		delete(b.partitionsOf(table).byKey, partitionKey(partition.Values))
 	}
 	ids := partitionIDs(dropped)
-	table, b.partitionsOf(table).list = b.revise(table), nil
+	index := b.partitionsOf(table)
+	table, index.list, index.rows = b.revise(table), nil, nil
 	table.Table.Partitions = except(table.Table.Partitions, func(partition catalog.Partition) bool { return ids[partition.ID] })
 	return b.emptyPartitions(table, dropped, s.Table.At)
 }
@@ -185,7 +187,8 @@ func (b *binder) emptyPartitions(table *catalog.Object, emptied []catalog.Partit
 	ids := partitionIDs(emptied)
 	table.Table.Files = except(table.Table.Files, func(file catalog.File) bool { return ids[file.Partition] })
 	return b.revisePending(table, at, func(rows plan.Node) (plan.Node, error) {
-		return b.joinPartitions(plan.LeftAntiJoin, rows, table, b.listPartitions(table, emptied, at), at)
+		list, _ := b.listPartitions(table, emptied, nil, at)
+		return b.joinPartitions(plan.LeftAntiJoin, rows, table, list, at)
 	})
 }
 

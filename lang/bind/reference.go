@@ -55,7 +55,7 @@ func (b *binder) variableRows(name string, at diag.Span) (plan.Node, error) {
 	case !declared:
 		return nil, b.notInBody(diag.Errorf(at, "there is no rowset %s", name).
 			WithFix("define it in an earlier statement: %s = SELECT ...;", name)).
-			Suggest(name, slices.Sorted(maps.Keys(b.rowsets)))
+			Suggest(name, candidates(b, name, b.rowsets))
 	case d.Kind != catalog.KindView:
 		return nil, wrongKind(name, at, d.Kind, "rowset")
 	default:

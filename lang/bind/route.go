@@ -11,19 +11,19 @@ import (
 )
 
 // listPartitions makes a row for each partition: its index, and then its values.
-func (b *binder) listPartitions(table *catalog.Object, partitions []catalog.Partition, at diag.Span) *plan.Rowset {
-	columns := slices.Insert(pick(table.Columns, table.PartitionPositions()), 0, catalog.Column{Name: "partition", Type: types.Int})
-	list := &plan.Values{Columns: b.newColumns(columns)}
-	for i, partition := range partitions {
-		list.Rows = append(list.Rows, constants(list.Columns, append([]any{int32(i)}, partition.Values...), at))
+// It takes the first rows from known, and returns them all.
+func (b *binder) listPartitions(table *catalog.Object, partitions []catalog.Partition, known [][]plan.Expr, at diag.Span) (*plan.Rowset, [][]plan.Expr) {
+	columns := b.newColumns(slices.Insert(pick(table.Columns, table.PartitionPositions()), 0, catalog.Column{Name: "partition", Type: types.Int}))
+	for i := len(known); i < len(partitions); i++ {
+		known = append(known, constants(columns, append([]any{int32(i)}, partitions[i].Values...), at))
 	}
-	return &plan.Rowset{Name: "partitions of " + table.Name.String(), Input: list}
+	return &plan.Rowset{Name: "partitions of " + table.Name.String(), Input: &plan.Values{Columns: columns, Rows: slices.Clip(known)}}, known
 }
 
 func (b *binder) allPartitions(table *catalog.Object, at diag.Span) *plan.Rowset {
 	index := b.partitionsOf(table)
 	if index.list == nil {
-		index.list = b.listPartitions(table, table.Table.Partitions, at)
+		index.list, index.rows = b.listPartitions(table, table.Table.Partitions, index.rows, at)
 	}
 	return index.list
 }

@@ -204,9 +204,18 @@ func windowInGrouping(at diag.Span) error {
 
 // restate replaces parts within exprs, and returns a column that is still used though it is gone.
 func restate(exprs, parts, with []plan.Expr, gone func(*plan.Column) bool) (stray *plan.ColumnRef) {
+	next := 0 // long lists mostly repeat the parts in order, which spares a search for each
 	for i := range exprs {
-		if ref, plain := exprs[i].(*plan.ColumnRef); !plain || gone(ref.Column) {
+		inOrder := next < len(parts) && plan.Same(exprs[i], parts[next])
+		switch ref, plain := exprs[i].(*plan.ColumnRef); {
+		case plain && !gone(ref.Column):
+		case inOrder:
+			exprs[i] = with[next]
+		default:
 			exprs[i] = plan.ReplaceSame(exprs[i], parts, with)
+		}
+		if inOrder {
+			next++
 		}
 		plan.Walk(exprs[i], func(e plan.Expr) bool {
 			if ref, ok := e.(*plan.ColumnRef); ok && stray == nil && gone(ref.Column) {

@@ -70,7 +70,6 @@ func TestParameterErrors(t *testing.T) {
 	}
 }
 
-
 func TestASlipIsNotTakenForATypeOfDotNet(t *testing.T) {
 	root, err := storage.Open(t.Context(), t.TempDir())
 	if err != nil {

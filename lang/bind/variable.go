@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
@@ -161,5 +159,5 @@ func (b *binder) scalar(v *syntax.Variable) (plan.Expr, error) {
 	}
 	return nil, b.notInBody(diag.Errorf(v.At, "there is no variable %s", v.Name).
 		WithFix("declare it in an earlier statement: DECLARE %s = ...;", v.Name)).
-		Suggest(v.Name, append(slices.Sorted(maps.Keys(b.scalars)), "@@JobInfo"))
+		Suggest(v.Name, append(candidates(b, v.Name, b.scalars), "@@JobInfo"))
 }
