@@ -52,6 +52,30 @@ func compareCluster(t *testing.T, d dice) {
 	}
 }
 
+// The stages of so long a chain share rows that have only one reader.
+func TestLongChainsAgreeOnACluster(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each task compiles its script again")
+	}
+	for _, link := range []string{
+		"@r = SELECT a + 1 AS a FROM @r UNION ALL SELECT * FROM (VALUES (0)) AS v(a);",
+		"@r = SELECT (r.a ?? 0) + 1 AS a FROM @r AS r FULL JOIN (VALUES (-1)) AS v(a) ON r.a == v.a;",
+	} {
+		const length = 70
+		source := "@r = SELECT * FROM (VALUES (0)) AS v(a);" + strings.Repeat(link, length) + `OUTPUT @r TO "/r.csv" USING Outputters.Csv();`
+		on := &clustertest.Cluster{
+			Capacity: cluster.Capacity{Slots: 1, TaskBytes: 1 << 20, BroadcastBytes: 1 << 20},
+			Task: func(ctx context.Context, in io.Reader, out io.Writer) error {
+				return engine.RunTask(ctx, engine.TaskHost{Options: textFormats}, in, out)
+			},
+		}
+		got, want := writtenBy(t, t.TempDir(), source, on), writtenBy(t, t.TempDir(), source, nil)
+		if len(got) != length+1 || fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%s\nthe cluster wrote %v\none machine wrote %v", link, got, want)
+		}
+	}
+}
+
 func textFormats([]byte) (engine.Options, error) {
 	return engine.Options{Extractors: delimited.Factories(), Outputters: written.Factories()}, nil
 }
