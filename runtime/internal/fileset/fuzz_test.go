@@ -64,7 +64,7 @@ func matchPath(t *testing.T, path plan.Path, name string) (map[*plan.Column]bind
 func FuzzPatterns(f *testing.F) {
 	f.Add("_/A/C/E/s_", ".csv", "east", int32(7), 1.5, int64(638e15), ".csv/2024/02/30/a.csv")
 	f.Add("n_s/x/c", "_", "a_b", int32(-1), 1e300, int64(0), "1_a_b/NaN/é")
-	f.Add("DF/t/s/s", "\xff(", "..", int32(0), -0.0, int64(1), "131/x/y/y")
+	f.Add("DF/t/s/s", "\xff(", "..", int32(0), 0.0, int64(1), "131/x/y/y")
 	f.Fuzz(func(t *testing.T, shape, literal, text string, n int32, x float64, ticks int64, other string) {
 		if len(shape) > 12 || len(literal) > 20 || len(text) > 40 || len(other) > 255 || !utf8.ValidString(text) {
 			return
