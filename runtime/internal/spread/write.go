@@ -91,7 +91,7 @@ func (w *writing) choose(streams []*stream) method {
 		return asTheyAre
 	case w.outputter != nil && len(pathColumns(w.output)) > 0:
 		return byFile
-	case len(streams) == 0 || small && !(rows && plain): // more waves would cost more than they save
+	case len(streams) == 0 || small && (!rows || !plain): // more waves would cost more than they save
 		return byOneTask
 	case bracketed || rows && !plain:
 		return inBareParts
