@@ -73,7 +73,7 @@ func (p *part) readStrings(c int, rows []row, v *vector.Vector) {
 // findNullStrings looks at fields that still have their quotes, since a quoted string is never null.
 func (p *part) findNullStrings(fields []vector.Span, v *vector.Vector) {
 	nulls := v.EnsureNulls()
-	if p.HasNull && !(p.Quoting && strings.HasPrefix(p.Null, `"`)) {
+	if inQuotes := p.Quoting && strings.HasPrefix(p.Null, `"`); p.HasNull && !inQuotes {
 		markEqual(nulls, p.store, fields, p.Null)
 	}
 	if p.emptyIsNull {

@@ -101,7 +101,7 @@ func (s *stream) readRow() error {
 
 // column first tries the one after the last, since elements mostly come in the columns' order.
 func (s *stream) column(name []byte) (c int, ok bool) {
-	if c, ok = (s.last+1)%len(s.names), true; s.names[c] != string(name) {
+	if c = (s.last + 1) % len(s.names); s.names[c] != string(name) {
 		if c, ok = s.columnOf[string(name)]; !ok {
 			return 0, false
 		}
