@@ -49,7 +49,7 @@ func extreme(sign int) Prepare {
 }
 
 // extremeOfLists sets the result and e.counts where a list has a value.
-func (e *enumeration) extremeOfLists(lists *vector.Vector, sign int, compare order) {
+func (e *enumeration) extremeOfLists(lists *vector.Vector, sign int, compare Order) {
 	items, spans := lists.Children[0], lists.Spans()
 	if items.Type == types.Int && items.Nulls == nil {
 		out, values, flip := vector.Values[int32](e.out), vector.Values[int32](items), int32(sign>>1) // complementing reverses the order

@@ -2,10 +2,7 @@ package builtin
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -45,19 +42,9 @@ func sqlMapEntries() []Entry {
 	}
 }
 
-// keyOrder is the order of a map's keys, which is that of ORDER BY.
-func keyOrder(t *types.Type) (order, error) {
-	if t.Kind == types.KindString || t.Kind == types.KindBytes {
-		return func(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
-			return strings.Compare(a.Str(i), b.Str(j))
-		}, nil
-	}
-	return orderOfPresent(t.Plain(), text.Ordinal)
-}
-
 // toMap sorts the pairs of one or two arguments, and keeps the last for each key.
 func (e *enumeration) toMap() error {
-	compare, err := keyOrder(e.Result.Args[0])
+	compare, err := KeyOrder(e.Result.Args[0])
 	if err != nil {
 		return fail(e.rows[0], err)
 	}
@@ -108,7 +95,7 @@ func (e *enumeration) allElements() (*vector.Vector, error) {
 
 // lookUp finds argument 1 in each map, and sets the value, or null, and whether there is one. Either may be nil.
 func (e *enumeration) lookUp(values, has *vector.Vector) error {
-	compare, err := keyOrder(e.Args[1])
+	compare, err := KeyOrder(e.Args[1])
 	if err != nil {
 		return fail(e.rows[0], err)
 	}

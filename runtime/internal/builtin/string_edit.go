@@ -231,6 +231,12 @@ func replaceText(c *call) error {
 		if old[row] == "" {
 			return nil, emptyOldValue()
 		}
+		if size := len(s[row]); size > vector.MaxBytes { // measuring it first saves the garbage of growing
+			if size += strings.Count(s[row], old[row]) * (len(replacement[row].Value) - len(old[row])); size > text.MaxBytes {
+				return nil, text.ErrTooLong
+			}
+			dst = slices.Grow(dst, size)
+		}
 		return text.AppendReplaced(dst, s[row], old[row], replacement[row].Value)
 	})
 }

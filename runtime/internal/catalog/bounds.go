@@ -1,17 +1,16 @@
 package catalog
 
 import (
-	"cmp"
 	"errors"
+	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	model "github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/format"
+	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -25,7 +24,8 @@ type bounds struct {
 // span is bounds, parsed. The zero span says nothing.
 type span struct {
 	column          string
-	order           order
+	of              *types.Type
+	order           builtin.Order
 	least, greatest any
 }
 
@@ -36,24 +36,35 @@ func (b *bounds) span(columns []model.Column) (span, error) {
 	column := columns[columnAt(columns, b.Column)]
 	least, leastErr := parseValue(column.Type, b.Least)
 	greatest, greatestErr := parseValue(column.Type, b.Greatest)
-	return span{column.Name, orderOf(column.Type), least, greatest}, errors.Join(leastErr, greatestErr)
+	return span{column.Name, column.Type, orderOf(column.Type), least, greatest}, errors.Join(leastErr, greatestErr)
 }
 
 // excludes reports whether a predicate on the span's column is false of all its values.
 func (s span) excludes(p format.Predicate) bool {
-	switch compare := s.order.compareBoxed; p.Op {
+	const least, greatest, first = 0, 1, 2
+	v := vectorOf(s.of, append([]any{s.least, s.greatest}, p.Values...)...)
+	switch p.Op {
 	case format.Equal:
-		return !slices.ContainsFunc(p.Values, func(v any) bool { return compare(s.least, v) <= 0 && compare(v, s.greatest) <= 0 })
+		return !slices.ContainsFunc(vector.All(v.Len())[first:], func(i int32) bool { return s.order(v, least, v, i) <= 0 && s.order(v, i, v, greatest) <= 0 })
 	case format.Less:
-		return compare(s.least, p.Values[0]) >= 0
+		return s.order(v, least, v, first) >= 0
 	case format.LessEqual:
-		return compare(s.least, p.Values[0]) > 0
+		return s.order(v, least, v, first) > 0
 	case format.Greater:
-		return compare(s.greatest, p.Values[0]) <= 0
+		return s.order(v, greatest, v, first) <= 0
 	case format.GreaterEqual:
-		return compare(s.greatest, p.Values[0]) < 0
+		return s.order(v, greatest, v, first) < 0
 	}
 	return false
+}
+
+func vectorOf(t *types.Type, values ...any) *vector.Vector {
+	v := vector.New(t)
+	v.Reset(len(values))
+	for i, x := range values {
+		v.Set(int32(i), x)
+	}
+	return v
 }
 
 // Excludes reports whether a file that Files has given has no row that passes predicates on some fields.
@@ -64,117 +75,72 @@ func (s *Snapshot) Excludes(path string, fields []*plan.Column, predicates []for
 	})
 }
 
-// order compares the values of one type.
-type order interface {
-	compareBoxed(a, b any) int
-	newExtremes(partitions int) extremes
-}
-
 // orderOf returns nil for a type that has no bounds.
-func orderOf(t *types.Type) order {
-	switch t.Kind {
-	case types.KindSByte:
-		return fixed(cmp.Compare[int8])
-	case types.KindByte:
-		return fixed(cmp.Compare[uint8])
-	case types.KindShort:
-		return fixed(cmp.Compare[int16])
-	case types.KindUShort, types.KindChar:
-		return fixed(cmp.Compare[uint16])
-	case types.KindInt:
-		return fixed(cmp.Compare[int32])
-	case types.KindUInt:
-		return fixed(cmp.Compare[uint32])
-	case types.KindLong:
-		return fixed(cmp.Compare[int64])
-	case types.KindULong:
-		return fixed(cmp.Compare[uint64])
-	case types.KindFloat:
-		return fixed(cmp.Compare[float32])
-	case types.KindDouble:
-		return fixed(cmp.Compare[float64])
-	case types.KindDecimal:
-		return fixed(value.Decimal.Cmp)
-	case types.KindGuid:
-		return fixed(value.Guid.Cmp)
-	case types.KindDateTime:
-		return fixed(func(a, b value.DateTime) int { return cmp.Compare(a.Ticks(), b.Ticks()) })
-	case types.KindString:
-		return ordering[string]{strings.Compare, func(v *vector.Vector, row int32) string { return v.Spans()[row].In(v.Bytes) }, strings.Clone}
+func orderOf(t *types.Type) builtin.Order {
+	if slices.Contains([]types.Kind{types.KindBool, types.KindBytes, types.KindEnum, types.KindTimeSpan, types.KindDateTimeOffset, types.KindRecord}, t.Kind) {
+		return nil
 	}
-	return nil
-}
-
-type ordering[T comparable] struct {
-	compare func(a, b T) int
-	at      func(v *vector.Vector, row int32) T
-	own     func(T) T // copies what is only a view of a vector
-}
-
-func fixed[T comparable](compare func(a, b T) int) order {
-	return ordering[T]{compare, func(v *vector.Vector, row int32) T { return vector.Values[T](v)[row] }, func(v T) T { return v }}
-}
-
-func (o ordering[T]) compareBoxed(a, b any) int { return o.compare(a.(T), b.(T)) }
-
-func (o ordering[T]) newExtremes(partitions int) extremes {
-	return &extremesOf[T]{ordering: o, found: make([]extreme[T], partitions)}
+	order, _ := builtin.KeyOrder(t)
+	return order
 }
 
 // extremes finds the least and the greatest value in each partition.
-type extremes interface {
-	// add takes some rows, and the partition of each row if there are several.
-	add(v *vector.Vector, rows, partitions []int32)
-	of(partition int) (least, greatest any)
+type extremes struct {
+	order   builtin.Order
+	found   []extreme
+	touched []*extreme
 }
 
-type extremesOf[T comparable] struct {
-	ordering[T]
-	found    []extreme[T]
-	borrowed []*extreme[T]
+type extreme struct {
+	values          *vector.Vector // the least and the greatest of earlier batches, or nil
+	least, greatest int32          // rows of this batch, if it is touched
+	touched         bool
 }
 
-type extreme[T any] struct {
-	least, greatest T
-	set, borrowed   bool
-}
-
-func (x *extremesOf[T]) add(v *vector.Vector, rows, partitions []int32) {
+// add takes some rows, and the partition of each row if there are several.
+func (x *extremes) add(v *vector.Vector, rows, partitions []int32) {
 	for _, row := range rows {
-		if v.IsNull(row) {
-			continue
-		}
-		e, item := &x.found[0], x.at(v, row)
+		e := &x.found[0]
 		if partitions != nil {
 			e = &x.found[partitions[row]]
 		}
 		switch {
-		case isNaN(item):
-			continue
-		case !e.set:
-			e.least, e.greatest, e.set = item, item, true
-		case x.compare(item, e.least) < 0:
-			e.least = item
-		case x.compare(item, e.greatest) > 0:
-			e.greatest = item
-		default:
-			continue
-		}
-		if !e.borrowed {
-			e.borrowed, x.borrowed = true, append(x.borrowed, e)
+		case v.IsNull(row) || isNaN(v, row):
+		case !e.touched:
+			e.least, e.greatest, e.touched, x.touched = row, row, true, append(x.touched, e)
+		case x.order(v, row, v, e.greatest) > 0:
+			e.greatest = row
+		case x.order(v, row, v, e.least) < 0:
+			e.least = row
 		}
 	}
-	for _, e := range x.borrowed {
-		e.least, e.greatest, e.borrowed = x.own(e.least), x.own(e.greatest), false
+	for _, e := range x.touched {
+		x.merge(e, v)
 	}
-	x.borrowed = x.borrowed[:0]
+	x.touched = x.touched[:0]
 }
 
-func isNaN[T comparable](v T) bool { return v != v }
+func (x *extremes) merge(e *extreme, v *vector.Vector) {
+	switch e.touched = false; {
+	case e.values == nil:
+		e.values = vectorOf(v.Type, v.Get(e.least), v.Get(e.greatest))
+		return
+	case x.order(v, e.least, e.values, 0) < 0:
+		e.values = vectorOf(v.Type, v.Get(e.least), e.values.Get(1))
+	}
+	if x.order(v, e.greatest, e.values, 1) > 0 {
+		e.values = vectorOf(v.Type, e.values.Get(0), v.Get(e.greatest))
+	}
+}
 
-func (x *extremesOf[T]) of(partition int) (least, greatest any) {
-	if e := x.found[partition]; e.set {
-		return e.least, e.greatest
+func isNaN(v *vector.Vector, row int32) bool {
+	return v.Type.Kind == types.KindDouble && math.IsNaN(vector.Values[float64](v)[row]) ||
+		v.Type.Kind == types.KindFloat && math.IsNaN(float64(vector.Values[float32](v)[row]))
+}
+
+func (x *extremes) of(partition int) (least, greatest any) {
+	if v := x.found[partition].values; v != nil {
+		return v.Get(0), v.Get(1)
 	}
 	return nil, nil
 }
@@ -205,7 +171,7 @@ func newWatcher(change model.Change) *Watcher {
 	}
 	return &Watcher{
 		output: change.Write.Output, column: columns[position].ID, position: position,
-		extremes: order.newExtremes(max(1, len(t.Partitions))),
+		extremes: extremes{order: order, found: make([]extreme, max(1, len(t.Partitions)))},
 	}
 }
 

@@ -9,6 +9,7 @@ package eval
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -142,6 +143,8 @@ func (m *machine) runOn(b *vector.Batch, start func(), part func(rows []int32) e
 			return f.diagnostic(b.Origin)
 		}
 		m.most = max(1, most/64)
+		m.release()
+		runtime.GC() // or the next attempt would need as much again
 	}
 }
 
