@@ -12,6 +12,7 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/usql/usql/lang/value/wtf8"
 )
@@ -70,10 +71,10 @@ func caseless(r rune) bool {
 		0xAB70 <= r && r <= 0xABBF || r > 0xFFFF
 }
 
-// caseTable is a casing by the first byte of a character and the low six bits
-// of the next. It has what to XOR with the two, or else irregular.
+// caseTable is a casing by the first byte of a character and the byte after it,
+// as a little-endian number. It has what to XOR with the two, or else irregular.
 type caseTable struct {
-	changes [1 << 14]uint16
+	changes [1 << 16]uint16
 	units   [0x2000]uint16 // the casing of the common alphabets, as unicode.To must search for each
 }
 
@@ -101,22 +102,26 @@ func (c Casing) newTable() *caseTable {
 			if int(r) < len(t.units) {
 				t.units[r] = uint16(mapped)
 			}
-			switch change := uint16(r ^ mapped); {
-			case change == 0:
-			case r < utf8.RuneSelf:
-				for next := range rune(64) {
-					t.changes[r<<6|next] = change
-				}
-			case r >= 0x800:
-				t.changes[0xE0<<6|r>>6] = irregular
-			case mapped < utf8.RuneSelf || mapped >= 0x800:
-				t.changes[0xC0<<6|r] = irregular
-			default:
-				t.changes[0xC0<<6|r] = change>>6 | change&0x3F<<8
-			}
+			t.add(r, mapped)
 		}
 	}
 	return t
+}
+
+func (t *caseTable) add(r, mapped rune) {
+	var from, to [utf8.UTFMax]byte
+	size, mappedSize := utf8.EncodeRune(from[:], r), utf8.EncodeRune(to[:], mapped)
+	switch start := binary.LittleEndian.Uint16(from[:]); {
+	case r == mapped:
+	case size == 1:
+		for next := range rune(256) {
+			t.changes[next<<8|r] = uint16(r ^ mapped)
+		}
+	case size == 2 && mappedSize == 2:
+		t.changes[start] = start ^ binary.LittleEndian.Uint16(to[:])
+	default:
+		t.changes[start] = irregular
+	}
 }
 
 // Append appends s in this casing.
@@ -147,9 +152,20 @@ func (c Casing) Append(dst []byte, s string) []byte {
 func (t *caseTable) mapRegular(dst []byte, s string) (done int) {
 	dst = dst[:len(s)]
 	var change uint16
+	for bytes := unsafe.Slice(unsafe.StringData(s), len(s)); done+9 <= len(s); done += 8 {
+		b := (*[9]byte)(bytes[done:])
+		at := func(i int) uint64 { return uint64(t.changes[binary.LittleEndian.Uint16(b[i:])]) }
+		last := at(7)
+		all := uint64(change>>8) | at(0) | at(1)<<8 | at(2)<<16 | at(3)<<24 | at(4)<<32 | at(5)<<40 | at(6)<<48 | last<<56
+		if all&(irregular*0x0101010101010101) != 0 {
+			break
+		}
+		binary.LittleEndian.PutUint64(dst[done:], binary.LittleEndian.Uint64(b[:])^all)
+		change = uint16(last)
+	}
 	for ; done < len(s)-1; done++ {
 		b, second := s[done], byte(change>>8)
-		if change = t.changes[uint(b)<<6|uint(s[done+1]&0x3F)]; change&irregular != 0 {
+		if change = t.changes[uint16(s[done+1])<<8|uint16(b)]; change&irregular != 0 {
 			return done
 		}
 		dst[done] = b ^ second ^ byte(change)

@@ -114,3 +114,23 @@ func checkComparing(check func(string, bool), s, other string, a, b []uint16) {
 	y, yOK := CulturalRank(other)
 	check("CulturalRank", !xOK || !yOK || x >= y || CurrentCulture.Compare(s, other) < 0)
 }
+
+func TestEveryUnitChangesCaseAsItDoesAlone(t *testing.T) {
+	units := make([]uint16, 1<<16)
+	for i := range units {
+		units[i] = uint16(i * 7919)
+	}
+	checkCasing(func(what string, ok bool) {
+		if !ok {
+			t.Errorf("%s is wrong", what)
+		}
+	}, wtf8.FromUnits(units), units)
+}
+
+func BenchmarkCasing(b *testing.B) {
+	s := strings.Repeat("über città ニュース 서울 Сегодня phố καιρό the ", 10)
+	b.SetBytes(int64(len(s)))
+	for dst := []byte(nil); b.Loop(); {
+		dst = Lower.Append(dst[:0], s)
+	}
+}
