@@ -26,6 +26,8 @@ func FuzzGuesses(f *testing.F) {
 	f.Add("x,2020,2021\nSELECT,true,01/02/2024\n],,1e3\nodd\n")
 	f.Add(`{"n":1,"it's":[{"a":NaN,"b":"2021-03-04"},{"\u001b":[1]}]}`)
 	f.Add(`<r xmlns:p="u"><p:a k="1"><b>x</b></p:a><p:a><b/><b/></p:a></r>`)
+	f.Add(",\nv")
+	f.Add(`{", ]a":1,"]":2}`)
 	options := Options{Rows: 5, Extractors: slices.Concat(text.Factories(), json.Factories(), xml.Factories())}
 	f.Fuzz(func(t *testing.T, data string) {
 		if strings.HasPrefix(data, "PAR1") || strings.HasPrefix(data, "Obj") || strings.HasPrefix(data, "PK") {

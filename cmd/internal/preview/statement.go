@@ -62,6 +62,9 @@ func scriptPath(path string) string {
 // nameable reports whether a script can give a column this name, and a terminal show it.
 func nameable(name string) bool {
 	const longest = 128
+	if start, _, _ := strings.Cut(name, "]"); start != "" && strings.Trim(start, ", ") == "" {
+		return false // in brackets it would be an array's rank, as in int[,]
+	}
 	return strings.TrimSpace(name) != "" && len(name) <= longest && visible(name) == name
 }
 
