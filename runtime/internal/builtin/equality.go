@@ -130,7 +130,7 @@ func (s *keySet) resetFor(keys int) {
 }
 
 func (s *keySet) check(row int32) error {
-	return cmp.Or(CheckCount(row, s.len()), CheckText(row, 0, len(s.keys.Bytes)))
+	return cmp.Or(checkBoxed(row, s.len()), CheckText(row, 0, len(s.keys.Bytes)))
 }
 
 // add returns the number of s.key, and whether it is new.
