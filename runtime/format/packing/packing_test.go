@@ -55,3 +55,20 @@ func TestStatedSizesAreNotBelieved(t *testing.T) {
 		}
 	}
 }
+
+func TestHadoopLZ4(t *testing.T) {
+	const ab, cde = "\x00\x00\x00\x03\x20ab", "\x00\x00\x00\x04\x30cde" // blocks of literals, after their sizes
+	for packed, want := range map[string]string{
+		"\x00\x00\x00\x02" + ab + "\x00\x00\x00\x03" + cde: "abcde",
+		"\x00\x00\x00\x05" + ab + cde:                      "abcde",
+		"\x00\x00\x00\x05" + ab + cde + "\x00\x00\x00\x00": "abcde", // Hadoop ends a long write with an empty frame
+		"\x50abcde":                   "abcde",
+		"\x00\x00\x00\x05" + ab:       "",
+		"\x00\x00\x00\x04" + ab + cde: "",
+	} {
+		got, err := packing.Unpack(packing.HadoopLZ4, nil, []byte(packed), 5)
+		if string(got) != want || (err != nil) != (want == "") {
+			t.Errorf("%q gave %q (%v)", packed, got, err)
+		}
+	}
+}

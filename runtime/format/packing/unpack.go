@@ -89,25 +89,39 @@ func unpackZstd(buffer, block []byte, most int) ([]byte, error) {
 	}
 }
 
-// unpackLZ4 reads Hadoop's blocks, which each follow their two sizes, or a bare
-// block, to which early C++ writers of Parquet gave that codec's name too.
+// unpackLZ4 reads Hadoop's framing, or a bare block, to which early C++ writers of Parquet gave that codec's name too.
 func unpackLZ4(codec Codec, dst, src []byte) ([]byte, error) {
-	done, rest := 0, src
-	for codec == HadoopLZ4 && len(rest) >= 8 {
-		size, packed := int(binary.BigEndian.Uint32(rest)), int(binary.BigEndian.Uint32(rest[4:]))
-		if packed > len(rest)-8 {
-			break
+	if codec == HadoopLZ4 {
+		if n, ok := unframeLZ4(dst, src); ok {
+			return dst[:n], nil
 		}
-		if n, err := lz4.UncompressBlock(rest[8:8+packed], dst[done:]); err != nil || n != size {
-			break
-		}
-		done, rest = done+size, rest[8+packed:]
-	}
-	if len(rest) == 0 {
-		return dst[:done], nil
 	}
 	n, err := lz4.UncompressBlock(src, dst)
 	return dst[:max(n, 0)], err
+}
+
+// unframeLZ4 reads frames, each of which is its unpacked size, and then as many
+// blocks as make that up, each after its packed size. Hadoop cuts a long write into several.
+func unframeLZ4(dst, src []byte) (done int, ok bool) {
+	for end := 0; len(src) > 0 || done < end; {
+		if len(src) < 4 {
+			return 0, false
+		}
+		size := int(binary.BigEndian.Uint32(src))
+		if src = src[4:]; done == end && size <= len(dst)-done {
+			end += size
+			continue
+		}
+		if done == end || size > len(src) {
+			return 0, false
+		}
+		n, err := lz4.UncompressBlock(src[:size], dst[done:end])
+		if err != nil {
+			return 0, false
+		}
+		done, src = done+n, src[size:]
+	}
+	return done, true
 }
 
 var (
