@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +47,11 @@ func (mysql) traits() traits {
 
 func (mysql) connector(c *Connection, _ bool) (driver.Connector, error) {
 	const fix = "check the options after ?, such as tls=true"
-	options := c.url.Query()
+	options, err := url.ParseQuery(c.url.RawQuery) // Query would drop what it cannot read, even a demand for TLS
+	// The driver panics at the option strict, which it once had.
+	if err != nil || options.Has("strict") {
+		return nil, c.badAddress(fix)
+	}
 	network := "tcp(" + c.url.Host + ")"
 	if socket := options.Get("socket"); socket != "" {
 		network = "unix(" + socket + ")"
@@ -58,6 +63,9 @@ func (mysql) connector(c *Connection, _ bool) (driver.Connector, error) {
 		options.Set("tls", "preferred")
 	}
 	config, err := client.ParseDSN(network + "/?" + options.Encode())
+	if err == nil { // a server may ignore the character set of the handshake, or change it in init_connect
+		err = config.Apply(client.Charset("utf8mb4", "utf8mb4_general_ci"))
+	}
 	if err != nil {
 		return nil, c.badAddress(fix)
 	}

@@ -241,3 +241,26 @@ func TestMySQLDefaultsCutNothingShort(t *testing.T) {
 		t.Errorf("it read %d rows", result.Written.Rows)
 	}
 }
+
+func TestMySQLSpeaksUTF8WhateverTheServerPrefers(t *testing.T) {
+	l := newLake(t, databasetest.MariaDB(t)) // no other test runs meanwhile
+	// The server does not run init_connect for an administrator.
+	l.exec("CREATE TABLE t (s text) CHARACTER SET utf8mb4; INSERT INTO t VALUES ('é日本');" +
+		"CREATE OR REPLACE USER plain IDENTIFIED BY '" + databasetest.Password + "'; GRANT ALL ON t TO plain; SET GLOBAL init_connect = 'SET NAMES latin1'")
+	defer l.exec("SET GLOBAL init_connect = ''")
+	l.URL = strings.Replace(l.URL, "usql:", "plain:", 1)
+	l.mustRun(`@t = EXTRACT s string FROM "t" READING; OUTPUT (SELECT s + "!" AS s FROM @t) TO "t" REPLACING;`)
+	l.expect("the text", l.query("SELECT s FROM t"), "é日本!")
+}
+
+func TestMySQLRefusesOptionsThatItsDriverWouldMishandle(t *testing.T) {
+	l := newLake(t, databasetest.MariaDB(t))
+	address := l.URL
+	for _, options := range []string{"?strict=true", "?tls=true;timeout=5s", "?tls=true%"} {
+		l.URL = address + options
+		_, err := l.run(t.Context(), `OUTPUT (SELECT * FROM (VALUES (1)) AS v(n)) TO "t" REPLACING;`)
+		if err == nil || !strings.Contains(err.Error(), "check the options after ?") {
+			t.Errorf("%s gave: %v", options, err)
+		}
+	}
+}
