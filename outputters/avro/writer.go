@@ -1,6 +1,7 @@
 package avro
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -178,7 +179,13 @@ func (w *writer) makeBlock(rows *vector.Encoded) (_ []byte, err error) {
 		records = binary.BigEndian.AppendUint32(records, crc32.ChecksumIEEE(space.records))
 	}
 	block := make([]byte, 0, 2*binary.MaxVarintLen64+len(records)+len(w.marker))
-	return append(appendSized(binary.AppendVarint(block, int64(rows.Len())), records), w.marker...), err
+	block = append(appendSized(binary.AppendVarint(block, int64(rows.Len())), records), w.marker...)
+	if bytes.Contains(block[:len(block)-1], w.marker) {
+		// The marker is no secret, and Spark and Hadoop search for it to split a file.
+		return nil, diag.DataErrorf(diag.Place{File: w.path}, "a value holds this file's sync marker, which other readers would take for the end of a block").
+			WithFix("choose another compression or rename a column, which gives the file another marker")
+	}
+	return block, err
 }
 
 // writeHeader derives the sync marker from the header, so that runs repeat.
