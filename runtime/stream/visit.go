@@ -135,7 +135,9 @@ func (v *visit) resume(file *pieces, rowEnd []byte) error {
 // now and then, at a small share of a disk's speed, and until then the file stays Fresh.
 func (v *visit) checkRest(file *pieces) (same bool, err error) {
 	const bytesPerSecond = 16 << 20
-	rewritten := v.after.Created != v.before.Created || v.after.Size == v.before.Size && !v.before.describes(file.Info())
+	// Where the file system keeps no time of creation, that moves with every append.
+	replaced := v.after.Created != v.before.Created && (v.after.Created != v.after.Modified || v.before.Created != v.before.Modified)
+	rewritten := replaced || v.after.Size == v.before.Size && !v.before.describes(file.Info())
 	if earned := time.Since(time.Unix(0, v.before.Checked)).Abs().Seconds() * bytesPerSecond; !rewritten && earned < float64(v.before.Summed-v.before.Head) {
 		v.after.Fresh = true
 		return true, nil
