@@ -35,7 +35,7 @@ func firstSecret(value any, at setting) (key string) {
 		}
 	case string:
 		written := regexp.MustCompile(`\$\{\w+(?::-([^}]*))?\}`).ReplaceAllString(value, "$1")
-		inAddress := regexp.MustCompile(`(?i)://[^/:@]*:[^/@]+@|\b(sig|password|pwd)=[^&;]`)
+		inAddress := regexp.MustCompile(`(?i)://[^/:@]*:[^/@]+@|\b(sig|\w*password|pwd)=[^&;]`)
 		forSpark := regexp.MustCompile(`(?i)^spark\..*((secret|password|token|key)"?$|\.account\.key\.|\.sas\.)`)
 		if inAddress.MatchString(written) || written != "" && forSpark.MatchString(at.key) {
 			return at.key

@@ -12,6 +12,7 @@ func TestSecretsThatAreSpelledOut(t *testing.T) {
 		`connections.db = "postgres://etl:hunter2@host/db"`:                true,
 		`connections.db = "postgres://etl:${PW:-hunter2}@host/db"`:         true,
 		`connections.db = "sqlserver://host?user id=etl&password=hunter2"`: true,
+		`connections.db = "postgres://etl@host/db?sslpassword=hunter2"`:    true,
 		`data-root = "https://a.blob.core.windows.net/c?sv=1&sig=hunter2"`: true,
 		`spark.conf."spark.hadoop.fs.s3a.secret.key" = "hunter2"`:          true,
 		`spark.conf."spark.hadoop.fs.azure.account.key.a.net" = "hunter2"`: true,
