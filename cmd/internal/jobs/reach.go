@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net"
@@ -54,7 +55,7 @@ func samePostgres(a, b string) bool {
 		if config.Host == "localhost" || net.ParseIP(config.Host).IsLoopback() || filepath.IsAbs(config.Host) {
 			config.Host = "localhost"
 		}
-		return fmt.Sprintln(strings.ToLower(config.Host), config.Port, config.Database)
+		return fmt.Sprintln(strings.ToLower(config.Host), config.Port, cmp.Or(config.Database, config.User)) // the server's default
 	}
 	return identify(a) != "" && identify(a) == identify(b)
 }
