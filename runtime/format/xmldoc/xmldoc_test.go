@@ -66,6 +66,28 @@ func TestPathsGiveInnerXML(t *testing.T) {
 	}
 }
 
+// The results are those of Mono's XmlDocument.
+func TestAPathInAPredicateLeavesTheContext(t *testing.T) {
+	var d Document
+	root, err := d.Parse(`<r><a id="1"><b><c>1</c><c>2</c></b><d>1</d></a><a id="2"><b><c>3</c></b><d>1</d></a></r>`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]string{
+		"a[b/c[1] = d]/@id":                    "|1",
+		"a[b/c[last()] > @id]/@id":             "|1|2",
+		"a[b/c[1] + d = 4]/@id":                "|2",
+		"a[concat(b/c[1], d) = '31']/@id":      "|2",
+		"a/d[name(ancestor::*) = 'r']":         "|1|1",
+		"a[following::d = d]/@id":              "|1",
+		"a[d and b/c[2] and @id = b/c[1]]/@id": "|1",
+	} {
+		if got, err := inner(&d, root, path); got != want || err != nil {
+			t.Errorf("%s: got %s (%v), want %s", path, got, err, want)
+		}
+	}
+}
+
 func TestEveryPrefixIsAProblem(t *testing.T) {
 	var d Document
 	for n := 1; n < len(tour); n++ {
