@@ -78,18 +78,25 @@ func offerAll[T cmp.Ordered](states []extreme[T], groups []int32, in Input, grea
 	}
 }
 
+func mergeExtremes[T cmp.Ordered](states []extreme[T], to []int32, others []extreme[T], from []int32, greatest bool) {
+	for i, index := range from {
+		state, other := &states[to[i]], others[index]
+		if best := state.with(other.value, greatest); other.set && best == best {
+			state.value, state.set = best, true
+		} else if other.set {
+			state.offer(other.value, greatest)
+		}
+	}
+}
+
 func extremeOf[T cmp.Ordered](greatest bool) *flat[extreme[T], T] {
 	return &flat[extreme[T], T]{
 		update: func(states []extreme[T], groups []int32, in Input) error {
 			offerAll(states, groups, in, greatest)
 			return nil
 		},
-		merge: func(to, from *extreme[T]) error {
-			if best := to.with(from.value, greatest); from.set && best == best {
-				to.value, to.set = best, true
-			} else if from.set {
-				to.offer(from.value, greatest)
-			}
+		merge: func(states []extreme[T], to []int32, others []extreme[T], from []int32) error {
+			mergeExtremes(states, to, others, from, greatest)
 			return nil
 		},
 		finish: func(e *extreme[T]) (T, bool, error) { return e.value, e.set, nil },

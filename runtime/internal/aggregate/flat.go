@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/usql/usql/lang/types"
@@ -11,9 +12,10 @@ import (
 // flat is an accumulator whose state S is a pointer-free struct, empty when
 // zero, and whose result is an R. A state is exported as its bytes.
 type flat[S, R any] struct {
-	states []S
-	update func(states []S, groups []int32, in Input) error
-	merge  func(to, from *S) error
+	states, imported []S
+	update           func(states []S, groups []int32, in Input) error
+	// merge adds others[from[i]] to states[to[i]], for each i in turn. The two may be one slice.
+	merge  func(states []S, to []int32, others []S, from []int32) error
 	finish func(*S) (result R, notNull bool, err error)
 }
 
@@ -53,25 +55,15 @@ func (f *flat[S, R]) Export(out *vector.Vector, groups []int32) {
 }
 
 func (f *flat[S, R]) Merge(groups []int32, states *vector.Vector, rows []int32) error {
-	var state S
-	pages.Touch(f.states, groups)
+	f.imported = slices.Grow(f.imported[:0], len(rows))[:len(rows)]
 	for i, row := range rows {
-		copy(bytesOf(&state), states.Str(row))
-		if err := f.merge(&f.states[groups[i]], &state); err != nil {
-			return err
-		}
+		copy(bytesOf(&f.imported[i]), states.Str(row))
 	}
-	return nil
+	pages.Touch(f.states, groups)
+	return f.merge(f.states, groups, f.imported, vector.All(len(rows)))
 }
 
-func (f *flat[S, R]) Carry(to, from []int32) error {
-	for i, group := range from {
-		if err := f.merge(&f.states[to[i]], &f.states[group]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (f *flat[S, R]) Carry(to, from []int32) error { return f.merge(f.states, to, f.states, from) }
 
 func (f *flat[S, R]) Finish(out *vector.Vector, groups []int32) error {
 	pages.Touch(f.states, groups)
@@ -91,5 +83,5 @@ func (f *flat[S, R]) Finish(out *vector.Vector, groups []int32) error {
 
 func (f *flat[S, R]) Memory() int64 {
 	var state S
-	return int64(cap(f.states)) * int64(unsafe.Sizeof(state))
+	return int64(cap(f.states)+cap(f.imported)) * int64(unsafe.Sizeof(state))
 }

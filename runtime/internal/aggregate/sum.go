@@ -26,9 +26,16 @@ func newCount(call plan.Aggregation) Accumulator {
 			}
 			return nil
 		},
-		merge:  func(to, from *int64) error { *to += *from; return nil },
+		merge:  mergeCounts,
 		finish: func(count *int64) (int64, bool, error) { return *count, true, nil },
 	}
+}
+
+func mergeCounts(counts []int64, to []int32, others []int64, from []int32) error {
+	for i, other := range from {
+		counts[to[i]] += others[other]
+	}
+	return nil
 }
 
 func newSum(call plan.Aggregation) Accumulator {
@@ -65,10 +72,18 @@ func addLongs(sums []longSum, groups []int32, in Input) error {
 	return nil
 }
 
+func mergeLongs(sums []longSum, to []int32, others []longSum, from []int32) error {
+	for i, index := range from {
+		other := &others[index]
+		sums[to[i]].add(other.low, other.high, other.count)
+	}
+	return nil
+}
+
 func newLongSum(call plan.Aggregation) Accumulator {
 	return &flat[longSum, int64]{
 		update: addLongs,
-		merge:  func(to, from *longSum) error { to.add(from.low, from.high, from.count); return nil },
+		merge:  mergeLongs,
 		finish: func(s *longSum) (int64, bool, error) {
 			total := int64(s.low)
 			if int64(s.high) != total>>63 {
@@ -99,10 +114,19 @@ func addDoubles(sums []doubleSum, groups []int32, in Input) error {
 	return nil
 }
 
+func mergeDoubles(sums []doubleSum, to []int32, others []doubleSum, from []int32) error {
+	for i, index := range from {
+		sum, other := &sums[to[i]], &others[index]
+		sum.total += other.total
+		sum.count += other.count
+	}
+	return nil
+}
+
 func newDoubleSum(call plan.Aggregation) Accumulator {
 	return &flat[doubleSum, float64]{
 		update: addDoubles,
-		merge:  func(to, from *doubleSum) error { to.total += from.total; to.count += from.count; return nil },
+		merge:  mergeDoubles,
 		finish: func(s *doubleSum) (float64, bool, error) {
 			if call.Function == plan.Avg {
 				return s.total / float64(s.count), s.count > 0, nil
@@ -131,6 +155,18 @@ func addDecimals(sums []decimalSum, groups []int32, in Input) (fits bool) {
 	return true
 }
 
+func mergeDecimals(sums []decimalSum, to []int32, others []decimalSum, from []int32) (fits bool) {
+	for i, index := range from {
+		sum, other := &sums[to[i]], &others[index]
+		if sum.count == 0 {
+			*sum = *other
+		} else if sum.count += other.count; sum.total.Merge(other.total) != nil {
+			return false
+		}
+	}
+	return true
+}
+
 func newDecimalSum(call plan.Aggregation) Accumulator {
 	return &flat[decimalSum, value.Decimal]{
 		update: func(sums []decimalSum, groups []int32, in Input) error {
@@ -139,8 +175,8 @@ func newDecimalSum(call plan.Aggregation) Accumulator {
 			}
 			return nil
 		},
-		merge: func(to, from *decimalSum) error {
-			if to.count += from.count; to.total.Merge(from.total) != nil {
+		merge: func(sums []decimalSum, to []int32, others []decimalSum, from []int32) error {
+			if !mergeDecimals(sums, to, others, from) {
 				return overflow(call)
 			}
 			return nil
@@ -176,19 +212,23 @@ func addMoments(states []moments, groups []int32, in Input) error {
 	return nil
 }
 
+func mergeMoments(states []moments, to []int32, others []moments, from []int32) error {
+	for i, index := range from {
+		if m, other := &states[to[i]], others[index]; m.count == 0 {
+			*m = other
+		} else if other.count > 0 {
+			count, delta := m.count+other.count, other.mean-m.mean
+			m.squares += other.squares + delta*delta*m.count*other.count/count
+			m.count, m.mean = count, m.mean+delta*other.count/count
+		}
+	}
+	return nil
+}
+
 func newVariance(call plan.Aggregation) Accumulator {
 	return &flat[moments, float64]{
 		update: addMoments,
-		merge: func(to, from *moments) error {
-			if to.count == 0 {
-				*to = *from
-			} else if from.count > 0 {
-				count, delta := to.count+from.count, from.mean-to.mean
-				to.squares += from.squares + delta*delta*to.count*from.count/count
-				to.count, to.mean = count, to.mean+delta*from.count/count
-			}
-			return nil
-		},
+		merge:  mergeMoments,
 		finish: func(m *moments) (float64, bool, error) {
 			divisor := m.count
 			if call.Function == plan.Var || call.Function == plan.Stdev {

@@ -20,10 +20,12 @@ type tape struct {
 	memory memory.Reservation
 	shelf  shelf
 
-	// The pages and cursors are kept from one recording to the next; some are in use.
-	pages                  []*page
-	cursors                []*tapeCursor
-	usedPages, usedCursors int
+	fresh *page // the rows that are being recorded
+
+	// The batches and cursors are kept from one recording to the next; some are in use.
+	batches                  []*vector.Batch
+	cursors                  []*tapeCursor
+	usedBatches, usedCursors int
 }
 
 // page is encoded rows and their batch, which is a view of them.
@@ -47,32 +49,40 @@ func (t *tape) newPage() *page { return &page{batch: newBatch(t.stage.Sink.Colum
 
 func (t *tape) erase() {
 	t.shelf.clear()
-	t.blocks, t.rows, t.usedPages, t.usedCursors = t.blocks[:0], 0, 0, 0
+	t.blocks, t.rows, t.usedBatches, t.usedCursors = t.blocks[:0], 0, 0, 0
 	t.memory.Resize(0)
 }
 
 // record adds the rest of a reader's rows.
 func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
 	const alwaysHeld = 16 << 20
-	for ; r.Valid() && err == nil; err = cmp.Or(err, ctx.Err()) {
-		if t.usedPages == len(t.pages) {
-			t.pages = append(t.pages, t.newPage())
-		}
-		p := t.pages[t.usedPages]
+	if t.fresh == nil {
+		t.fresh = t.newPage()
+	}
+	for p := t.fresh; r.Valid() && err == nil; err = cmp.Or(err, ctx.Err()) {
 		r.Fill(&p.encoded, t.stage.job.BatchRows)
 		block := tapeBlock{first: t.rows, rows: int64(p.encoded.Len())}
-		size := t.memory.Size() + 2*p.encoded.Memory()
-		if size <= t.stage.account.Working(alwaysHeld) || !t.stage.account.Crowded() {
-			t.memory.Resize(size)
+		if t.memory.Size()+p.encoded.Memory() <= t.stage.account.Working(alwaysHeld) || !t.stage.account.Crowded() {
 			p.encoded.Decode(p.batch)
-			block.batch = p.batch
-			t.usedPages++
+			block.batch = t.hold(p.batch)
 		} else {
 			block.shelved, err = t.shelf.put(&p.encoded)
 		}
 		t.blocks, t.rows = append(t.blocks, block), t.rows+block.rows
 	}
 	return cmp.Or(err, r.Err())
+}
+
+func (t *tape) hold(rows *vector.Batch) *vector.Batch {
+	if t.usedBatches == len(t.batches) {
+		t.batches = append(t.batches, newBatch(t.stage.Sink.Columns))
+	}
+	held := t.batches[t.usedBatches]
+	t.usedBatches++
+	held.Reset(0)
+	held.Append(rows.Columns, rows.Rows)
+	t.memory.Resize(t.memory.Size() + held.Memory())
+	return held
 }
 
 // splice joins parts of spools or other tapes, which keep their memory and files.

@@ -16,6 +16,7 @@ type Table struct {
 	// slots is open-addressed: a tag from the hash, then the number plus one.
 	slots  []uint64
 	direct *direct   // if not nil, there are no slots
+	hashes []uint64  // of each key, in a table that has been Reset
 	shorts [][]short // by column, a copy of its short strings or nil
 }
 
@@ -49,7 +50,7 @@ func (t *Table) Len() int { return t.Keys.Size }
 
 // Memory returns the bytes that t keeps allocated.
 func (t *Table) Memory() int64 {
-	size := t.Keys.Memory() + 8*int64(len(t.slots))
+	size := t.Keys.Memory() + 8*int64(len(t.slots)+cap(t.hashes))
 	if t.direct != nil {
 		size += 4 * int64(len(t.direct.numbers))
 	}
@@ -59,11 +60,11 @@ func (t *Table) Memory() int64 {
 	return size
 }
 
-// Reset empties the table, and keeps its memory.
+// Reset empties the table, and keeps its memory. As that is spent only once, the table then keeps its keys' hashes for InHashOrder.
 func (t *Table) Reset() {
 	t.Keys.Reset(0)
 	clear(t.slots)
-	t.direct, t.shorts = nil, nil
+	t.direct, t.shorts, t.hashes = nil, nil, slices.Grow(t.hashes[:0], 1)
 }
 
 // Insert returns the number of each of rows, adding the keys that are new. The result is valid until s is used again.
@@ -103,7 +104,7 @@ func (t *Table) insertHashed(columns []*vector.Vector, rows []int32, hashes []ui
 		s.same, _ = Match(s.same, columns, rows, t.Keys.Columns, groups)
 		for i, same := range s.same {
 			if !same {
-				groups[i] = t.insertOne(columns, rows[i:i+1], tagOf(hashes[i]))
+				groups[i] = t.insertOne(columns, rows[i:i+1], hashes[i])
 			}
 		}
 	}
@@ -140,7 +141,9 @@ func (t *Table) claim(missed, rows []int32, hashes []uint64, s *Scratch) {
 		if slots[at] == 0 {
 			count++
 			slots[at] = uint64(tag)<<32 | uint64(count)
-			fresh = append(fresh, rows[i])
+			if fresh = append(fresh, rows[i]); t.hashes != nil {
+				t.hashes = append(t.hashes, hashes[i])
+			}
 		}
 		s.groups[i] = int32(slots[at]) - 1
 	}
@@ -150,8 +153,8 @@ func (t *Table) claim(missed, rows []int32, hashes []uint64, s *Scratch) {
 // tagOf returns what a slot keeps of a hash. It is never 0, as an empty slot's is.
 func tagOf(hash uint64) uint32 { return uint32(hash) | 1<<31 }
 
-func (t *Table) insertOne(columns []*vector.Vector, row []int32, tag uint32) int32 {
-	mask := uint32(len(t.slots) - 1)
+func (t *Table) insertOne(columns []*vector.Vector, row []int32, hash uint64) int32 {
+	tag, mask := tagOf(hash), uint32(len(t.slots)-1)
 	at := tag & mask
 	for ; t.slots[at] != 0; at = (at + 1) & mask {
 		if group := int32(t.slots[at]) - 1; uint32(t.slots[at]>>32) == tag {
@@ -160,7 +163,9 @@ func (t *Table) insertOne(columns []*vector.Vector, row []int32, tag uint32) int
 			}
 		}
 	}
-	t.Keys.Append(columns, row)
+	if t.Keys.Append(columns, row); t.hashes != nil {
+		t.hashes = append(t.hashes, hash)
+	}
 	t.slots[at] = uint64(tag)<<32 | uint64(t.Len())
 	return int32(t.Len() - 1)
 }
@@ -193,7 +198,10 @@ func (t *Table) put(slot uint64) {
 // InHashOrder returns the numbers of the keys by rising hash, an order that
 // does not depend on which rows came first. The hashes share their top `shared` bits.
 func (t *Table) InHashOrder(shared int) []int32 {
-	hashes := Hash(nil, t.Keys.Columns, t.Keys.Rows)
+	hashes := t.hashes
+	if len(hashes) < t.Len() {
+		hashes = Hash(nil, t.Keys.Columns, t.Keys.Rows)
+	}
 	shift := 64 - bits.Len(uint(len(hashes)))
 	starts := make([]int32, 1<<(64-shift)+1)
 	for _, hash := range hashes {
