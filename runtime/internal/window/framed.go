@@ -32,7 +32,6 @@ type framed struct {
 	frames            []pivoted
 	frameOf           []int32 // each row's index in frames
 	tails, heads, far feed
-	groups            []int32
 }
 
 // pivoted is the frame of one row, or of several in turn.
@@ -83,29 +82,35 @@ func (f *framed) tailOf(frame int) int32 { return int32(f.checkpoints + frame) }
 func (f *framed) headOf(frame int) int32 { return int32(f.checkpoints + len(f.frames) + frame) }
 
 func (f *framed) findFrames() {
-	f.frames, f.frameOf = f.frames[:0], resize(f.frameOf, f.chunk.size)
-	clear(f.frameOf[f.chunk.len():])
-	pivot := f.pivot
-	for i, next := 0, 0; i < f.chunk.len(); i = next {
-		rows := f.chunk.frame(i, f.frame)
+	c, pivot, n := f.chunk, f.pivot, 0
+	frames, frameOf := resize(f.frames, c.len()), resize(f.frameOf, c.size)
+	clear(frameOf[c.len():])
+	for i := 0; i < c.len(); i++ {
+		rows := c.frame(i, f.frame)
 		if rows.from > pivot {
 			if pivot = rows.to; f.frame.Start == -plan.Unbounded {
 				pivot = rows.from // these frames never lose a row, so they need no head
 			}
 		}
-		if i == 0 || rows != f.frames[len(f.frames)-1].span {
-			f.frames = append(f.frames, pivoted{rows, pivot})
+		if n == 0 || rows != frames[n-1].span {
+			frames[n] = pivoted{rows, pivot}
+			n++
 		}
-		if next = i + 1; f.frame == plan.WholePartition {
-			next = int(min(rows.to, f.chunk.to) - f.chunk.from)
+		if frameOf[i] = int32(n - 1); f.frame == plan.WholePartition {
+			end := int(min(rows.to, c.to) - c.from)
+			fill(frameOf[i:end], int32(n-1))
+			i = end - 1
 		}
-		fill(f.frameOf[i:next], int32(len(f.frames)-1))
 	}
+	f.frames, f.frameOf = frames[:n], frameOf
 }
 
 // chunksBefore counts the checkpoints that lie within a frame's head.
 func (f *framed) chunksBefore(frame pivoted) int64 {
-	return max(frame.pivot-frame.from-1, 0) / f.chunk.most
+	if frame.pivot-frame.from <= f.chunk.most { // spares short frames a division
+		return 0
+	}
+	return (frame.pivot - frame.from - 1) / f.chunk.most
 }
 
 func (f *framed) makeCheckpoints(frame pivoted) error {
@@ -143,39 +148,47 @@ func (f *framed) makeTails() error {
 
 // addHeads makes the heads, and adds each to its tail.
 func (f *framed) addHeads() error {
-	followed := func(i int) bool { return i+1 < len(f.frames) && f.frames[i+1].pivot == f.frames[i].pivot }
-	for i, frame := range f.frames {
-		to := frame.pivot
+	if f.frame.Start == -plan.Unbounded {
+		return nil
+	}
+	frames, firstTail, firstHead := f.frames, f.tailOf(0), f.headOf(0)
+	followed := func(i int) bool { return i+1 < len(frames) && frames[i+1].pivot == frames[i].pivot }
+	for i := range frames {
+		frame, to := &frames[i], frames[i].pivot
 		if followed(i) {
-			to = f.frames[i+1].from
-		} else if chunks := f.chunksBefore(frame); chunks > 0 {
+			to = frames[i+1].from
+		} else if chunks := f.chunksBefore(*frame); chunks > 0 {
 			to -= chunks * f.chunk.most
-			f.heads.carry(f.headOf(i), int32(chunks-1))
+			f.heads.carry(firstHead+int32(i), int32(chunks-1))
 		}
-		f.heads.add(f.headOf(i), span{frame.from, to})
+		f.heads.add(firstHead+int32(i), span{frame.from, to})
 	}
-	for i := len(f.frames) - 1; i >= 0; i-- {
-		if f.frames[i].from == f.frames[i].pivot {
+	to, from := f.heads.to, f.heads.from // in registers, as most rows add to them twice
+	for i := len(frames) - 1; i >= 0; i-- {
+		head, tail := firstHead+int32(i), firstTail+int32(i)
+		if frames[i].from == frames[i].pivot {
 			continue
+		} else if followed(i) {
+			to, from = append(to, head), append(from, head+1)
 		}
-		if followed(i) {
-			f.heads.carry(f.headOf(i), f.headOf(i+1))
-		}
-		f.heads.carry(f.tailOf(i), f.headOf(i))
+		to, from = append(to, tail), append(from, head)
 	}
+	f.heads.to, f.heads.from = to, from
 	return f.heads.flush(f.calls)
 }
 
 func (f *framed) finish() error {
-	f.groups = resize(f.groups, len(f.frames))
-	for i := range f.groups {
-		f.groups[i] = f.tailOf(i)
-	}
+	tails := vector.All(int(f.headOf(0)))[f.tailOf(0):]
 	for _, call := range f.calls {
-		if err := call.states.Finish(call.results, f.groups); err != nil {
-			return err
+		results := call.results
+		if len(tails) == len(f.frameOf) { // each row has a frame of its own
+			results = call.out
 		}
-		call.out.Gather(call.results, f.frameOf)
+		if err := call.states.Finish(results, tails); err != nil {
+			return err
+		} else if results != call.out {
+			call.out.Gather(results, f.frameOf)
+		}
 	}
 	return nil
 }
