@@ -10,6 +10,7 @@ import atexit
 import base64
 import contextlib
 import fcntl
+import hashlib
 import hmac
 import itertools
 import json
@@ -25,6 +26,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 
 from pyspark import RDD, SparkConf, SparkContext, SparkFiles
@@ -66,6 +68,12 @@ def attempt(binary: str, frames: Iterable[tuple[int, bytes]]) -> Iterator[tuple[
     if child.returncode != 0:
         cause = said[-2000:].strip() or f"a task ended with status {child.returncode}; it may have run out of memory"
         raise RuntimeError(f"[usql task]{cause}[/usql task]")
+
+
+def masked(data: bytes, key: bytes) -> bytes:
+    """Hides data under a key that serves nothing else, or gives it back. Python has no cipher of its own."""
+    mask = hashlib.shake_256(key).digest(len(data))
+    return (int.from_bytes(data, "little") ^ int.from_bytes(mask, "little")).to_bytes(len(data), "little")
 
 
 class Channel:
@@ -116,12 +124,16 @@ class Job:
     def __init__(self, context: SparkContext, binary: str, channel: Channel, ticket: bytes) -> None:
         self.context, self.binary, self.channel = context, binary, channel
         self.group = f"usql-{secrets.token_hex(8)}"
-        self.ticket = context.broadcast(ticket)  # Spark logs a task's properties, but never a broadcast value
+        # The ticket has credentials. Spark logs a task's properties, and keeps a broadcast value in files that a
+        # killed process leaves. So the key travels in the tasks' function, which stays in memory if it is small.
+        self.key = secrets.token_bytes(32)
+        self.ticket = context.broadcast(masked(ticket, self.key))
         adder: Any = Reports(channel)
         with Job.numbering:
             self.reports: Any = context.accumulator([], adder)
         self.shuffled: dict[int, RDD[bytes]] = {}
         self.collected: dict[int, Any] = {}
+        self.specs: list[Any] = []
 
     def serve(self) -> None:
         self.channel.send({"capacity": capacity(self.context)})
@@ -137,7 +149,7 @@ class Job:
                 running.join(0.2)
             if not message:
                 break
-        for value in [self.ticket, *self.collected.values()]:
+        for value in [self.ticket, *self.specs, *self.collected.values()]:
             value.destroy()
 
     def answer(self, wave: Message) -> None:
@@ -149,13 +161,13 @@ class Job:
             self.channel.send({"done": True, "error": str(error) or repr(error)})
 
     def run(self, wave: Message) -> None:
-        binary, ticket, reports, number = self.binary, self.ticket, self.reports, wave["id"]
-        spec, reads = base64.b64decode(wave["spec"]), wave["reads"]
+        binary, ticket, key, reports, number = self.binary, self.ticket, self.key, self.reports, wave["id"]
+        spec, reads = self.apart(base64.b64decode(wave["spec"])), wave["reads"]
         broadcasts = [self.broadcast(earlier) for earlier in wave["broadcasts"] or []]
 
         def task(index: int, items: Iterable[bytes]) -> Iterator[bytes]:
             rest = iter(items)
-            opening = [(0, ticket.value), (0, spec), (index, b"" if reads else next(rest))]
+            opening = [(0, masked(ticket.value, key)), (0, spec.value), (index, b"" if reads else next(rest))]
             blocks = ((0, block) for block in itertools.chain(rest, *(each.value for each in broadcasts)))
             for tag, body in attempt(binary, itertools.chain(opening, blocks, [(END, b"")])):
                 if tag == END:
@@ -174,6 +186,13 @@ class Job:
             self.shuffled[number] = self.shuffle(output, wave["partitions"])
         else:
             output.collect()
+
+    def apart(self, spec: bytes) -> Any:  # noqa: ANN401
+        """Keeps a large spec out of the tasks' function, which PySpark would write to a file from 1 MiB on."""
+        if len(spec) < 1 << 18:
+            return SimpleNamespace(value=spec)
+        self.specs.append(self.context.broadcast(spec))
+        return self.specs[-1]
 
     def shuffle(self, output: Any, partitions: int) -> "RDD[bytes]":  # noqa: ANN401
         """Does what RDD.partitionBy does, but at once, and without holding and pickling the blocks."""

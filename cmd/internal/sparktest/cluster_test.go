@@ -119,7 +119,7 @@ func start() {
 		"spark.eventLog.enabled": "true", "spark.eventLog.dir": shared.folder, "spark.eventLog.compress": "false", "spark.eventLog.rolling.enabled": "false",
 		"spark.usql.taskBytes": "4k", "spark.usql.broadcastBytes": "512", "spark.usql.slots": "2",
 		"spark.speculation": "true", "spark.speculation.quantile": "0.5", "spark.speculation.minTaskRuntime": "2s",
-		"spark.shuffle.io.maxRetries": "0",
+		"spark.shuffle.io.maxRetries": "0", "spark.local.dir": filepath.Join(shared.folder, "local"),
 	} {
 		conf[key] = value
 	}

@@ -3,9 +3,11 @@
 package sparktest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -27,6 +29,9 @@ const script = `
 @g = SELECT id, k, Guid.NewGuid() AS g FROM @r;
 @o = SELECT MAX(id) AS id, SUM(k) AS k FROM @g GROUP BY g;
 OUTPUT @o TO "/out.csv" ORDER BY k, id USING Outputters.Csv();`
+
+// jobSecret is made at run time, since Spark has copies of this program.
+var jobSecret = strings.Repeat("j0b-s3cret", 2)
 
 // meddler is the shared application, with a hand in each wave.
 type meddler struct {
@@ -60,7 +65,8 @@ func run(ctx context.Context, t *testing.T, on cluster.Cluster) (map[string]stri
 	fill(t, folder, files)
 	root := must(storage.Open(ctx, folder))
 	defer root.Close()
-	options := engine.Options{Extractors: extractors.Factories(), Outputters: outputters.Factories(), Cluster: on, TaskSettings: []byte("{}")}
+	options := engine.Options{Extractors: extractors.Factories(), Outputters: outputters.Factories(), Cluster: on}
+	options.TaskSettings = []byte(`{"USQL_TEST_KEY": "` + jobSecret + `"}`)
 	_, err := must(engine.Compile(ctx, root, engine.Script{Name: "a.usql", Text: []byte(script)}, options)).Run(ctx)
 	return contents(t, folder), err
 }
@@ -109,6 +115,29 @@ func TestSpeculation(t *testing.T) {
 	}})
 	if strings.Count(sparkLog(), "as speculatable") == before { // a late duplicate of one wave may take the stall of the next
 		t.Error("Spark did not speculate")
+	}
+}
+
+// A process that is killed leaves its files, so none may have a key even while the job runs.
+func TestKeysReachNoFile(t *testing.T) {
+	useSpark(t)
+	broadcasts := 0
+	survives(t, meddler{before: func(wave cluster.Wave) {
+		if wave.ID != 1 {
+			return
+		}
+		_ = filepath.WalkDir(filepath.Join(shared.folder, "local"), func(name string, _ fs.DirEntry, _ error) error {
+			if strings.HasPrefix(filepath.Base(name), "broadcast") {
+				broadcasts++
+			}
+			if data, _ := os.ReadFile(name); bytes.Contains(data, []byte(jobSecret)) { // Spark may just have removed it
+				t.Errorf("%s has the job's key", name)
+			}
+			return nil
+		})
+	}})
+	if broadcasts == 0 {
+		t.Error("the executors keep their broadcasts elsewhere")
 	}
 }
 
