@@ -253,6 +253,20 @@ func TestAppendCopiesWithinTheStore(t *testing.T) {
 	}
 }
 
+func TestAppendTakesMoreRangesThanTheStoreTakesParts(t *testing.T) {
+	m, b := newMemory()
+	u, ranges := newUploader(b), m.Limits().MostParts+500
+	w := u.Create("joined", same)
+	m.objects["a"] = noise(1, 1000)
+	for range ranges {
+		check(t, w.Append("a", Range{Length: 1000}))
+	}
+	check(t, errors.Join(w.Close(), u.Wait(t.Context()), u.Close()))
+	if !bytes.Equal(m.objects["joined"], bytes.Repeat(m.objects["a"], ranges)) {
+		t.Errorf("joined %d bytes", len(m.objects["joined"]))
+	}
+}
+
 func TestLargeCopyIsMadeInParts(t *testing.T) {
 	m, b := newMemory()
 	b.largestCopy, m.objects["a"] = 4000, noise(1, 9001)

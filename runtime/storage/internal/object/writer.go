@@ -122,7 +122,11 @@ func (w *Writer) grew(n int64) error {
 // Append adds a range of another object, which must stay until the Uploader's Wait.
 // The store copies it, but for as many bytes as make up a part that would be too small.
 func (w *Writer) Append(from string, rest Range) error {
-	smallest := w.u.bucket.client.Limits().SmallestPart
+	limits := w.u.bucket.client.Limits()
+	smallest := limits.SmallestPart
+	if len(w.tags) >= limits.MostParts/2 { // or many short ranges would use up the parts
+		smallest = w.partSize()
+	}
 	if w.pending > 0 {
 		n := max(0, smallest-w.pending)
 		if rest.Length-n < smallest {
