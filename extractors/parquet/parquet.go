@@ -105,8 +105,12 @@ func (f *file) prepare(ctx context.Context, in *format.Input) error {
 		if err := checkRows(group); err != nil {
 			return err
 		}
-		if group.NumRows > 0 && f.mayPass(footer, group) {
-			f.groups = f.cut(f.groups, rowGroup{RowGroup: group, firstRow: row, rows: group.NumRows})
+		switch whole := (rowGroup{RowGroup: group, firstRow: row, rows: group.NumRows}); {
+		case group.NumRows == 0 || !f.mayPass(footer, group):
+		case in.Sampled:
+			f.groups = append(f.groups, whole)
+		default:
+			f.groups = f.cut(f.groups, whole)
 		}
 		row += group.NumRows
 	}

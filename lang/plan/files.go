@@ -96,6 +96,8 @@ type Extract struct {
 	Stored []File
 	// Files are the files to read, in order. The optimizer lists them.
 	Files []File
+	// Sampled says that a sample depends on how the files are cut. It is set when the plan is cut into stages.
+	Sampled bool
 }
 
 // Schema implements Node.

@@ -100,6 +100,8 @@ type Draw struct {
 	Input  Node
 	Keys   []*Column
 	Column *Column
+	// Counts tells apart consecutive rows whose Keys are equal, by their order.
+	Counts bool
 }
 
 // SortKey is a column to order by. Nulls come last in both directions.

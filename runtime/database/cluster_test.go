@@ -46,3 +46,19 @@ func TestAClusterMovesEachRowOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestAClusterSamplesTheRowsThatOneMachineDoes(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, l *lake) {
+		l.numbers(40_000, "")
+		l.mustRun(readNumbers + `OUTPUT @n TO "t" APPENDING;`)
+		sample := func() string {
+			l.mustRun(`@t = EXTRACT n int, s string FROM "t" READING; @s = SELECT * FROM @t WHERE n % 7 > 0 SAMPLE UNIFORM (0.1); OUTPUT @s TO "u" REPLACING;`)
+			return l.query("SELECT COUNT(*), SUM(n) FROM u")
+		}
+		want := sample()
+		l.useCluster()
+		if l.expect("the sample", sample(), want); len(want) != len("3400,68000000") {
+			t.Errorf("the sample's count and sum are %s", want)
+		}
+	})
+}

@@ -37,6 +37,9 @@ type Input struct {
 	// Predicates are true of every row that the script wants. The extractor may
 	// leave out other rows, or ignore this: the script's own conditions still run.
 	Predicates []Predicate
+	// Sampled says that a SAMPLE goes by the numbers of the file's Parts. They must then
+	// be cut as earlier versions cut them, and not depend on Used or Expect.
+	Sampled bool
 	// Now is the time of the run, from which a date takes a missing year.
 	Now value.DateTime
 	// Warn reports something that the user should know. It is safe for many threads.

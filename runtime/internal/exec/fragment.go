@@ -69,8 +69,13 @@ var ErrEnough = errEnough
 
 // Drain hands the rows of inputs to take.
 func (f *Fragment) Drain(ctx context.Context, take Take, inputs ...stage.Input) (*stage.Stage, error) {
+	return f.DrainSplits(ctx, take, func() error { return nil }, inputs...)
+}
+
+// DrainSplits is Drain, and calls end after the rows of each split.
+func (f *Fragment) DrainSplits(ctx context.Context, take Take, end func() error, inputs ...stage.Input) (*stage.Stage, error) {
 	s := f.add(stage.Sink{}, inputs)
-	s.sink = outlet{to: take}
+	s.sink = outlet{to: take, end: end}
 	return s.Stage, s.complete(ctx, inputs)
 }
 
@@ -84,9 +89,11 @@ func (idle) release()                                           {}
 
 type outlet struct {
 	idle
-	to Take
+	to  Take
+	end func() error
 }
 
+func (o outlet) endSplit(context.Context, *thread) error                  { return o.end() }
 func (o outlet) take(_ context.Context, _ *thread, b *vector.Batch) error { return o.to(b) }
 
 // inlet is an exchange whose rows come from outside the fragment.
@@ -112,9 +119,9 @@ func (b Batches) Next(context.Context) (*vector.Batch, error) { return b() }
 // Close implements Operator.
 func (Batches) Close() error { return nil }
 
-// Feed returns a source of one split.
-func (f *Fragment) Feed(rows Batches) *stage.Stage {
-	return f.inlet(func(context.Context) (source, error) { return &oneSplit{rows}, nil })
+// Feed returns a source with a split for each of some streams.
+func (f *Fragment) Feed(splits ...Batches) *stage.Stage {
+	return f.inlet(func(context.Context) (source, error) { return &fedSplits{splits}, nil })
 }
 
 // Amend returns a source with the rows of another. It hands amend each batch, whose fields that may replace.
@@ -151,17 +158,18 @@ func (a *amended) Next(ctx context.Context) (*vector.Batch, error) {
 	return &a.out, nil
 }
 
-type oneSplit struct{ rows Operator }
+type fedSplits struct{ rest []Batches }
 
-func (o *oneSplit) next(context.Context, *thread) (Operator, error) {
-	rows := o.rows
-	if o.rows = nil; rows == nil {
+func (f *fedSplits) next(context.Context, *thread) (Operator, error) {
+	if len(f.rest) == 0 {
 		return nil, io.EOF
 	}
+	rows := f.rest[0]
+	f.rest = f.rest[1:]
 	return rows, nil
 }
 
-func (*oneSplit) close() error { return nil }
+func (*fedSplits) close() error { return nil }
 
 // Matches returns a bit for each row of a join's held table, set if a probe has matched it.
 func (f *Fragment) Matches(build *stage.Stage) []byte {

@@ -8,7 +8,6 @@ import (
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/stage"
-	"github.com/usql/usql/runtime/storage"
 )
 
 // Portion is the parts of a file from a mark up to, but without, the part End.
@@ -41,22 +40,15 @@ func (f *Fragment) scan(node *plan.Extract, files []plan.File) (*scan, error) {
 	return s, nil
 }
 
-// Divisible reports whether a file may be a format.Seeker, which only Survey can tell.
-func Divisible(node *plan.Extract, file *plan.File) bool {
-	return (&scan{node: node}).worthCutting(file) && len(node.SortedBy) == 0 && !storage.Compressed(file.Path)
-}
-
-// Survey opens a file that is Divisible, and hands it to look if it is a format.Seeker.
-func (f *Fragment) Survey(ctx context.Context, node *plan.Extract, file plan.File, look func(format.Seeker) error) error {
+// Survey opens a file that a scan Cuts, and hands look its parts, if its extractor has any.
+func (f *Fragment) Survey(ctx context.Context, node *plan.Extract, file plan.File, look func(format.Parts) error) error {
 	s, err := f.scan(node, nil)
 	if err != nil {
 		return err
 	}
 	if splitter, ok := s.extractor.(format.Splitter); ok {
 		if err = s.cut(ctx, &file, splitter); err == nil {
-			if seeker, ok := s.current.parts.(format.Seeker); ok {
-				err = look(seeker)
-			}
+			err = look(s.current.parts)
 		}
 	}
 	return errors.Join(err, s.close())

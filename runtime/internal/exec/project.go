@@ -79,16 +79,19 @@ type draw struct {
 	thread    *thread
 	keys      picker
 	numbering numbering
-	start     int64 // the first position of its input, which must not depend on other inputs
+	start     int64 // what it takes off each position, for inputs whose splits depend on the run
 	hashes    []uint64
 	drawn     *vector.Vector
 	seed      uint64
 	out       vector.Batch
+
+	counts       bool
+	last, equals uint64 // the latest hash, and how many rows just before that one had it too
 }
 
 func newDraw(input Operator, node *plan.Draw, t *thread, earlierSplits int64) Operator {
 	d := &draw{Operator: input, thread: t, start: earlierSplits << splitShift, keys: pick(node.Input.Schema(), node.Keys), drawn: vector.New(node.Column.Type)}
-	if len(node.Keys) == 0 { // two samples of rows are independent, but two of keys agree
+	if d.counts = node.Counts; len(node.Keys) == 0 { // two samples of rows are independent, but two of keys agree
 		d.seed = uint64(node.Column.ID)
 	}
 	return d
@@ -104,6 +107,9 @@ func (d *draw) Next(ctx context.Context) (*vector.Batch, error) {
 		keys = []*vector.Vector{d.numbering.from(d.numbering.take(d.thread, batch.Len())-d.start, batch)}
 	}
 	d.hashes = key.Hash(d.hashes, keys, batch.Rows)
+	if d.counts {
+		d.count(d.hashes[:batch.Len()])
+	}
 	d.drawn.Reset(batch.Size)
 	drawn := vector.Values[float64](d.drawn)
 	for i, row := range batch.Rows {
@@ -111,6 +117,16 @@ func (d *draw) Next(ctx context.Context) (*vector.Batch, error) {
 	}
 	d.out = vector.Batch{Columns: append(append(d.out.Columns[:0], batch.Columns...), d.drawn), Size: batch.Size, Rows: batch.Rows, Origin: batch.Origin}
 	return &d.out, nil
+}
+
+// count mixes into each hash its number among equal ones in a row.
+func (d *draw) count(hashes []uint64) {
+	for i, hash := range hashes {
+		if d.equals++; hash != d.last {
+			d.last, d.equals = hash, 0
+		}
+		hashes[i] = key.Mix(key.Mix(hash, 0), d.equals)
+	}
 }
 
 // values is the source of a table of constants.

@@ -68,7 +68,7 @@ func (s *scan) next(ctx context.Context, t *thread) (Operator, error) {
 		file := &s.files[0]
 		s.files = s.files[1:]
 		splitter, ok := s.extractor.(format.Splitter)
-		if !ok || !s.worthCutting(file) || len(s.node.SortedBy) > 0 { // an order is checked by one reader
+		if !ok || !Cuts(s.node, file) {
 			return &fileReader{scan: s, file: file, shaper: s.shapers.of(t)}, nil
 		}
 		// Parts outlive this thread's turn, so they must not end with its context.
@@ -78,11 +78,12 @@ func (s *scan) next(ctx context.Context, t *thread) (Operator, error) {
 	}
 }
 
-// worthCutting is false for a file that is small, or one of many that must
-// each be unpacked from the start: threads then do better with a file each.
-func (s *scan) worthCutting(file *plan.File) bool {
+// Cuts reports whether a format.Splitter gets to cut a file. Threads do better with a file each if
+// it is small, or one of many that must each be unpacked from the start. An order is checked by one reader.
+func Cuts(node *plan.Extract, file *plan.File) bool {
 	const small, several = 256 << 10, 4
-	return s.node.Extractor.Remote || file.Size > small && (len(s.node.Files) < several || !storage.Compressed(file.Path))
+	worthwhile := node.Extractor.Remote || file.Size > small && (len(node.Files) < several || !storage.Compressed(file.Path))
+	return worthwhile && len(node.SortedBy) == 0
 }
 
 func (s *scan) cut(ctx context.Context, file *plan.File, splitter format.Splitter) (err error) {
@@ -121,7 +122,7 @@ type openFile struct {
 }
 
 func (s *scan) open(ctx context.Context, file *plan.File) (*openFile, error) {
-	f := &openFile{File: file, input: format.Input{Path: file.Path, Used: s.used, Now: s.job.Now, Predicates: predicates(s.node), Warn: s.job.warn}}
+	f := &openFile{File: file, input: format.Input{Path: file.Path, Used: s.used, Sampled: s.node.Sampled, Now: s.job.Now, Predicates: predicates(s.node), Warn: s.job.warn}}
 	if f.users.Store(1); s.node.Extractor.Remote {
 		return f, nil
 	}

@@ -57,9 +57,21 @@ func (s *spool) finish() {
 	slices.SortFunc(s.blocks, func(a, b tapeBlock) int { return cmp.Compare(a.first, b.first) })
 }
 
-func (s *spool) rows() source {
+// parts returns the blocks of each split that readers get.
+func (s *spool) parts() [][]tapeBlock {
 	const blocksPerSplit = 8
-	parts := slices.Collect(slices.Chunk(s.blocks, blocksPerSplit))
+	if !s.stage.KeepsSplits {
+		return slices.Collect(slices.Chunk(s.blocks, blocksPerSplit))
+	}
+	parts := make([][]tapeBlock, s.stage.splits)
+	for _, block := range s.blocks {
+		parts[block.first>>splitShift] = append(parts[block.first>>splitShift], block)
+	}
+	return parts
+}
+
+func (s *spool) rows() source {
+	parts := s.parts()
 	return &splits{count: len(parts), body: func(_ context.Context, t *thread, split int, emit emit) error {
 		w := s.threads.of(t)
 		for _, block := range parts[split] {

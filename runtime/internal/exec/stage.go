@@ -49,6 +49,7 @@ type running struct {
 	readers int   // the stages that have yet to read it
 	splits  int64 // so far, over all inputs
 	earlier int64 // those of the inputs before the current one
+	tabled  int64 // those of them that were tables
 	serial  bool  // whether one thread must take the splits
 	meters  sync.Map
 	figures *StageProgress
@@ -145,11 +146,22 @@ func (s *running) drive(ctx context.Context, input *stage.Input) error {
 		threads = 1
 	}
 	err = c.run(ctx, threads)
+	if input.Table != nil {
+		s.tabled += c.splits - s.splits
+	}
 	s.splits, s.earlier = c.splits, s.earlier+c.splits-s.splits
 	if closeErr := from.close(); err == nil {
 		err = closeErr
 	}
 	return err
+}
+
+// splitsOutside counts the splits before the current input that its rows' positions leave out.
+func (s *running) splitsOutside(input *stage.Input) int64 {
+	if input.Table != nil {
+		return s.earlier - s.tabled
+	}
+	return s.earlier
 }
 
 // source returns nil for an input that has no rows.
@@ -203,7 +215,7 @@ func (s *running) newPipeline(ctx context.Context, t *thread, input *stage.Input
 	p := &pipeline{first: &socket{}}
 	p.last = s.metered(t, input, s.sliced(counted{p.first, &s.figures.RowsIn}))
 	for _, step := range input.Steps {
-		operator, err := s.newOperator(ctx, t, step, p.last)
+		operator, err := s.newOperator(ctx, t, input, step, p.last)
 		if err != nil {
 			return nil, err
 		}
@@ -212,7 +224,7 @@ func (s *running) newPipeline(ctx context.Context, t *thread, input *stage.Input
 	return p, nil
 }
 
-func (s *running) newOperator(ctx context.Context, t *thread, step stage.Step, input Operator) (Operator, error) {
+func (s *running) newOperator(ctx context.Context, t *thread, of *stage.Input, step stage.Step, input Operator) (Operator, error) {
 	run := s.job.expressions(ctx)
 	switch node := step.Node.(type) {
 	case *plan.Filter:
@@ -222,7 +234,7 @@ func (s *running) newOperator(ctx context.Context, t *thread, step stage.Step, i
 	case *plan.Gate:
 		return newGate(input, node, s.job.Stream), nil
 	case *plan.Draw:
-		return newDraw(input, node, t, s.earlier), nil
+		return newDraw(input, node, t, s.splitsOutside(of)), nil
 	case *plan.Explode:
 		operator, err := newExplode(input, node, run)
 		return s.sliced(operator), err

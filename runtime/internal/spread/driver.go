@@ -20,8 +20,6 @@ type driver struct {
 	graph   *stage.Graph
 	ledger  *exec.Ledger
 	seed    [32]byte
-	// countsSplits is set if splits must have the numbers that they have on one machine.
-	countsSplits bool
 	// droppedPositions says that a join of this stage has, since its order did not matter. With keepsPositions none does.
 	droppedPositions, keepsPositions bool
 
@@ -47,7 +45,7 @@ type result struct {
 func Run(ctx context.Context, graph *stage.Graph, config exec.Config, session cluster.Session) (*exec.Result, error) {
 	d := &driver{
 		Capacity: capacity(session.Capacity(), config.MemoryLimit), config: config, session: session,
-		graph: graph, ledger: exec.NewLedger(graph, config), countsSplits: drawsByPosition(graph),
+		graph: graph, ledger: exec.NewLedger(graph, config),
 		results: map[*stage.Stage]result{}, joins: map[*stage.Stage]*join{}, matches: map[int][]byte{}, warned: map[string]bool{},
 		opened: versions{},
 	}
@@ -150,11 +148,11 @@ func (d *driver) sendFirstRows(ctx context.Context, s *stage.Stage, streams []*s
 
 // repeatable reports whether a stream gives each reader the same rows, for less than it costs to store them.
 func (d *driver) repeatable(s *stream) bool {
-	if kind := s.source.Kind; kind != fromTable && kind != fromFiles && kind != fromParcel || !plain(d.graph.Stages[s.source.Stage-1].Inputs[s.source.Input].Table) {
+	if kind := s.source.Kind; kind != fromTable && kind != fromFiles && kind != fromParcel || !stage.Plain(d.graph.Stages[s.source.Stage-1].Inputs[s.source.Input].Table) {
 		return false
 	}
 	return !slices.ContainsFunc(s.steps, func(ref stepRef) bool {
-		return !plain(d.graph.Stages[ref.Stage-1].Inputs[ref.Input].Steps[ref.Step].Node)
+		return !stage.Plain(d.graph.Stages[ref.Stage-1].Inputs[ref.Input].Steps[ref.Step].Node)
 	})
 }
 
@@ -175,8 +173,9 @@ func (d *driver) repeat(s *stage.Stage, streams []*stream) {
 
 // inputs returns the streams that reach a stage's sink, having run the partitioned joins on their way.
 func (d *driver) inputs(ctx context.Context, s *stage.Stage) (reached []*stream, err error) {
+	var splits int64
 	for i, input := range s.Inputs {
-		streams, err := d.sources(ctx, s, i)
+		streams, err := d.sources(ctx, s, i, &splits)
 		if err != nil {
 			return nil, err
 		}
@@ -196,7 +195,8 @@ func (d *driver) inputs(ctx context.Context, s *stage.Stage) (reached []*stream,
 	return reached, nil
 }
 
-func (d *driver) sources(ctx context.Context, s *stage.Stage, i int) (streams []*stream, err error) {
+// sources returns the streams of an input. Splits counts those of the stage's tables so far.
+func (d *driver) sources(ctx context.Context, s *stage.Stage, i int, splits *int64) (streams []*stream, err error) {
 	input := &s.Inputs[i]
 	switch table := input.Table.(type) {
 	case nil:
@@ -208,13 +208,14 @@ func (d *driver) sources(ctx context.Context, s *stage.Stage, i int) (streams []
 			streams = d.unprobed(j)
 		}
 	case *plan.Extract:
-		scan, err := d.scan(ctx, source{Kind: fromFiles, Stage: s.ID, Input: i}, table)
+		scan, err := d.scan(ctx, source{Kind: fromFiles, Stage: s.ID, Input: i}, table, splits)
 		if scan == nil {
 			return nil, err
 		}
 		streams = []*stream{scan}
 	default:
-		whole := d.newStream(source{Kind: fromTable, Stage: s.ID, Input: i}, make([]*share, 1))
+		whole := d.newStream(source{Kind: fromTable, Stage: s.ID, Input: i}, []*share{{Split: *splits}})
+		*splits++
 		whole.weight, streams = d.weighTable(table), []*stream{whole}
 	}
 	for _, stream := range streams {

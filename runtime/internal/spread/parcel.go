@@ -94,7 +94,22 @@ func (p parcelRange) open(ctx context.Context, root *storage.Root, columns []*pl
 func (t *task) readParcels(ctx context.Context, columns []*plan.Column) []stage.Input {
 	var rows exec.Batches
 	rows, t.parcels = t.share.Parcels.open(ctx, t.config.Root, columns)
-	return []stage.Input{{From: t.fragment.Feed(rows)}}
+	splits := []exec.Batches{rows}
+	if t.share.Splits != nil {
+		splits = nil
+	}
+	for _, left := range t.share.Splits {
+		splits = append(splits, func() (b *vector.Batch, err error) {
+			if left <= 0 {
+				return nil, io.EOF
+			}
+			if b, err = rows(); err == nil { // a split ends with a batch
+				left -= int64(b.Len())
+			}
+			return b, err
+		})
+	}
+	return []stage.Input{{From: t.fragment.Feed(splits...)}}
 }
 
 // sendParcel puts all the task's rows in one, and shows them to see unless that is nil.

@@ -132,7 +132,8 @@ type share struct {
 	Files   []file
 	Portion *exec.Portion
 	Parcels parcelRange
-	Split   int64 // the number that its first has on one machine
+	Split   int64   // the number that its first has on one machine
+	Splits  []int64 // the rows in each of a parcel's, if a sample goes by them
 	Survey  survey
 
 	Stashes []stash
@@ -151,6 +152,8 @@ type file struct {
 type survey struct {
 	Cuts, First, Last int
 	From              *format.Mark
+	// Count asks for the number of splits, even if the whole file must be read for it.
+	Count bool
 }
 
 // report is what a task tells the driver.
@@ -169,9 +172,10 @@ type report struct {
 	Matches map[int][]byte // by the id of a broadcast join's stage
 	Written []written
 
-	Parts int64 // of a surveyed file
-	Marks []format.Mark
-	Place diag.Place // of a wanted row
+	// Parts are those at which a surveyed file can be cut, and Splits those that one machine makes of it.
+	Parts, Splits int64
+	Marks         []format.Mark
+	Place         diag.Place // of a wanted row
 
 	Cuts       []int64 // the rows at which the tasks of a file's sections start
 	Needs      []byte

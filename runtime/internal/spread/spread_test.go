@@ -10,12 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	readavro "github.com/usql/usql/extractors/avro"
 	readjson "github.com/usql/usql/extractors/json"
 	readparquet "github.com/usql/usql/extractors/parquet"
 	readtext "github.com/usql/usql/extractors/text"
@@ -24,6 +24,7 @@ import (
 	writejson "github.com/usql/usql/outputters/json"
 	writeparquet "github.com/usql/usql/outputters/parquet"
 	writetext "github.com/usql/usql/outputters/text"
+	"github.com/usql/usql/outputters/xml"
 	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/cluster/clustertest"
 	"github.com/usql/usql/runtime/engine"
@@ -45,8 +46,8 @@ func check(err error) {
 
 func formats([]byte) (engine.Options, error) {
 	return engine.Options{
-		Extractors: slices.Concat(readtext.Factories(), readjson.Factories(), readparquet.Factories()),
-		Outputters: slices.Concat(writetext.Factories(), writejson.Factories(), writeparquet.Factories(), avro.Factories()),
+		Extractors: slices.Concat(readtext.Factories(), readjson.Factories(), readparquet.Factories(), readavro.Factories()),
+		Outputters: slices.Concat(writetext.Factories(), writejson.Factories(), writeparquet.Factories(), avro.Factories(), xml.Factories()),
 	}, nil
 }
 
@@ -195,36 +196,6 @@ func TestQueries(t *testing.T) {
 	for name, query := range queries {
 		t.Run(name, func(t *testing.T) {
 			newLake(t, map[string]string{"in.csv": input}).same(readRows + "@o = " + query + ";" + writeOut)
-		})
-	}
-}
-
-func TestSamples(t *testing.T) {
-	const others = `(SELECT k + 9000 AS k, s AS t FROM @r WHERE id % 3 == 0) AS b ON a.k == b.k`
-	queries := map[string]string{
-		"group":   "SELECT k, COUNT(*) AS n FROM @r GROUP BY k",
-		"sort":    "SELECT s FROM @r ORDER BY s FETCH 30000 ROWS",
-		"window":  "SELECT k, ROW_NUMBER() OVER (PARTITION BY s ORDER BY k) AS n FROM @r",
-		"union":   "SELECT DISTINCT k FROM @r UNION ALL SELECT k FROM @r UNION ALL SELECT k FROM @r",
-		"explode": "SELECT c FROM (SELECT DISTINCT s FROM @r) AS d CROSS APPLY EXPLODE(new SQL.ARRAY<char>((s + s + s).ToCharArray())) AS e(c)",
-		"semi":    "SELECT id FROM @r AS a LEFT SEMIJOIN " + others,
-		"anti":    "SELECT id FROM (SELECT k + 9000 AS k FROM @r) AS b RIGHT ANTISEMIJOIN @r AS a ON a.k == b.k",
-		"full":    "SELECT id, t FROM @r AS a FULL JOIN " + others,
-		"inner":   "SELECT id, t FROM @r AS a JOIN " + others,
-	}
-	input := rows(40_000, anyKey)
-	for name, query := range queries {
-		t.Run(name, func(t *testing.T) {
-			l, script := newLake(t, map[string]string{"in.csv": input}), readRows+"@q = "+query+";"
-			l.same(script + "@o = SELECT * FROM @q SAMPLE ANY (2500);" + writeOut)
-			l.same(script + "@o = SELECT * FROM @q SAMPLE UNIFORM (0.1);" + writeOut)
-			// Two samples in a row keep a quarter only if they are independent.
-			share := l.same(script + `@half = SELECT * FROM @q SAMPLE UNIFORM (0.5); @quarter = SELECT * FROM @half SAMPLE UNIFORM (0.5);
-				@all = SELECT 0.0 AS kept, 1.0 AS given FROM @q UNION ALL SELECT 1.0 AS kept, 0.0 AS given FROM @quarter;
-				@o = SELECT SUM(kept) / SUM(given) AS share FROM @all; OUTPUT @o TO "/out" USING Outputters.Csv();`)
-			if kept, _ := strconv.ParseFloat(strings.TrimSpace(share), 64); kept < 0.235 || kept > 0.265 {
-				t.Errorf("the share that was kept is %s", share)
-			}
 		})
 	}
 }

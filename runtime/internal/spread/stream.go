@@ -113,21 +113,6 @@ func (m meter) charge(ledger *exec.Ledger, work exec.Work) {
 	}
 }
 
-// plain reports whether a table or a step gives the same rows however often, and in whatever order, it is run.
-func plain(node plan.Node) bool {
-	switch node := node.(type) {
-	case *plan.Extract:
-		return node.Extractor.Name != plan.Hosted
-	case *plan.Values:
-		return !slices.ContainsFunc(slices.Concat(node.Rows...), plan.Impure)
-	case *plan.Draw:
-		return true // one without keys has only a table before it
-	case *plan.Filter, *plan.Project, *plan.Explode, *plan.Join:
-		return !slices.ContainsFunc(plan.Expressions(node), func(e *plan.Expr) bool { return plan.Impure(*e) })
-	}
-	return false
-}
-
 func allPlain(s *stage.Stage) bool {
-	return !hasStep(s, func(node plan.Node) bool { return !plain(node) })
+	return !s.HasStep(func(node plan.Node) bool { return !stage.Plain(node) })
 }

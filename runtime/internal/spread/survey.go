@@ -3,6 +3,7 @@ package spread
 import (
 	"context"
 	"errors"
+	"io"
 	"math"
 
 	"github.com/usql/usql/lang/diag"
@@ -14,8 +15,16 @@ import (
 // A fault in the file is left to the scan, which meets faults in their order.
 func (t *task) survey(ctx context.Context) error {
 	ask, r := t.share.Survey, &t.report
-	err := t.fragment.Survey(ctx, t.extract(), t.files()[0], func(file format.Seeker) (err error) {
-		r.Parts = file.Count()
+	r.Splits = 1
+	err := t.fragment.Survey(ctx, t.extract(), t.files()[0], func(parts format.Parts) (err error) {
+		file, seeks := parts.(format.Seeker)
+		if seeks {
+			r.Parts = file.Count()
+		}
+		if r.Splits = r.Parts; r.Parts == 0 && ask.Count {
+			r.Splits, err = count(ctx, parts)
+			return err
+		}
 		cuts := min(int64(ask.Cuts), r.Parts)
 		if int64(ask.First) >= cuts-1 {
 			return nil
@@ -42,11 +51,30 @@ func (t *task) survey(ctx context.Context) error {
 	return err
 }
 
+// count goes through the parts of a file that can be read only from its start, and parses none.
+func count(ctx context.Context, parts format.Parts) (n int64, err error) {
+	for ; ; n++ {
+		part, err := parts.Next(ctx)
+		if err == io.EOF {
+			return n, nil
+		}
+		if err == nil {
+			err = part.Close()
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+}
+
 // chart is what the driver knows of where a file can be cut.
 type chart struct {
 	file  file
 	cuts  int
 	parts int64
+	// splits is how many one machine makes of the file. It is certain only if they are counted.
+	splits  int64
+	counted bool
 	// marks are those that are certain, from the start of the file on.
 	marks []format.Mark
 	// links has the two ends of each portion that has been surveyed, the first maybe a guess.
@@ -55,7 +83,7 @@ type chart struct {
 }
 
 func newChart(f file, cuts int) *chart {
-	return &chart{file: f, cuts: cuts, marks: []format.Mark{{}}, links: map[int][2]format.Mark{}}
+	return &chart{file: f, cuts: cuts, splits: 1, marks: []format.Mark{{}}, links: map[int][2]format.Mark{}}
 }
 
 // questions returns the surveys that are still needed. The first round guesses
@@ -65,19 +93,21 @@ func (c *chart) questions(round int) (asks []survey) {
 	switch {
 	case round == 0:
 		for first := range max(1, c.cuts-1) {
-			asks = append(asks, survey{Cuts: c.cuts, First: first, Last: first + 1})
+			asks = append(asks, survey{Cuts: c.cuts, First: first, Last: first + 1, Count: c.counted && first == 0})
 		}
 	case c.stuck || int64(len(c.marks)) >= min(int64(c.cuts), c.parts):
 	case round == 1:
-		asks = []survey{{c.cuts, known, known + 1, &c.marks[known]}}
+		asks = []survey{{Cuts: c.cuts, First: known, Last: known + 1, From: &c.marks[known]}}
 	default:
-		asks = []survey{{c.cuts, known, c.cuts, &c.marks[known]}}
+		asks = []survey{{Cuts: c.cuts, First: known, Last: c.cuts, From: &c.marks[known]}}
 	}
 	return asks
 }
 
 func (c *chart) learn(ask survey, r *report) {
-	c.parts = max(c.parts, r.Parts)
+	if c.parts = max(c.parts, r.Parts); ask.Count {
+		c.splits = r.Splits
+	}
 	for i := 1; i < len(r.Marks); i++ {
 		c.links[ask.First+i-1] = [2]format.Mark{r.Marks[i-1], r.Marks[i]}
 	}

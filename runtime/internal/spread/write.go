@@ -54,7 +54,7 @@ func (d *driver) write(ctx context.Context, s *stage.Stage, streams []*stream, m
 	} else if x != nil {
 		streams, m.counted = []*stream{d.reader(fromSink, s, x)}, nil
 	}
-	if w.token, err = d.config.Transaction.Share(ctx, w.output.Path.Parts[0].Literal); err != nil {
+	if w.token, err = d.config.Transaction.Share(ctx, likelyPath(w.output)); err != nil {
 		return blame(w.output.Path.At, err)
 	}
 	to := sink{Route: toFiles, Stage: s.ID, Token: w.token, Bare: how == inBareParts}
@@ -141,6 +141,15 @@ func joinable(outputter format.Outputter) bool {
 func lonePath(output *plan.Output) (path string) {
 	if len(pathColumns(output)) == 0 {
 		path, _ = fileset.Name(output.Path, nil) // the task that creates the file reports a bad one
+	}
+	return path
+}
+
+// likelyPath returns a path in the store and on the file system where an output's files are expected.
+func likelyPath(output *plan.Output) string {
+	path := output.Path.Parts[0].Literal
+	if len(output.Path.Parts) > 1 {
+		return path + "_" // the start of a name is no name, and a folder may be a mount point
 	}
 	return path
 }

@@ -8,9 +8,8 @@ import (
 	"github.com/usql/usql/lang/types"
 )
 
-// A Draw without keys goes by its rows' positions. Only those of a table's rows are the same for
-// any number of threads or machines, and whatever spills. So above anything else it is given a
-// key: a lot that each row has drawn where it began, and has carried from there.
+// Where rows have no positions that a Draw can go by, it is given a key: a lot that
+// each row has drawn where it had one, and has carried from there.
 
 // settleDraws rewrites those below a node, once the uses of rowsets are counted.
 func (c *cutter) settleDraws(node *plan.Node, seen map[*plan.Rowset]bool) {
@@ -24,7 +23,7 @@ func (c *cutter) settleDraws(node *plan.Node, seen map[*plan.Rowset]bool) {
 			c.settleDraws(&n.Rowset.Input, seen)
 		}
 	case *plan.Draw:
-		if len(n.Keys) == 0 && !c.streamsOneTable(n.Input) {
+		if len(n.Keys) == 0 && !c.positioned(n.Input) {
 			schema := n.Schema()
 			n.Keys = []*plan.Column{c.lot(&n.Input)}
 			*node = relabel(n, schema, schema)
@@ -32,24 +31,9 @@ func (c *cutter) settleDraws(node *plan.Node, seen map[*plan.Rowset]bool) {
 	}
 }
 
-// streamsOneTable reports whether a node's rows come from one table, through steps of their own.
-func (c *cutter) streamsOneTable(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.Extract, *plan.Values:
-		return true
-	case *plan.Use:
-		return c.uses[n.Rowset] == 1 && c.streamsOneTable(n.Rowset.Input)
-	case *plan.Operate:
-		return !n.Grouped() && c.streamsOneTable(n.Input)
-	case *plan.Filter, *plan.Project, *plan.Explode, *plan.Draw:
-		return c.streamsOneTable(*n.Inputs()[0])
-	}
-	return false
-}
-
 // lot adds a column to a node, in which each row has a random number of its own.
 func (c *cutter) lot(node *plan.Node) *plan.Column {
-	if c.streamsOneTable(*node) {
+	if c.positioned(*node) {
 		return c.draw(node)
 	}
 	switch n := (*node).(type) {
@@ -60,9 +44,13 @@ func (c *cutter) lot(node *plan.Node) *plan.Column {
 		n.Columns, n.Exprs = with(n.Columns, lot), with(n.Exprs, plan.Expr(lot.Ref(diag.Span{})))
 		return lot
 	case *plan.Use:
+		// A rowset has one lot, or a chain of rowsets that are each read twice would double them at every link.
+		if c.lots[n.Rowset] == nil {
+			c.lots[n.Rowset] = c.lot(&n.Rowset.Input)
+		}
 		lot := c.newLot()
-		n.From, n.Columns = with(n.From, c.lot(&n.Rowset.Input)), with(n.Columns, lot)
-		return lot
+		n.From, n.Columns = with(n.From, c.lots[n.Rowset]), with(n.Columns, lot)
+		return c.draw(node, lot, c.salt(node))
 	case *plan.Union:
 		for i, branch := range n.Branches {
 			schema := slices.Clone(branch.Schema())
@@ -71,6 +59,10 @@ func (c *cutter) lot(node *plan.Node) *plan.Column {
 		}
 		n.Columns = with(n.Columns, c.newLot())
 		return n.Columns[len(n.Columns)-1]
+	case *plan.Explode:
+		draw := &plan.Draw{Input: n, Keys: []*plan.Column{c.lot(&n.Input)}, Column: c.newLot(), Counts: true}
+		*node = draw
+		return draw.Column
 	case *plan.Join:
 		return c.draw(node, c.sideLots(n)...)
 	case *plan.Aggregate:

@@ -25,6 +25,8 @@ type Stage struct {
 	// are Fed, and run along with it. If there are other readers, it Spools.
 	Feeds       []*Stage
 	Fed, Spools bool
+	// KeepsSplits says that the readers of a Share get its rows in the splits of its table.
+	KeepsSplits bool
 }
 
 // Input is a source and the steps that its rows go through.
@@ -76,7 +78,10 @@ type Sink struct {
 
 // Plan cuts a script into stages. It may rewrite the script's nodes.
 func Plan(script *plan.Script) *Graph {
-	c := &cutter{script: script, uses: map[*plan.Rowset]int{}, shares: map[*plan.Rowset]*Stage{}}
+	c := &cutter{
+		script: script, uses: map[*plan.Rowset]int{}, shares: map[*plan.Rowset]*Stage{},
+		lots: map[*plan.Rowset]*plan.Column{}, keepsSplits: map[*plan.Rowset]bool{},
+	}
 	for _, output := range script.Outputs {
 		c.prepare(&output.Input)
 	}
@@ -92,6 +97,9 @@ func Plan(script *plan.Script) *Graph {
 		}
 		writes = append(writes, c.stage(rows, sink))
 	}
+	for _, s := range c.stages {
+		markSampled(s)
+	}
 	return schedule(c.stages, writes)
 }
 
@@ -100,6 +108,9 @@ type cutter struct {
 	uses   map[*plan.Rowset]int
 	shares map[*plan.Rowset]*Stage
 	stages []*Stage
+
+	lots        map[*plan.Rowset]*plan.Column
+	keepsSplits map[*plan.Rowset]bool
 }
 
 // prepare lowers what no sink can do, and counts the uses of each rowset.
@@ -137,13 +148,15 @@ func (c *cutter) add(s *Stage) *Stage {
 	return s
 }
 
+// mostStreams is how many inputs may each have as many steps.
+const mostStreams = 64
+
 // inputs returns the streams whose rows, one stream after the other, are the node's. Each
 // has its own copy of the later steps, so a long chain of unions or joins would take
 // quadratic room: many long streams are made one, as if they were a shared rowset.
 func (c *cutter) inputs(node plan.Node) []Input {
-	const most = 64
 	inputs := c.streams(node)
-	if len(inputs) <= most || !slices.ContainsFunc(inputs, func(in Input) bool { return len(in.Steps) > most }) {
+	if len(inputs) <= mostStreams || !slices.ContainsFunc(inputs, func(in Input) bool { return len(in.Steps) > mostStreams }) {
 		return inputs
 	}
 	sink := Sink{Kind: Share, Rowset: &plan.Rowset{Name: "the rows so far", Input: node}, Columns: node.Schema()}
@@ -201,6 +214,7 @@ func (c *cutter) rowset(rowset *plan.Rowset) []Input {
 	}
 	if c.shares[rowset] == nil {
 		c.shares[rowset] = c.stage(rowset.Input, Sink{Kind: Share, Rowset: rowset})
+		c.shares[rowset].KeepsSplits = c.keepsSplits[rowset]
 	}
 	return []Input{{From: c.shares[rowset]}}
 }
