@@ -68,7 +68,9 @@ func (g *grouping) emitSpilled(ctx context.Context, t *thread, p *partition, emi
 		} else if err = shelved.load(&w.encoded, rows); err == nil {
 			err = w.update(all, rows.Columns, rows.Rows)
 		}
-		if w.memory.Resize(all.memory()); err == nil && w.memory.Size() > 3*account.Working(largestGroups/3) {
+		size := all.memory()
+		w.memory.Resize(size + w.own.memory()) // its own groups are still lent to other partitions
+		if err == nil && size > 3*account.Working(largestGroups/3) {
 			err = w.sortStates(ctx, t, overflow, all)
 			w.reading, overflowed = nil, true
 			all = w.emptyGroups()

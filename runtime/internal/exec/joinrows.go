@@ -2,10 +2,11 @@ package exec
 
 import (
 	"bytes"
+	"slices"
+
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/vector"
-	"slices"
 )
 
 // joinRows are the right rows of a join, numbered from 0.
