@@ -3,11 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"time"
 
 	"github.com/usql/usql/lang/bind"
@@ -25,75 +22,6 @@ import (
 	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/storage"
 )
-
-// Script is a script's name, for messages, and its bytes as they were saved:
-// UTF-8, or UTF-16 with a byte order mark. If the name ends in .ipynb, they are a notebook.
-type Script struct {
-	Name string
-	Text []byte
-	// CodeBehind is the C# that belongs to the script, saved in the same way.
-	CodeBehind []byte `json:",omitempty"`
-	// CodeBehindName is what messages call that. The default is Name + ".cs".
-	CodeBehindName string `json:",omitempty"`
-}
-
-// ReadScript reads a script's file, and its code-behind from path + ".cs" if that exists.
-func ReadScript(ctx context.Context, path string) (Script, error) {
-	return supervise(ctx, func() (script Script, err error) { // it may be a pipe
-		script.Name = path
-		if script.Text, err = readSource(path); err != nil {
-			return script, err
-		}
-		if script.CodeBehind, err = readSource(path + ".cs"); errors.Is(err, fs.ErrNotExist) {
-			err = nil
-		}
-		return script, err
-	})
-}
-
-// ReadCodeBehind takes the script's code-behind from a file of any name.
-func (s *Script) ReadCodeBehind(path string) (err error) {
-	s.CodeBehindName = path
-	s.CodeBehind, err = readSource(path)
-	return err
-}
-
-// readSource reads no more of a file than can be compiled.
-func readSource(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, syntax.MaxScriptBytes+1))
-}
-
-func (s Script) parse() (*syntax.Script, error) {
-	source, err := syntax.Decode(s.Name, s.Text)
-	if err != nil {
-		return nil, err
-	}
-	if syntax.IsNotebook(s.Name) {
-		return syntax.ParseNotebook(source)
-	}
-	return syntax.Parse(source)
-}
-
-// CheckSyntax returns the mistakes in a script's grammar, joined: the first of each statement.
-func CheckSyntax(ctx context.Context, script Script) error {
-	_, err := supervise(ctx, func() (*syntax.Script, error) {
-		if syntax.IsNotebook(script.Name) {
-			return script.parse()
-		}
-		source, err := syntax.Decode(script.Name, script.Text)
-		if err != nil {
-			return nil, err
-		}
-		tree, mistakes := syntax.ParseAll(source)
-		return tree, diag.Join(mistakes)
-	})
-	return err
-}
 
 // Job is a compiled script, with its input files and its DateTime.Now fixed.
 // One thread uses it at a time. It holds nothing that must be released.
@@ -275,32 +203,6 @@ func (f files) Stat(path string) (*bind.FileInfo, error) {
 		return nil, err
 	}
 	return &bind.FileInfo{Folder: info.Folder, Size: info.Size, Created: info.Created, Modified: info.Modified}, nil
-}
-
-// Notation is a way to show a job.
-type Notation string
-
-// The notations. Text is the plan as a tree; the others are the graph of its stages.
-const (
-	Text    Notation = "text"
-	Dot     Notation = "dot"
-	Mermaid Notation = "mermaid"
-	JSON    Notation = "json"
-)
-
-// Explain shows how the job will run.
-func (j *Job) Explain(notation Notation) (string, error) {
-	switch notation {
-	case Text:
-		return j.plan.Explain(), nil
-	case Dot:
-		return j.graph().Dot(), nil
-	case Mermaid:
-		return j.graph().Mermaid(), nil
-	case JSON:
-		return j.graph().JSON()
-	}
-	return "", fmt.Errorf("there is no notation %q", notation)
 }
 
 // graph cuts the plan into stages, once, since that rewrites some of its nodes.
