@@ -37,6 +37,7 @@ type page struct {
 // tapeBlock is one batch, in memory or else on a shelf.
 type tapeBlock struct {
 	first, rows int64 // until it is on a tape, first is only a position
+	bytes       int64
 	batch       *vector.Batch
 	shelved     shelved
 }
@@ -61,7 +62,7 @@ func (t *tape) record(ctx context.Context, r *sorter.Reader) (err error) {
 	}
 	for p := t.fresh; r.Valid() && err == nil; err = cmp.Or(err, ctx.Err()) {
 		r.Fill(&p.encoded, t.stage.job.BatchRows)
-		block := tapeBlock{first: t.rows, rows: int64(p.encoded.Len())}
+		block := tapeBlock{first: t.rows, rows: int64(p.encoded.Len()), bytes: int64(len(p.encoded.Bytes))}
 		if t.memory.Size()+p.encoded.Memory() <= t.stage.account.Working(alwaysHeld) || !t.stage.account.Crowded() {
 			p.encoded.Decode(p.batch)
 			block.batch = t.hold(p.batch)
@@ -83,6 +84,15 @@ func (t *tape) hold(rows *vector.Batch) *vector.Batch {
 	held.Append(rows.Columns, rows.Rows)
 	t.memory.Resize(t.memory.Size() + held.Memory())
 	return held
+}
+
+// rowBytes returns the average size of a row.
+func (t *tape) rowBytes() int64 {
+	var bytes int64
+	for i := range t.blocks {
+		bytes += t.blocks[i].bytes
+	}
+	return bytes / max(t.rows, 1)
 }
 
 // splice joins parts of spools or other tapes, which keep their memory and files.

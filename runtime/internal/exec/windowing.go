@@ -66,7 +66,7 @@ func (w *windowing) rows(ctx context.Context) (source, error) {
 		if err := own.tape.record(ctx, r); err != nil {
 			return err
 		}
-		return own.compute(ctx, own.tape.cursor, emit)
+		return own.compute(ctx, own.tape.cursor, own.tape.rowBytes(), emit)
 	}}, nil
 }
 
@@ -82,7 +82,7 @@ func (w *windowing) readPiles(ctx context.Context, t *thread, piles pileRange, e
 		return cursor
 	}
 	if len(w.node.Calls) > 0 {
-		return own.compute(ctx, open, emit)
+		return own.compute(ctx, open, 0, emit) // piles are a small part of the limit, however wide their rows
 	}
 	for cursor, from := open(), int64(0); from < cursor.Len(); from += vector.MaxRows {
 		batch, err := cursor.Read(from, min(from+vector.MaxRows, cursor.Len()))
@@ -96,8 +96,8 @@ func (w *windowing) readPiles(ctx context.Context, t *thread, piles pileRange, e
 	return nil
 }
 
-func (own *windowingThread) compute(ctx context.Context, open func() window.Rows, emit emit) error {
-	own.computer.Start(open)
+func (own *windowingThread) compute(ctx context.Context, open func() window.Rows, rowBytes int64, emit emit) error {
+	own.computer.Start(open, rowBytes)
 	for {
 		batch, err := own.computer.Next(ctx)
 		if err == nil {
@@ -134,7 +134,7 @@ func (w *windowing) wholeInput(ctx context.Context) (source, error) {
 func computeOnce(node *plan.Window, rows *tape) source {
 	job := rows.stage.job
 	computer := window.New(node, job.BatchRows)
-	computer.Start(rows.cursor)
+	computer.Start(rows.cursor, rows.rowBytes())
 	return &relay{from: computer.Next, copies: newPerThread(job.Threads, func() *vector.Batch { return newBatch(node.Schema()) })}
 }
 

@@ -33,8 +33,8 @@ type chunk struct {
 	cursors []*cursor
 }
 
-func newChunk(node *plan.Window, most int) *chunk {
-	c := &chunk{node: node, schema: node.Input.Schema(), most: int64(most)}
+func newChunk(node *plan.Window) *chunk {
+	c := &chunk{node: node, schema: node.Input.Schema()}
 	c.main, c.partitions = c.newCursor(), newRuns(c, node.Partition)
 	return c
 }
@@ -51,11 +51,11 @@ func (c *chunk) needPeers() {
 	}
 }
 
-func (c *chunk) start(open func() Rows) {
+func (c *chunk) start(open func() Rows, most int64) {
 	for _, cursor := range c.cursors {
 		cursor.rows = nil
 	}
-	c.open, c.main.rows = open, open()
+	c.open, c.most, c.main.rows = open, most, open()
 	c.total = c.main.rows.Len()
 }
 

@@ -57,7 +57,7 @@ type neighbour struct {
 func newNeighbour(call plan.WindowCall, c *chunk) *neighbour {
 	n := &neighbour{
 		picker: newPicker(c, call.Args[0]), frame: call.Frame, last: call.Function == plan.LastValue,
-		fallback: vector.New(call.Column.Type), zeros: make([]int32, c.most),
+		fallback: vector.New(call.Column.Type), zeros: make([]int32, vector.MaxRows),
 	}
 	switch distance := min(call.N, plan.Unbounded); call.Function {
 	case plan.Lag:

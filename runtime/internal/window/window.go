@@ -27,8 +27,9 @@ type Rows interface {
 
 // Computer computes one Window node, on one thread, for one input after another.
 type Computer struct {
-	node  *plan.Window
-	chunk *chunk
+	node      *plan.Window
+	batchRows int64
+	chunk     *chunk
 	// steps each reset some of the results to the chunk's size, and set one for each of its rows.
 	steps   []func() error
 	frames  map[plan.Frame]*framed
@@ -40,7 +41,7 @@ type Computer struct {
 
 // New returns a Computer whose batches have at most batchRows rows.
 func New(node *plan.Window, batchRows int) *Computer {
-	c := &Computer{node: node, chunk: newChunk(node, min(batchRows, vector.MaxRows)), frames: map[plan.Frame]*framed{}}
+	c := &Computer{node: node, batchRows: int64(min(batchRows, vector.MaxRows)), chunk: newChunk(node), frames: map[plan.Frame]*framed{}}
 	for _, call := range node.Calls {
 		c.add(call)
 	}
@@ -70,9 +71,10 @@ func (c *Computer) add(call plan.WindowCall) {
 }
 
 // Start begins on an input of whole partitions. Each call of open gives an
-// independent cursor over it.
-func (c *Computer) Start(open func() Rows) {
-	c.chunk.start(open)
+// independent cursor over it. The functions hold several copies of a batch, so
+// given the rows' average size, it keeps a batch to about vector.MaxBytes.
+func (c *Computer) Start(open func() Rows, rowBytes int64) {
+	c.chunk.start(open, min(c.batchRows, 1+vector.MaxBytes/max(rowBytes, 1)))
 	c.next = 0
 }
 

@@ -81,7 +81,7 @@ func newCall(f plan.Function, result *types.Type, args ...*plan.Column) plan.Win
 
 func drain(t *testing.T, c *Computer, open func() Rows) (rows []row) {
 	t.Helper()
-	c.Start(open)
+	c.Start(open, 0)
 	for {
 		batch, err := c.Next(t.Context())
 		if errors.Is(err, io.EOF) {
@@ -356,7 +356,7 @@ func TestSlidingSumForgetsWhatLeftTheFrame(t *testing.T) {
 func TestStopsWhenCancelled(t *testing.T) {
 	node, _ := newNode()
 	computer := New(node, 2)
-	computer.Start(opener(inputTypes, []row{{nil, nil, nil, nil}}, new(int64)))
+	computer.Start(opener(inputTypes, []row{{nil, nil, nil, nil}}, new(int64)), 0)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := computer.Next(ctx); !errors.Is(err, context.Canceled) {
@@ -380,7 +380,7 @@ func BenchmarkRankAndSum(b *testing.B) {
 		open, computer := opener(inputTypes, rows, new(int64)), New(node, vector.MaxRows)
 		b.Run(fmt.Sprintf("partition=%d/preceding=%d", test.partition, min(-test.frame.Start, n)), func(b *testing.B) {
 			for b.Loop() {
-				computer.Start(open)
+				computer.Start(open, 0)
 				for err := error(nil); err == nil; {
 					_, err = computer.Next(b.Context())
 				}
