@@ -10,6 +10,8 @@ func TestKernelsOfOlderProcessors(t *testing.T) {
 	t.Run("AVX2", TestKernelsAgreeWithPortableOnes)
 	t.Run("AVX2 numbers", TestShortNumbersAgreeWithTheFullParsers)
 	t.Run("UTF-8 by table", TestFirstInvalidUTF8AgreesWithTheLibrary)
+	t.Run("AVX2 dates", TestDatesAndBoolsAgreeWithTheFullParsers)
+	t.Run("AVX2 quotes", TestTidyTextWithOneFlaw)
 	hasAVX2 = false
 	t.Run("portable scanner", TestAgreesWithPlainReaderOnManyThreads)
 	t.Run("portable numbers", TestShortNumbersAgreeWithTheFullParsers)
