@@ -104,6 +104,9 @@ func arrayElement(site *Site) Kernel {
 // setElements sets elements of arrays, by their place in the vector's child or bytes.
 func setElements(arrays *vector.Vector, to []int32, values *vector.Vector, from []int32, row int32) error {
 	if arrays.Layout() == vector.List {
+		if err := checkCaptured(row, heaviestCapturer(values, from)); err != nil {
+			return err
+		}
 		Store(arrays.Children[0], to, values, from)
 		return CheckSize(arrays.Children[0], row)
 	}

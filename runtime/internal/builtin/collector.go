@@ -32,6 +32,8 @@ func (c *call) collector(i int) *Collector {
 // Collector gathers elements that arrive in step into one list for each row.
 // The zero Collector is ready to use.
 type Collector struct {
+	unmeasured int64 // see reserveCaptured
+
 	walker        Walker
 	spreader      spreader
 	lists, flat   *vector.Vector
@@ -107,6 +109,9 @@ func (c *Collector) add(rows []int32, item *vector.Vector) error {
 			return err
 		}
 	} else if err := CheckCopy(c.flat, item, rows); err != nil {
+		return err
+	}
+	if err := c.reserveCaptured(rows, item); err != nil {
 		return err
 	}
 	c.flat.Append(item, rows)

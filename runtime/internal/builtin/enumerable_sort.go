@@ -38,7 +38,7 @@ func (e *enumeration) sortAll() *vector.Vector {
 	keys := []sortKey{{e.querySite, e.args}}
 	for keys[0].sorting.subordinate {
 		source := keys[0].args[0]
-		if _, null := beforeNull(source, e.rows); null >= 0 || sameObject(source, e.rows) < len(e.rows) {
+		if _, null := beforeNull(source, e.rows); null >= 0 || sameObject(source, e.rows) < len(e.rows) || len(keys) > maxSortKeys {
 			return nil
 		}
 		q := source.Objects[e.rows[0]].(*query)
@@ -74,6 +74,8 @@ func (e *enumeration) sortChain(rows []int32, keys []sortKey) error {
 	}
 	if !keys[0].sorting.subordinate {
 		return e.sortByKeys(source, rows, keys)
+	} else if len(keys) > maxSortKeys {
+		return nestedTooDeep(maxSortKeys)
 	}
 	for len(rows) > 0 {
 		n, q := sameObject(source, rows), source.Objects[rows[0]].(*query)

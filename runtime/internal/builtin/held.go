@@ -13,15 +13,19 @@ const (
 
 // hold fails if the collections in v have no room for rows of some other vectors.
 func (e *enumeration) hold(v *vector.Vector, rows []int32, more ...*vector.Vector) error {
-	size := int64(0)
+	var size, captured int64
 	for _, added := range more {
-		size += weigh(added, rows)
+		size, captured = size+weigh(added, rows), captured+heaviestCapturer(added, rows)
 	}
-	if *e.Boxed += size; *e.Boxed < e.measuredAt+measureEvery {
+	if *e.Boxed += size + captured; *e.Boxed < e.measuredAt+measureEvery {
 		return nil
 	}
 	e.measuredAt = *e.Boxed
-	if size += (sizer{}).rows(v, e.rows); size <= maxHeld {
+	s := sizer{}
+	for _, added := range more {
+		eachCapturer(added, rows, func(c Capturer) { size += s.of(c) })
+	}
+	if size += s.rows(v, e.rows); size <= maxHeld {
 		return nil
 	}
 	return fail(rows[0], throw(BatchLimit, "build smaller collections, or use CROSS APPLY EXPLODE to make rows",
@@ -54,6 +58,20 @@ func (s sizer) rows(v *vector.Vector, rows []int32) (size int64) {
 	return size
 }
 
+// objects measures what all the rows of a vector that was copied into point to.
+func (s sizer) objects(v *vector.Vector) (size int64) {
+	if !s.isNew(v) {
+		return 0
+	}
+	for _, x := range v.Objects {
+		size += s.of(x) - itemSize
+	}
+	for _, child := range v.Children {
+		size += s.objects(child)
+	}
+	return size
+}
+
 func (s sizer) of(x any) int64 {
 	size := int64(itemSize)
 	switch x := x.(type) {
@@ -66,7 +84,11 @@ func (s sizer) of(x any) int64 {
 			size += s.of(item)
 		}
 	case *Object:
-		size += x.Vector.Weight([]int32{x.Row})
+		size += x.Vector.Weight([]int32{x.Row}) + s.of(capturerIn(x))
+	case Capturer:
+		if s.isNew(x) {
+			size += s.captures(x.Captures())
+		}
 	case *builder:
 		if s == nil || s.isNew(x) {
 			size += 2 * int64(cap(x.units))

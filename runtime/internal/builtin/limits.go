@@ -1,6 +1,9 @@
 package builtin
 
 import (
+	"cmp"
+
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value/text"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -13,6 +16,18 @@ const (
 	maxElements  = 1 << 25
 	maxItems     = 1 << 22
 )
+
+// How often one operator in a script may be applied to its own result.
+const (
+	maxNesting  = 10_000
+	maxSortKeys = 1000 // for ThenBy
+)
+
+// nestedTooDeep is no exception, as C# cannot catch a stack overflow.
+func nestedTooDeep(limit int) error {
+	return diag.Errorf(diag.Span{}, "the query is nested more than %d deep", limit).
+		WithFix("make sure that it does not enumerate itself, or end some of its steps with ToArray()")
+}
 
 // BatchLimit is the type of the exception for passing those limits. Fewer rows at a time may fit.
 const BatchLimit = "InsufficientMemoryException"
@@ -58,7 +73,7 @@ func CheckCopy(dst, src *vector.Vector, rows []int32) error {
 	if src.Layout() == vector.Fixed || src.Layout() == vector.List && dst.Children[0] == src.Children[0] {
 		return nil
 	}
-	return checkStored(rows[0], int64(len(dst.Bytes))+src.Weight(rows))
+	return cmp.Or(checkStored(rows[0], int64(len(dst.Bytes))+src.Weight(rows)), checkCaptured(rows[0], heaviestCapturer(src, rows)))
 }
 
 func checkStored(row int32, size int64) error {

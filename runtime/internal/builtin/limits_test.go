@@ -59,3 +59,30 @@ func TestCollectionsAreBoundedInBytes(t *testing.T) {
 		t.Errorf("past the limit: %v", err)
 	}
 }
+
+func TestQueriesAreWeighedBeforeTheyAreKept(t *testing.T) {
+	holding := func(args ...*vector.Vector) *vector.Vector {
+		v := renew(nil, types.Object, args[0].Len())
+		fill(v.Objects, any(&query{args: args, rows: vector.All(v.Len())}))
+		return v
+	}
+	const rows = maxHeld >> 20 * 3 / 4
+	light, dst := holding(sharing(rows)), renew(nil, types.Object, rows)
+	if err := CheckCopy(dst, holding(light, light), vector.All(rows)); err != nil {
+		t.Errorf("one query twice: %v", err)
+	}
+	err := StoreRows(dst, holding(light, holding(sharing(rows))), vector.All(rows))
+	if err == nil || !strings.Contains(err.Error(), "512 MiB") || light.Objects[0].(*query).kept != nil {
+		t.Errorf("past the limit: error %v, or it was copied", err)
+	}
+}
+
+func TestKeptQueriesCountWhatTheyShareOnce(t *testing.T) {
+	kept := func(arg *vector.Vector) any { return (&query{args: []*vector.Vector{arg}, rows: vector.All(1)}).Keep() }
+	inner := renew(nil, types.Object, 1)
+	inner.Objects[0] = kept(sharing(1))
+	list := &itemList{items: []any{kept(inner), kept(inner), kept(sharing(1))}}
+	if size := (sizer{}).of(list); size>>20 != 2 {
+		t.Errorf("%d bytes, want a little over 2 MiB", size)
+	}
+}

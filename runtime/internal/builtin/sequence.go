@@ -182,6 +182,7 @@ type query struct {
 	args []*vector.Vector
 	rows []int32
 	kept *query
+	size int64 // once it is kept
 }
 
 // querySite is what the queries made by one call in a script share.
@@ -194,6 +195,7 @@ type querySite struct {
 	generates bool                                // it is Range or Repeat
 	sorting   sorting
 	idle      []*enumeration
+	nesting   int // the enumerations that are under way
 }
 
 // lazy makes the kernel of a member that returns a query.
@@ -211,10 +213,26 @@ func (s querySite) prepare(site *Site) Kernel {
 	}
 }
 
+// Captured implements Capturer.
+func (q *query) Captured() int64 {
+	if q.kept != nil {
+		return q.kept.size
+	}
+	return WeighCaptured(q.args, q.rows)
+}
+
+// Captures implements Capturer.
+func (q *query) Captures() ([]*vector.Vector, []int32) {
+	if q.kept != nil {
+		return q.kept.args, nil
+	}
+	return q.args, q.rows
+}
+
 // Keep implements Transient.
 func (q *query) Keep() any {
 	if q.kept == nil {
-		q.kept = &query{querySite: q.querySite, args: make([]*vector.Vector, len(q.args))}
+		q.kept = &query{querySite: q.querySite, args: make([]*vector.Vector, len(q.args)), size: q.Captured()}
 		q.kept.kept = q.kept
 		for i, arg := range q.args {
 			q.kept.args[i] = Snapshot(arg, q.rows)
@@ -224,11 +242,15 @@ func (q *query) Keep() any {
 }
 
 func (q *query) each(rows []int32, done []bool, yield Yield) error {
+	if q.nesting == maxNesting {
+		return nestedTooDeep(maxNesting)
+	}
+	q.nesting++
 	e := &enumeration{querySite: q.querySite}
 	if n := len(q.idle) - 1; n >= 0 {
 		e, q.idle = q.idle[n], q.idle[:n]
 	}
-	defer func() { q.idle = append(q.idle, e) }()
+	defer func() { q.idle, q.nesting = append(q.idle, e), q.nesting-1 }()
 	e.args, e.done, e.yield = q.args, done, yield
 	e.rows = e.own[:0]
 	for _, row := range rows {

@@ -14,8 +14,9 @@ import (
 // works, and meets failures as C# does. Every function here gives up with nil.
 
 const (
-	maxSpread      = 1 << 22  // elements
-	maxSpreadBytes = 64 << 20 // of one lambda's results
+	maxSpread        = 1 << 22  // elements
+	maxSpreadBytes   = 64 << 20 // of one lambda's results
+	maxSpreadNesting = 16       // each step of a longer chain would try again
 )
 
 // spreader is the memory for spreading out one sequence. The zero spreader is ready to use.
@@ -68,7 +69,11 @@ func renewLists(v **vector.Vector, element *types.Type, n int) *vector.Vector {
 }
 
 func (s *spreader) spreadQuery(q *query, size int, rows []int32) *vector.Vector {
+	q.nesting++
+	defer func() { q.nesting-- }()
 	switch {
+	case q.nesting > maxSpreadNesting:
+		return nil
 	case q.operator == nil:
 		return s.spread(q.args[0], elementOf(q.Args[0]), rows)
 	case q.whole == nil || q.ChangesArrays:

@@ -125,14 +125,21 @@ func (b *builder) set(index int32, c uint16) (struct{}, error) {
 	return struct{}{}, err
 }
 
+// reserve makes room for n units in all, if the limits allow so many.
+func (b *builder) reserve(row int32, n int) error {
+	err := CheckText(row, n, 2*n)
+	if err == nil {
+		b.units = withRoom(b.units, n-len(b.units), maxBatchText/2)
+	}
+	return err
+}
+
 // splice replaces a range of units by the text s.
-func (b *builder) splice(from, to int, s []byte) error {
-	if len(b.units)+len(s) > min(cap(b.units), text.MaxBytes) { // no text has more units than bytes
-		more := wtf8.Len(wtf8.View(s)) - (to - from)
-		if len(b.units)+more > text.MaxBytes {
-			return text.ErrTooLong
+func (b *builder) splice(row int32, from, to int, s []byte) error {
+	if len(b.units)+len(s) > cap(b.units) { // no text has more units than bytes
+		if err := b.reserve(row, len(b.units)-(to-from)+wtf8.Len(wtf8.View(s))); err != nil {
+			return err
 		}
-		b.units = withRoom(b.units, more, text.MaxBytes)
 	}
 	tail := slices.Clone(b.units[to:])
 	b.units = append(wtf8.AppendUnits(b.units[:from], wtf8.View(s)), tail...)
@@ -144,26 +151,34 @@ func newBuilder(c *call) error {
 	const room = 32
 	texts, capacity := readOptional[nullable[string]](c, types.KindString, 0), readOptional[int32](c, types.KindInt, 0)
 	builders, units := make([]builder, len(c.rows)), make([]uint16, room*len(c.rows))
+	total := 0
 	return eachResult(c, func(row int32) (*builder, error) {
 		if capacity.or(row, 0) < 0 {
 			return nil, negativeCount("capacity", capacity[row])
 		}
 		b := &builders[0]
-		b.units = wtf8.AppendUnits(units[:0:room], texts.or(row, nullable[string]{}).Value)
+		s := texts.or(row, nullable[string]{}).Value
+		if b.units = units[:0:room]; len(s) > room {
+			b.units = make([]uint16, 0, wtf8.Len(s))
+		}
+		b.units = wtf8.AppendUnits(b.units, s)
+		total += 2 * len(b.units)
 		b.capacity = max(len(b.units), cmp.Or(int(capacity.or(row, 0)), usualCapacity))
 		builders, units = builders[1:], units[room:]
-		return b, nil
+		return b, CheckText(row, 0, total)
 	})
 }
 
 func newBuilderOfPart(c *call) error {
 	texts, start, count, capacity := read[nullable[string]](c, 0), read[int32](c, 1), read[int32](c, 2), read[int32](c, 3)
+	total := 0
 	return eachResult(c, func(row int32) (*builder, error) {
 		part, err := cutString(texts[row].Value, false, start, count, row)
 		b := &builder{units: wtf8.AppendUnits[uint16](nil, part)}
 		b.capacity = len(b.units)
 		_, negative := b.ensureCapacity(cmp.Or(capacity[row], usualCapacity))
-		return b, cmp.Or(err, negative)
+		total += 2 * len(b.units)
+		return b, cmp.Or(err, negative, CheckText(row, 0, total))
 	})
 }
 
@@ -219,7 +234,7 @@ func appendToBuilder(readText func(c *call, from int) rowText) Prepare {
 		appendText, scratch := readText(c, 1), state[[]byte](c)
 		return func(b *builder, row int32) (err error) {
 			*scratch, err = appendText((*scratch)[:0], row)
-			return cmp.Or(err, b.splice(len(b.units), len(b.units), *scratch))
+			return cmp.Or(err, b.splice(row, len(b.units), len(b.units), *scratch))
 		}
 	})
 }
@@ -233,7 +248,7 @@ func insertInBuilder(readText func(c *call, from int) rowText) Prepare {
 				return indexOutside("ArgumentOutOfRangeException", b.String(), at)
 			}
 			*scratch, err = appendText((*scratch)[:0], row)
-			return cmp.Or(err, b.splice(at, at, *scratch))
+			return cmp.Or(err, b.splice(row, at, at, *scratch))
 		}
 	})
 }
@@ -242,11 +257,10 @@ func resizeBuilder(c *call) builderEdit {
 	lengths := read[int32](c, 1)
 	return func(b *builder, row int32) error {
 		n := int(lengths[row])
-		switch {
-		case n < 0:
+		if n < 0 {
 			return negativeCount("Length", lengths[row])
-		case n > text.MaxBytes:
-			return text.ErrTooLong
+		} else if err := b.reserve(row, n); err != nil {
+			return err
 		}
 		b.units = append(b.units, make([]uint16, max(0, n-len(b.units)))...)[:n]
 		return nil
@@ -277,7 +291,7 @@ func replaceInBuilder(c *call) builderEdit {
 		}
 		replaced, err := text.AppendReplaced(buffers[3][:0], wtf8.View(s), wtf8.View(old), wtf8.View(replacement))
 		*buffers = [4][]byte{s, old, replacement, replaced}
-		return cmp.Or(err, b.splice(from, to, replaced))
+		return cmp.Or(err, b.splice(row, from, to, replaced))
 	}
 }
 

@@ -153,10 +153,14 @@ System.Threading.Thread.CurrentThread.CurrentCulture = new System.Globalization.
 
 func TestLimits(t *testing.T) {
 	for code, want := range map[string]string{
-		"{ Func<int, int> f = null; f = k => f(k + 1); return f(n); }":             "more than 1000 deep",
-		"{ object a = new[] { n }, b = new[] { n }; return a.Equals(b) ? 1 : 0; }": "would compare references",
-		"new int[2000000000 + n].Length":                                           "elements at once",
-		"Enumerable.Range(0, 2000000000 + n).ToArray().Length":                     "elements at once",
+		"{ Func<int, int> f = null; f = k => f(k + 1); return f(n); }":                                           "more than 1000 deep",
+		"{ object a = new[] { n }, b = new[] { n }; return a.Equals(b) ? 1 : 0; }":                               "would compare references",
+		"{ IEnumerable<int> q = null; q = new[] { n }.SelectMany(k => q); return q.Count(); }":                   "more than 10000 deep",
+		"{ IEnumerable<int> q = new[] { n }; for (var i = 0; i < 10001; i++) q = q.Reverse(); return q.Sum(); }": "more than 10000 deep",
+		"{ var q = s.OrderBy(c => c); for (var i = 0; i < 1001; i++) q = q.ThenBy(c => c); return q.Count(); }":  "more than 1000 deep",
+		"new StringBuilder { Length = 210000000 + n }.Length":                                                    "384 MiB",
+		"new int[2000000000 + n].Length":                                                                         "elements at once",
+		"Enumerable.Range(0, 2000000000 + n).ToArray().Length":                                                   "elements at once",
 	} {
 		if _, err := compile(t, "int", code).Eval(batchOf(samples)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", code, err, want)

@@ -46,6 +46,7 @@ type closure struct {
 	captured []*vector.Vector
 	rows     []int32
 	kept     *closure
+	size     int64 // once it is kept
 }
 
 func (c *compiler) lambda(e *plan.Lambda) node {
@@ -133,10 +134,30 @@ func (f *function) compile() (*frame, error) {
 // Shared implements builtin.Func.
 func (cl *closure) Shared() bool { return cl.kept == cl }
 
+// Captured implements builtin.Capturer.
+func (cl *closure) Captured() int64 {
+	if cl.kept != nil {
+		return cl.kept.size
+	}
+	return builtin.WeighCaptured(cl.Captures())
+}
+
+// Captures implements builtin.Capturer.
+func (cl *closure) Captures() ([]*vector.Vector, []int32) {
+	if cl.kept != nil {
+		return cl.kept.captured, nil
+	}
+	copied := cl.captured
+	if heaps := cl.outer.heaps; len(heaps) > 0 { // an array that changes is kept by reference
+		copied = slices.DeleteFunc(slices.Clone(copied), func(v *vector.Vector) bool { return heaps[v.Type] != nil })
+	}
+	return copied, cl.rows
+}
+
 // Keep implements builtin.Transient.
 func (cl *closure) Keep() any {
 	if cl.kept == nil {
-		cl.kept = &closure{function: cl.function, captured: make([]*vector.Vector, len(cl.captured))}
+		cl.kept = &closure{function: cl.function, captured: make([]*vector.Vector, len(cl.captured)), size: cl.Captured()}
 		cl.kept.kept = cl.kept
 		for i, v := range cl.captured {
 			cl.kept.captured[i] = cl.outer.snapshot(v, cl.rows)
