@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 	"testing/iotest"
@@ -69,7 +70,8 @@ func TestDamagedGzip(t *testing.T) {
 }
 
 func TestClosingEarlyStopsTheGoroutine(t *testing.T) {
-	packed := bytes.NewReader(bytes.Repeat(pack(sampleText(blockSize)), 40))
+	member, ahead := pack(sampleText(blockSize)), (runtime.GOMAXPROCS(0)+4)*runBytes+16*blockSize
+	packed := bytes.NewReader(bytes.Repeat(member, 2*ahead/len(member)))
 	stream, _ := Decompress("a.gz", packed)
 	must(stream.Read(make([]byte, 1)))
 	check(stream.Close())
