@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Diagnostic says where something is wrong, what it is, and what to do.
@@ -97,6 +98,9 @@ func Quote(text string) string {
 	}
 	return strconv.QuoteToGraphic(text)
 }
+
+// Count shows a number of things in a message, as in "1 file" or "1,200 rows".
+func Count[N int | int64](n N, noun string) string { return english.Plural(int(n), noun, "") }
 
 // Error renders d, in several lines if it has a source line or a fix.
 func (d *Diagnostic) Error() string {

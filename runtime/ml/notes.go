@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/usql/usql/lang/diag"
 )
 
 func (r *Report) note(text string, args ...any) {
@@ -64,7 +66,7 @@ func (r *Report) describeNotes(to *strings.Builder) {
 		fmt.Fprintln(to, "Note:", note)
 	}
 	if len(r.Notes) > mostNotes {
-		fmt.Fprintf(to, "The file has %s.\n", count(len(r.Notes)-mostNotes, "more note"))
+		fmt.Fprintf(to, "The file has %s.\n", diag.Count(len(r.Notes)-mostNotes, "more note"))
 	}
 }
 

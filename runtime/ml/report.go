@@ -8,7 +8,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/usql/usql/lang/diag"
 )
@@ -66,19 +65,19 @@ func (m *Model) describeTraining(to *strings.Builder) {
 		task = fmt.Sprint(classes, " classes")
 	}
 	if m.Forest != nil {
-		algorithm = count(len(m.Forest.Trees), "boosted tree")
+		algorithm = diag.Count(len(m.Forest.Trees), "boosted tree")
 	}
-	fmt.Fprintf(to, "Predicts %s (%s) from %s, with %s.\n", shown(m.Label.Column), task, count(len(r.Importance), "column"), algorithm)
+	fmt.Fprintf(to, "Predicts %s (%s) from %s, with %s.\n", shown(m.Label.Column), task, diag.Count(len(r.Importance), "column"), algorithm)
 	switch {
 	case r.HeldOut == 0:
-		fmt.Fprintf(to, "Trained on %s, too few to hold any out.\n", count(r.Trained, "row"))
+		fmt.Fprintf(to, "Trained on %s, too few to hold any out.\n", diag.Count(r.Trained, "row"))
 	case r.Refitted:
-		fmt.Fprintf(to, "Judged on %s that it had not seen, and then trained on all %s.\n", count(r.HeldOut, "row"), humanize.Comma(int64(r.Trained)))
+		fmt.Fprintf(to, "Judged on %s that it had not seen, and then trained on all %s.\n", diag.Count(r.HeldOut, "row"), humanize.Comma(int64(r.Trained)))
 	default:
-		fmt.Fprintf(to, "Trained on %s, and judged on %s others.\n", count(r.Trained, "row"), humanize.Comma(int64(r.HeldOut)))
+		fmt.Fprintf(to, "Trained on %s, and judged on %s others.\n", diag.Count(r.Trained, "row"), humanize.Comma(int64(r.HeldOut)))
 	}
 	if r.Unlabelled > 0 {
-		fmt.Fprintf(to, "Left out %s with a null label.\n", count(r.Unlabelled, "row"))
+		fmt.Fprintf(to, "Left out %s with a null label.\n", diag.Count(r.Unlabelled, "row"))
 	}
 }
 
@@ -135,10 +134,6 @@ func (m *Model) describeImportance(table *tabwriter.Writer) {
 		bar := strings.Repeat("#", int(math.Round(column.Share*barWidth)))
 		fmt.Fprintf(table, "%s\t%.1f%%\t%s\n", shown(column.Column), 100*column.Share, strings.TrimRight("  "+bar, " "))
 	}
-}
-
-func count(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }
 
 func figure(x float64) string {

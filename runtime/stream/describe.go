@@ -4,24 +4,20 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
+	"github.com/usql/usql/lang/diag"
 )
 
 // String describes the batch in one line.
 func (b Batch) String() string {
-	count := func(n int64, noun string) string {
-		return humanize.Comma(n) + " " + english.PluralWord(int(n), noun, "")
-	}
-	line := fmt.Sprintf("Batch %d: read %s in %s, wrote %s", b.Number, count(b.Rows, "row"), count(b.Files, "file"), count(b.Written, "row"))
+	line := fmt.Sprintf("Batch %d: read %s in %s, wrote %s", b.Number, diag.Count(b.Rows, "row"), diag.Count(b.Files, "file"), diag.Count(b.Written, "row"))
 	if b.LateRows > 0 {
-		line += ", left out " + count(b.LateRows, "late row")
+		line += ", left out " + diag.Count(b.LateRows, "late row")
 	}
 	if !b.Watermark.IsZero() {
-		line += fmt.Sprintf("; watermark %s, lag %s, %s", b.Watermark.Format(time.DateTime), b.Lag.Round(time.Second), count(b.OpenWindows, "open window"))
+		line += fmt.Sprintf("; watermark %s, lag %s, %s", b.Watermark.Format(time.DateTime), b.Lag.Round(time.Second), diag.Count(b.OpenWindows, "open window"))
 	}
 	if b.Waiting > 0 {
-		line += "; waiting for " + count(b.Waiting, "file")
+		line += "; waiting for " + diag.Count(b.Waiting, "file")
 	}
 	return fmt.Sprintf("%s (%.3f s)", line, b.Elapsed.Seconds())
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/usql/usql/cmd/internal/inventory"
 	"github.com/usql/usql/lang/catalog"
+	"github.com/usql/usql/lang/diag"
 )
 
 // These types add a text to what `usql catalog --format json` prints.
@@ -26,7 +27,7 @@ func externalLine(e *inventory.External) string {
 	return "  credential\t" + catalog.Quote(e.Credential)
 }
 
-func storedText(s inventory.Stored) string { return count(s.Rows, "row") + ", " + size(s.Bytes) }
+func storedText(s inventory.Stored) string { return diag.Count(s.Rows, "row") + ", " + size(s.Bytes) }
 
 // aligned lines up the tab-separated cells of some lines.
 func aligned(lines []string) string {
@@ -76,7 +77,7 @@ func (d description) text() string {
 		lines = append(lines, "  file\t"+cmp.Or(file.Name, "the DLL")+" ("+size(file.Bytes)+")")
 	}
 	if d.Files != nil {
-		lines = append(lines, "  stored in\t"+count(int64(len(d.Files)), "Parquet file")+", which --format json lists")
+		lines = append(lines, "  stored in\t"+diag.Count(len(d.Files), "Parquet file")+", which --format json lists")
 	}
 	if d.External != nil {
 		lines = append(lines, externalLine(d.External))

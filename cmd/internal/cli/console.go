@@ -66,7 +66,7 @@ func (c *console) draw(text func(elapsed time.Duration) string) {
 
 func progressLine(p engine.Progress, elapsed time.Duration) string {
 	return fmt.Sprintf("%s read  stage %d/%d  %s in, %s out  %.0f s", bar(p.Read.Bytes, p.InputBytes),
-		p.Stage, p.Stages, count(p.Read.Rows, "row"), size(p.Written.Bytes), elapsed.Seconds())
+		p.Stage, p.Stages, diag.Count(p.Read.Rows, "row"), size(p.Written.Bytes), elapsed.Seconds())
 }
 
 func bar(done, total int64) string {

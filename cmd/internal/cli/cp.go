@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/usql/usql/cmd/internal/transfer"
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -69,7 +70,7 @@ func (c *copier) run(command *cobra.Command, args []string) (err error) {
 	stop := showCopy(newConsole(command.ErrOrStderr()), items, &progress)
 	err = transfer.Copy(ctx, items, c.target.Root, &progress)
 	if stop(); err == nil {
-		fmt.Fprintf(command.OutOrStdout(), "Copied %s in %s\nDone in %s\n", size(progress.Bytes.Load()), count(progress.Files.Load(), "file"), duration(time.Since(start)))
+		fmt.Fprintf(command.OutOrStdout(), "Copied %s in %s\nDone in %s\n", size(progress.Bytes.Load()), diag.Count(progress.Files.Load(), "file"), duration(time.Since(start)))
 	}
 	return err
 }

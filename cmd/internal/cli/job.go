@@ -17,6 +17,7 @@ import (
 
 	"github.com/usql/usql/cmd/internal/api"
 	"github.com/usql/usql/cmd/internal/client"
+	"github.com/usql/usql/lang/diag"
 )
 
 func jobCommand() *cobra.Command {
@@ -89,7 +90,7 @@ func describeJob(to io.Writer, job *api.JobDetail) {
 	field(to, "Rerun of", job.RerunOf)
 	describeParameters(to, job.Parameters)
 	field(to, "Priority", job.Priority)
-	limits := size(job.Limits.MemoryBytes) + ", " + count(int64(job.Limits.Threads), "thread")
+	limits := size(job.Limits.MemoryBytes) + ", " + diag.Count(job.Limits.Threads, "thread")
 	if job.Limits.Seconds > 0 {
 		limits += ", " + api.Duration(job.Limits.Seconds).String()
 	}
@@ -118,7 +119,7 @@ func describeStream(to io.Writer, status *api.StreamStatus) {
 	last := "none yet"
 	if b := status.LastBatch; b != nil {
 		last = fmt.Sprintf("%d, at %s: read %s in %s, wrote %s (%s)", b.Number, moment(b.Committed),
-			count(b.Read.Rows, "row"), count(b.Read.Files, "file"), count(b.WrittenRows, "row"), duration(api.Duration(b.Seconds)))
+			diag.Count(b.Read.Rows, "row"), diag.Count(b.Read.Files, "file"), diag.Count(b.WrittenRows, "row"), duration(api.Duration(b.Seconds)))
 	}
 	field(to, "Last batch", last)
 }
@@ -134,7 +135,7 @@ func describeOutput(output api.Output) string {
 	if output.Database != "" {
 		name = "database table " + output.Database
 	}
-	return fmt.Sprintf("%s (%s)", name, count(output.Rows, "row"))
+	return fmt.Sprintf("%s (%s)", name, diag.Count(output.Rows, "row"))
 }
 
 func describeReport(to io.Writer, report *api.Report) {

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/storage"
 )
@@ -74,13 +74,13 @@ func summarize(to io.Writer, result *engine.Result, elapsed time.Duration) {
 			fmt.Fprintf(to, "  and %s more\n", humanize.Comma(int64(len(result.Outputs)-i)))
 			break
 		}
-		fmt.Fprintf(to, "  %s (%s)\n", printable(storage.Spell(output.Path)), count(output.Rows, "row"))
+		fmt.Fprintf(to, "  %s (%s)\n", printable(storage.Spell(output.Path)), diag.Count(output.Rows, "row"))
 	}
 	for _, table := range result.Tables {
-		fmt.Fprintf(to, "  table %s (%s)\n", printable(table.Name.String()), count(table.Rows, "row"))
+		fmt.Fprintf(to, "  table %s (%s)\n", printable(table.Name.String()), diag.Count(table.Rows, "row"))
 	}
 	for _, remote := range result.Remote {
-		fmt.Fprintf(to, "  database table %s (%s)\n", printable(remote.Name), count(remote.Rows, "row"))
+		fmt.Fprintf(to, "  database table %s (%s)\n", printable(remote.Name), diag.Count(remote.Rows, "row"))
 	}
 	if result.Spilled > 0 {
 		fmt.Fprintf(to, "Spilled %s to disk\n", size(result.Spilled))
@@ -89,11 +89,7 @@ func summarize(to io.Writer, result *engine.Result, elapsed time.Duration) {
 }
 
 func amount(a engine.Amount) string {
-	return fmt.Sprintf("%s, %s in %s", count(a.Rows, "row"), size(a.Bytes), count(a.Files, "file"))
-}
-
-func count(n int64, noun string) string {
-	return humanize.Comma(n) + " " + english.PluralWord(int(n), noun, "")
+	return fmt.Sprintf("%s, %s in %s", diag.Count(a.Rows, "row"), size(a.Bytes), diag.Count(a.Files, "file"))
 }
 
 func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

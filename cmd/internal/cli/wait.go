@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/usql/usql/cmd/internal/transfer"
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -77,9 +78,9 @@ func (w *waiter) run(command *cobra.Command, args []string) error {
 	}
 	files, err := place.Wait(ctx, w.wanted)
 	if shown := printable(storage.Redact(args[0])); err == nil {
-		fmt.Fprintf(command.OutOrStdout(), "Found %s at %s\n", count(int64(len(files)), "file"), shown)
+		fmt.Fprintf(command.OutOrStdout(), "Found %s at %s\n", diag.Count(len(files), "file"), shown)
 	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
-		command.PrintErrf("usql: after %v, %s has %d of %s%s\n", w.timeout, shown, len(files), count(int64(w.wanted.Files), "file"), w.sizeNote())
+		command.PrintErrf("usql: after %v, %s has %d of %s%s\n", w.timeout, shown, len(files), diag.Count(w.wanted.Files, "file"), w.sizeNote())
 		return exit(exitScript)
 	}
 	return err

@@ -13,9 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/storage"
@@ -114,7 +111,7 @@ func Written(result *engine.Result) string {
 	}
 	var lines []string
 	add := func(what, name string, rows int64, report string) {
-		lines = append(lines, fmt.Sprintf("Wrote %s %s to %s%s\n%s", humanize.Comma(rows), english.PluralWord(int(rows), "row", ""), what, diag.Quote(name), report))
+		lines = append(lines, fmt.Sprintf("Wrote %s to %s%s\n%s", diag.Count(rows, "row"), what, diag.Quote(name), report))
 	}
 	for _, output := range result.Outputs {
 		add("", storage.Spell(output.Path), output.Rows, output.Report)
