@@ -2,6 +2,7 @@ package plan
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,11 +21,21 @@ type Path struct {
 func (p Path) Pattern() string {
 	var pattern strings.Builder
 	for _, part := range p.Parts {
-		if pattern.WriteString(regexp.QuoteMeta(strings.ToValidUTF8(part.Literal, "\uFFFD"))); part.Any || part.Column != nil {
+		if pattern.WriteString(regexp.QuoteMeta(strings.ToValidUTF8(part.Literal, "\uFFFD"))); part.IsPattern() {
 			pattern.WriteString("[^/]*")
 		}
 	}
 	return pattern.String()
+}
+
+// Columns returns the columns that the path names, each once.
+func (p Path) Columns() (columns []*Column) {
+	for _, part := range p.Parts {
+		if part.Column != nil && !slices.Contains(columns, part.Column) {
+			columns = append(columns, part.Column)
+		}
+	}
+	return columns
 }
 
 // PathPart is literal text, {*} if Any, or else {Column} or {Column:Format}.
@@ -34,6 +45,9 @@ type PathPart struct {
 	Column  *Column
 	Format  string // yyyy, MM, M, dd, d, HH, H, mm, m, ss or s
 }
+
+// IsPattern reports whether the part stands for other text than its own.
+func (p PathPart) IsPattern() bool { return p.Any || p.Column != nil }
 
 // FileProperty is what a file tells a virtual column.
 type FileProperty uint8

@@ -124,12 +124,7 @@ func validateJoin(n *Join) error {
 }
 
 func validateOutput(o *Output) error {
-	columns := o.Columns
-	for _, part := range o.Path.Parts {
-		if part.Column != nil {
-			columns = with(columns, part.Column)
-		}
-	}
+	columns := slices.Concat(o.Columns, o.Path.Columns())
 	return errors.Join(within(columns, o.Input.Schema()), require(len(o.Names) == len(o.Columns), "its names do not fit its columns"))
 }
 

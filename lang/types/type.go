@@ -202,6 +202,9 @@ func (t *Type) CanBeNull() bool { return t.nullable == nil }
 // IsNullable reports whether t is T? for a value type T.
 func (t *Type) IsNullable() bool { return t.plain != nil }
 
+// IsScalarColumn reports whether a column can have the type t, and t is no array, map or user-defined type.
+func (t *Type) IsScalarColumn() bool { return t.Kind <= KindGuid || t == String || t == Bytes }
+
 // OrNull returns T? for a value type T, and any other type itself.
 func (t *Type) OrNull() *Type {
 	if t.nullable != nil {

@@ -88,7 +88,7 @@ func appendBool(dst []byte, b bool) []byte {
 
 func (o *outputter) appendCharacter(dst []byte, unit uint16) []byte {
 	var character [4]byte
-	return o.appendText(dst, view(wtf8.AppendUnit(character[:0], unit)), o.Quoting)
+	return o.appendText(dst, wtf8.View(wtf8.AppendUnit(character[:0], unit)), o.Quoting)
 }
 
 // clashesWithPlain reports whether the usual text of a number, date or the like may hold a special character.
@@ -116,7 +116,7 @@ func protected[T any](o *outputter, add func([]byte, T) []byte) func([]byte, T) 
 		dst = add(dst, x)
 		for _, b := range dst[start:] {
 			if special[b] {
-				end, text := len(dst), view(dst[start:])
+				end, text := len(dst), wtf8.View(dst[start:])
 				dst = o.appendText(dst, text, o.Quoting && o.needsQuotes(text))
 				return append(dst[:start], dst[end:]...)
 			}

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -107,7 +108,7 @@ func (e *encoder) transcode(dst []byte, rowEnds []int) []byte {
 	start := 0
 	for row, end := range rowEnds {
 		var n int
-		if dst, n = e.Encoding.EncodeStrict(dst, view(e.scratch[start:end])); start+n < end {
+		if dst, n = e.Encoding.EncodeStrict(dst, wtf8.View(e.scratch[start:end])); start+n < end {
 			return nil
 		}
 		start, rowEnds[row] = end, len(dst)
@@ -119,7 +120,7 @@ func (e *encoder) transcode(dst []byte, rowEnds []int) []byte {
 func (e *encoder) encodingError(batch *vector.Batch, rows []int32) error {
 	for i, row := range rows {
 		for c, column := range e.columns {
-			if err := e.checkEncodes(view(e.cells[e.bounds[c][i]:e.bounds[c][i+1]])); err != nil {
+			if err := e.checkEncodes(wtf8.View(e.cells[e.bounds[c][i]:e.bounds[c][i+1]])); err != nil {
 				err.Message = "output column " + column.name + ": " + err.Message
 				if batch.Origin != nil {
 					err.Place = batch.Origin.Locate(row)
@@ -130,6 +131,3 @@ func (e *encoder) encodingError(batch *vector.Batch, rows []int32) error {
 	}
 	return errors.New("a row cannot be encoded, though each of its cells can")
 }
-
-// view returns b as a string that is valid while b is unchanged.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

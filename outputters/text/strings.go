@@ -18,7 +18,7 @@ func (e *encoder) formatStrings(c int, v *vector.Vector, rows []int32, ends []in
 		var quotes int
 		e.cells, quotes = e.copyStrings(e.cells, column, v, rows, ends)
 		cells := e.cells[start:]
-		if (!e.Quoting || bytes.Count(cells, []byte{'"'}) == quotes) && (v.ASCII || !wtf8.HasHalf(view(cells))) {
+		if (!e.Quoting || bytes.Count(cells, []byte{'"'}) == quotes) && (v.ASCII || !wtf8.HasHalf(wtf8.View(cells))) {
 			return
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/usql/usql/lang/diag"
-	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/format"
 )
 
@@ -136,7 +135,7 @@ func blame(message string, args ...any) *diag.Diagnostic {
 // CheckColumns refuses the columns that no table can have.
 func CheckColumns(columns []format.Column) error {
 	for _, c := range columns {
-		if c.Type.Kind > types.KindGuid && c.Type != types.String && c.Type != types.Bytes {
+		if !c.Type.IsScalarColumn() {
 			return blame("a database's column cannot have the type %s of %s", c.Type, c.Name).
 				WithFix("use a string, as String.Join gives, or a row for each element, with CROSS APPLY EXPLODE")
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -100,7 +101,7 @@ func parseDecimal(s string) (value.Decimal, bool) {
 		return d, ok
 	}
 	var buffer [32]byte
-	return d, sameDigits(s, view(d.Append(buffer[:0])))
+	return d, sameDigits(s, wtf8.View(d.Append(buffer[:0])))
 }
 
 // parseFloat reports whether the result's shortest digits are those of s, or it is a float that equals the double whose are.
@@ -110,8 +111,8 @@ func parseFloat(s string, bits int) (float64, bool) {
 		return f, err == nil
 	}
 	var buffer [32]byte
-	return f, sameDigits(s, view(strconv.AppendFloat(buffer[:0], f, 'e', -1, bits))) ||
-		bits == 32 && sameDigits(s, view(strconv.AppendFloat(buffer[:0], f, 'e', -1, 64)))
+	return f, sameDigits(s, wtf8.View(strconv.AppendFloat(buffer[:0], f, 'e', -1, bits))) ||
+		bits == 32 && sameDigits(s, wtf8.View(strconv.AppendFloat(buffer[:0], f, 'e', -1, 64)))
 }
 
 // sameDigits reports whether two numbers that are nearly equal are equal.

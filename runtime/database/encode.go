@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
@@ -113,7 +112,7 @@ func (e *encoder) value(dst []byte, c *column, v *vector.Vector, row int32) ([]b
 		return e.text(dst, c, v.Str(row), v.ASCII)
 	case c.class == classText || c.class == classOther:
 		e.scratch = spell(e.scratch[:0], v, row)
-		return e.text(dst, c, view(e.scratch), false)
+		return e.text(dst, c, wtf8.View(e.scratch), false)
 	}
 	switch v.Type.Kind {
 	case types.KindBool:
@@ -209,7 +208,7 @@ func (e *encoder) decimal(dst []byte, c *column, d value.Decimal) ([]byte, misfi
 		return dst, tooPrecise
 	}
 	e.scratch = d.Append(e.scratch[:0])
-	f, exact := parseFloat(view(e.scratch), c.bits)
+	f, exact := parseFloat(wtf8.View(e.scratch), c.bits)
 	switch {
 	case exact:
 		return e.wire.float(dst, f, c.bits), c.fitDigits(d)
@@ -230,13 +229,13 @@ func (e *encoder) float(dst []byte, c *column, f float64, bits int) ([]byte, mis
 	}
 	e.scratch = strconv.AppendFloat(e.scratch[:0], f, 'f', -1, bits)
 	if floating && c.digits == 0 {
-		converted, exact := parseFloat(view(e.scratch), c.bits)
+		converted, exact := parseFloat(wtf8.View(e.scratch), c.bits)
 		if !exact {
 			return dst, tooPrecise
 		}
 		return e.wire.float(dst, converted, c.bits), fits
 	}
-	d, exact := parseDecimal(view(e.scratch))
+	d, exact := parseDecimal(wtf8.View(e.scratch))
 	switch {
 	case exact:
 		return e.decimal(dst, c, d)
@@ -286,7 +285,7 @@ func (f *form) fitDigits(d value.Decimal) misfit {
 		return fits
 	}
 	var buffer [32]byte
-	whole, fraction, _ := strings.Cut(view(d.Abs().Append(buffer[:0])), ".")
+	whole, fraction, _ := strings.Cut(wtf8.View(d.Abs().Append(buffer[:0])), ".")
 	switch {
 	case len(strings.TrimLeft(whole, "0")) > f.digits-f.scale:
 		return outOfRange
@@ -307,6 +306,3 @@ func (f *form) fitTime(t value.DateTime) misfit {
 	}
 	return fits
 }
-
-// view returns bytes as a string, which must not outlast their next change.
-func view(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
 )
 
 // copyWire is the rows of PostgreSQL's binary COPY: each field is a length and the type's own bytes.
@@ -59,7 +60,7 @@ func (w copyWire) time(dst []byte, t value.DateTime, dateOnly bool) []byte {
 func (copyWire) decimal(dst []byte, d value.Decimal) []byte {
 	const negative = 0x4000
 	var buffer [32]byte
-	whole, fraction, _ := strings.Cut(view(d.Abs().Append(buffer[:0])), ".")
+	whole, fraction, _ := strings.Cut(wtf8.View(d.Abs().Append(buffer[:0])), ".")
 	before, after, sign := (len(whole)+3)/4, (len(fraction)+3)/4, 0
 	if d.Sign() < 0 {
 		sign = negative

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/usql/usql/lang/value"
+	"github.com/usql/usql/lang/value/wtf8"
 )
 
 // valueWire is for drivers that take a row as Go values. Each is a tag and a
@@ -54,7 +55,7 @@ func (w valueWire) decimal(dst []byte, d value.Decimal) []byte {
 		d = d.Normalize() // go-mssqldb refuses even zeros beyond a column's scale
 	}
 	var buffer [32]byte
-	return w.text(dst, view(d.Append(buffer[:0])))
+	return w.text(dst, wtf8.View(d.Append(buffer[:0])))
 }
 
 func (valueWire) text(dst []byte, s string) []byte {
@@ -70,16 +71,16 @@ func (w valueWire) time(dst []byte, t value.DateTime, dateOnly bool) []byte {
 		return tagged(dst, tagTime, uint64(t))
 	}
 	var buffer [40]byte
-	return w.text(dst, view(appendTime(buffer[:0], t, dateOnly)))
+	return w.text(dst, wtf8.View(appendTime(buffer[:0], t, dateOnly)))
 }
 
 func (w valueWire) guid(dst []byte, g value.Guid) []byte {
 	if w.native {
 		swapped := g.SwapBytes()
-		return w.bytes(dst, view(swapped[:]))
+		return w.bytes(dst, wtf8.View(swapped[:]))
 	}
 	var buffer [36]byte
-	return w.text(dst, view(g.Append(buffer[:0])))
+	return w.text(dst, wtf8.View(g.Append(buffer[:0])))
 }
 
 // eachBatch decodes a valueWire, and gives take the values of up to most rows at a time.
@@ -126,7 +127,7 @@ func untagged(tag byte, word uint64, body []byte) any {
 	case tagTime:
 		return value.DateTime(word).Time()
 	case tagText:
-		return view(body)
+		return wtf8.View(body)
 	case tagBytes:
 		return body
 	}

@@ -181,7 +181,7 @@ func (s *shape) flowOf(node plan.Node, inputs []flow, at diag.Span) (flow, error
 
 func isFileSet(scan *plan.Extract) bool {
 	return scan.Stored == nil && !scan.Extractor.Remote && slices.ContainsFunc(scan.Paths, func(path plan.Path) bool {
-		return slices.ContainsFunc(path.Parts, func(part plan.PathPart) bool { return part.Any || part.Column != nil })
+		return slices.ContainsFunc(path.Parts, plan.PathPart.IsPattern)
 	})
 }
 

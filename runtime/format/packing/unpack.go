@@ -21,6 +21,9 @@ import (
 // Slack is the room that Unpack leaves after a block, for code that reads ahead.
 const Slack = 64
 
+// Resize returns size undefined bytes, in buffer if they fit, with Slack after them.
+func Resize(buffer []byte, size int) []byte { return slices.Grow(buffer[:0], size+Slack)[:size] }
+
 // The most bytes that each packed one can stand for.
 const (
 	snappyRatio = 32
@@ -38,7 +41,7 @@ func Unpack(codec Codec, buffer, block []byte, most int) (unpacked []byte, err e
 	case Zstd:
 		unpacked, err = unpackZstd(buffer, block, most)
 	case LZ4, HadoopLZ4:
-		unpacked, err = unpackLZ4(codec, resize(buffer, min(most, lz4Ratio*len(block))), block)
+		unpacked, err = unpackLZ4(codec, Resize(buffer, min(most, lz4Ratio*len(block))), block)
 	default:
 		unpacked, err = unpackStream(codec, buffer, block, most)
 	}
@@ -50,8 +53,6 @@ func Unpack(codec Codec, buffer, block []byte, most int) (unpacked []byte, err e
 
 func errLarge(most int) error { return fmt.Errorf("it unpacks to more than %d bytes", most) }
 
-func resize(buffer []byte, size int) []byte { return slices.Grow(buffer[:0], size+Slack)[:size] }
-
 func unpackSnappy(buffer, block []byte, most int) ([]byte, error) {
 	switch size, err := s2.DecodedLen(block); {
 	case err != nil || size > snappyRatio*len(block):
@@ -59,7 +60,7 @@ func unpackSnappy(buffer, block []byte, most int) ([]byte, error) {
 	case size > most:
 		return nil, errLarge(most)
 	default:
-		return s2.Decode(resize(buffer, size), block)
+		return s2.Decode(Resize(buffer, size), block)
 	}
 }
 
@@ -79,7 +80,7 @@ func unpackZstd(buffer, block []byte, most int) ([]byte, error) {
 	}
 	most = min(most, zstdRatio*len(block))
 	for ; ; room = 4*room + 1 {
-		buffer = resize(buffer, min(room, most))
+		buffer = Resize(buffer, min(room, most))
 		unpacked, err := reader.DecodeAll(block, buffer[:0])
 		const step = 128 << 10 // within which of the buffer's end, the library may call a lack of room corruption
 		cramped := errors.Is(err, zstd.ErrDecoderSizeExceeded) || err != nil && len(unpacked)+step > room

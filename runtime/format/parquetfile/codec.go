@@ -2,7 +2,6 @@ package parquetfile
 
 import (
 	"fmt"
-	"slices"
 
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -21,18 +20,13 @@ func Codec(codec pq.CompressionCodec) packing.Codec {
 	return codecs[codec]
 }
 
-// resize returns size undefined bytes, in buffer if they fit. Slack follows them, since bitpack reads ahead.
-func resize(buffer []byte, size int) []byte {
-	return slices.Grow(buffer[:0], size+packing.Slack)[:size]
-}
-
 // unpack returns the size bytes that src holds, using buffer.
 func unpack(codec pq.CompressionCodec, buffer, src []byte, size int) ([]byte, error) {
 	if Codec(codec) == packing.None {
 		return nil, &Problem{fmt.Sprintf("the codec %v cannot be read", codec), "write the file with Snappy, Zstandard, gzip, Brotli or LZ4"}
 	}
 	if size == 0 {
-		return resize(buffer, 0), nil
+		return packing.Resize(buffer, 0), nil
 	}
 	page, err := packing.Unpack(Codec(codec), buffer, src, size)
 	if err == nil && len(page) != size {

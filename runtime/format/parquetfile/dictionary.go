@@ -3,6 +3,7 @@ package parquetfile
 import (
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"github.com/usql/usql/runtime/format/packing"
 	"github.com/usql/usql/runtime/vector"
 )
 
@@ -19,7 +20,7 @@ type dictionary struct {
 }
 
 func (d *dictionary) read(leaf *Field, page []byte, n int, convert Converter) error {
-	d.bytes = append(resize(d.bytes, len(page))[:0], page...)
+	d.bytes = append(packing.Resize(d.bytes, len(page))[:0], page...)
 	values, err := d.decoder.decode(leaf, pq.Plain, d.bytes, n)
 	if err != nil {
 		return err

@@ -8,6 +8,8 @@ import (
 	"io"
 
 	pq "github.com/parquet-go/parquet-go/format"
+
+	"github.com/usql/usql/runtime/format/packing"
 )
 
 // pages reads the pages of a column chunk, holding one at a time.
@@ -58,7 +60,7 @@ func (p *pages) need(n, readAhead int) error {
 	}
 	missing := int64(n - have)
 	more := int(min(max(missing, min(missing+int64(readAhead), p.end-p.read)), p.size-p.read))
-	p.buffer = resize(p.buffer, have+more)
+	p.buffer = packing.Resize(p.buffer, have+more)
 	copy(p.buffer, p.window)
 	p.window, p.read = p.buffer, p.read+int64(more)
 	return readAt(p.file, p.window[have:], p.read-int64(more))

@@ -177,13 +177,7 @@ func newWatcher(change model.Change) *Watcher {
 
 // Columns returns the key and then any partition, as the optimized output calls them.
 func (w *Watcher) Columns() []*plan.Column {
-	columns := []*plan.Column{w.output.Columns[w.position]}
-	for _, part := range w.output.Path.Parts {
-		if part.Column != nil {
-			columns = append(columns, part.Column)
-		}
-	}
-	return columns
+	return append([]*plan.Column{w.output.Columns[w.position]}, w.output.Path.Columns()...)
 }
 
 // See takes some rows of the Columns. Many threads can call it at once.

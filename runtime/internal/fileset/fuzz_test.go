@@ -84,7 +84,7 @@ func FuzzPatterns(f *testing.F) {
 			t.Fatalf("the values lead to %q", name)
 		}
 		ambiguous := slices.ContainsFunc(segments, func(s segment) bool {
-			return len(slices.DeleteFunc(slices.Clone(s), func(part plan.PathPart) bool { return !isPattern(part) })) > 1
+			return len(slices.DeleteFunc(slices.Clone(s), func(part plan.PathPart) bool { return !part.IsPattern() })) > 1
 		})
 		found, ok := matchPath(t, path, name)
 		if ambiguous || !utf8.ValidString(literal) {

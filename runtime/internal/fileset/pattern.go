@@ -29,19 +29,17 @@ func segmentsOf(path plan.Path) []segment {
 	return segments
 }
 
-func isPattern(part plan.PathPart) bool { return part.Any || part.Column != nil }
-
 // literal returns the one name that a segment matches, if it has no pattern.
 func (s segment) literal() (name string, ok bool) {
 	for _, part := range s {
 		name += part.Literal
 	}
-	return name, !slices.ContainsFunc(s, isPattern)
+	return name, !slices.ContainsFunc(s, plan.PathPart.IsPattern)
 }
 
 // prefix returns what every name that a segment matches starts with.
 func (s segment) prefix() string {
-	if i := slices.IndexFunc(s, isPattern); i >= 0 {
+	if i := slices.IndexFunc(s, plan.PathPart.IsPattern); i >= 0 {
 		s = s[:i]
 	}
 	text, _ := s.literal()

@@ -180,7 +180,7 @@ func (r *router) byPosition(positions []*vector.Vector, rows []int32) {
 // byPath names the file of each distinct value, since several values can have one name.
 func (r *router) byPath(output *plan.Output, schema []*plan.Column) func(*vector.Batch) error {
 	const remembered = 1 << 16
-	columns := pathColumns(output)
+	columns := output.Path.Columns()
 	pick, values := picker(schema, columns), key.NewTable(typesOf(columns))
 	var known []int32
 	var scratch key.Scratch

@@ -47,7 +47,7 @@ func (t *task) createPart(ctx context.Context, output *plan.Output, path string)
 func (t *task) outputter(output *plan.Output, memory format.Memory) (format.Outputter, error) {
 	outputter, err := t.config.Outputter(output, memory)
 	switch {
-	case err != nil || len(pathColumns(output)) > 0:
+	case err != nil || len(output.Path.Columns()) > 0:
 	case t.Sink.Needs != nil:
 		gauge, err := newGauge(outputter, output, t.Sink.Needs)
 		return gauge.Outputter(), err

@@ -89,7 +89,7 @@ func (w *writing) choose(streams []*stream) method {
 	switch rows, plain := joinable(w.outputter), !storage.Compressed(path); {
 	case tasksOf(streams) == 1:
 		return asTheyAre
-	case w.outputter != nil && len(pathColumns(w.output)) > 0:
+	case w.outputter != nil && len(w.output.Path.Columns()) > 0:
 		return byFile
 	case len(streams) == 0 || small && (!rows || !plain): // more waves would cost more than they save
 		return byOneTask
@@ -139,7 +139,7 @@ func joinable(outputter format.Outputter) bool {
 
 // lonePath returns the path of an output that is one file, or "".
 func lonePath(output *plan.Output) (path string) {
-	if len(pathColumns(output)) == 0 {
+	if len(output.Path.Columns()) == 0 {
 		path, _ = fileset.Name(output.Path, nil) // the task that creates the file reports a bad one
 	}
 	return path
@@ -152,13 +152,4 @@ func likelyPath(output *plan.Output) string {
 		return path + "_" // the start of a name is no name, and a folder may be a mount point
 	}
 	return path
-}
-
-func pathColumns(output *plan.Output) (columns []*plan.Column) {
-	for _, part := range output.Path.Parts {
-		if part.Column != nil && !slices.Contains(columns, part.Column) {
-			columns = append(columns, part.Column)
-		}
-	}
-	return columns
 }
