@@ -25,15 +25,6 @@ func (p *parser) script() *Script {
 	return script
 }
 
-// ParseExpr parses a source that is one expression.
-func ParseExpr(source *diag.Source) (Expr, error) {
-	var x Expr
-	if err := parse(source, func(p *parser) { x = p.expression() }); err != nil {
-		return nil, err
-	}
-	return x, nil
-}
-
 // parsers keeps parsers, and so the grammars that they have built, for the next script.
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 

@@ -66,8 +66,8 @@ func spell(v reflect.Value) (parts []string) {
 
 func TestExpressions(t *testing.T) {
 	for _, c := range cases(t, "expressions.txt") {
-		x, err := ParseExpr(source(c[0]))
-		if err != nil {
+		var x Expr
+		if err := parse(source(c[0]), func(p *parser) { x = p.expression() }); err != nil {
 			t.Error(err)
 		} else if got := spell(reflect.ValueOf(x))[0]; got != c[1] || x.Span().Text() != c[0] {
 			t.Errorf("%s\nspans %s\n  got %s\n want %s", c[0], x.Span().Text(), got, c[1])

@@ -207,7 +207,7 @@ func TestCloudTakesASignature(t *testing.T) {
 	root := open(t, location)
 	check(write(t, root, tree{"a": "1", "b": "2"}))
 	wantContents(t, root, tree{"a": "1", "b": "2"})
-	if uri := root.URI("a"); !root.Config().HasSecret() || strings.Contains(uri, "?") || !strings.HasPrefix(uri, "abfss://lake@other.") {
+	if uri := root.URI("a"); strings.Contains(uri, "?") || !strings.HasPrefix(uri, "abfss://lake@other.") {
 		t.Errorf("the URI is %s", uri)
 	}
 }

@@ -230,11 +230,3 @@ func (c Config) Variables() (names []string) {
 	}
 	return names
 }
-
-// HasSecret reports whether one of its URLs holds a shared access signature.
-func (c Config) HasSecret() bool {
-	return slices.ContainsFunc(c.addresses(), func(a address) bool {
-		values, _ := url.ParseQuery(a.query) // it gives what it can read
-		return values.Has("sig")
-	})
-}
