@@ -73,7 +73,7 @@ func writable(t *types.Type) bool {
 	case types.KindSqlMap:
 		return t.Args[0] == types.String && writable(t.Args[1])
 	}
-	return t.Kind <= types.KindGuid || t.Kind == types.KindString || t.Kind == types.KindBytes
+	return t.IsScalarColumn()
 }
 
 // Create starts a file. Nothing is written until there is a block.

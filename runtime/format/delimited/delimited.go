@@ -75,8 +75,7 @@ func refuse(message string, args ...any) *diag.Diagnostic {
 // CheckColumns refuses, for the named format, the columns that have no form as one field of text.
 func CheckColumns(name string, columns []format.Column) error {
 	for _, column := range columns {
-		kind := column.Type.Kind
-		if kind > types.KindGuid && kind != types.KindString && kind != types.KindBytes {
+		if !column.Type.IsScalarColumn() {
 			return refuse("column %s is a %s, which %s does not take", column.Name, column.Type, name).
 				WithFix("hold it as a string: String.Join makes one of an array, and Split takes one apart")
 		}
