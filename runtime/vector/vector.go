@@ -226,3 +226,29 @@ func (v *Vector) Memory() int64 {
 	}
 	return size + int64(cap(v.Bytes))
 }
+
+// Contents returns the bytes of the text and elements that v has been given since Reset, without any that it shares.
+func (v *Vector) Contents() (size int64) {
+	if v.shared {
+		return 0
+	}
+	for _, child := range v.Children {
+		if size += child.Contents(); v.layout == List {
+			size += int64(child.n) * child.rowWidth()
+		}
+	}
+	return size + int64(len(v.Bytes))
+}
+
+func (v *Vector) rowWidth() int64 {
+	width := int64(v.width)
+	switch v.layout {
+	case Boxed:
+		width = int64(unsafe.Sizeof(v.Objects[0]))
+	case Record:
+		for _, field := range v.Children {
+			width += field.rowWidth()
+		}
+	}
+	return width
+}

@@ -102,9 +102,9 @@ func arrayElement(site *Site) Kernel {
 }
 
 // setElements sets elements of arrays, by their place in the vector's child or bytes.
-func setElements(arrays *vector.Vector, to []int32, values *vector.Vector, from []int32, row int32) error {
-	if arrays.Layout() == vector.List {
-		if err := checkCaptured(row, heaviestCapturer(values, from)); err != nil {
+func (e *enumeration) setElements(arrays *vector.Vector, to []int32, values *vector.Vector, from []int32) error {
+	if row := e.rows[0]; arrays.Layout() == vector.List {
+		if err := e.captured.reserve(row, arrays.Children[0], values, from); err != nil {
 			return err
 		}
 		Store(arrays.Children[0], to, values, from)
@@ -125,7 +125,7 @@ func (e *enumeration) setElement() error {
 		}
 		e.passed[i] = int32(spans[row].Offset) + indexes[row]
 	}
-	return setElements(e.args[0], e.passed, e.args[2], e.rows, e.rows[0])
+	return e.setElements(e.args[0], e.passed, e.args[2], e.rows)
 }
 
 // overwrite copies each row of lists into argument i, from the index that at gives.
@@ -142,7 +142,7 @@ func (e *enumeration) overwrite(i int, lists *vector.Vector, at func(row int32) 
 		from = sources[row].AppendRows(from)
 	}
 	e.passed, e.from = to, from
-	return setElements(e.args[i], to, lists.Children[0], from, e.rows[0])
+	return e.setElements(e.args[i], to, lists.Children[0], from)
 }
 
 func checkPart(index, count int32, length int) error {

@@ -143,7 +143,7 @@ func (e *enumeration) sortPairs() error {
 			from = append(from, key-int32(keys.Spans()[row].Offset)+int32(items.Spans()[row].Offset))
 		}
 	}
-	if err := setElements(e.args[1], to, items.Children[0], from, e.rows[0]); err != nil {
+	if err := e.setElements(e.args[1], to, items.Children[0], from); err != nil {
 		return err
 	}
 	return e.overwrite(0, sorted, func(int32) int32 { return 0 })
@@ -172,7 +172,7 @@ func (e *enumeration) resize() error {
 		to, from = vector.Span{Offset: array.Spans()[row].Offset, Len: kept.Len}.AppendRows(to), kept.AppendRows(from)
 	}
 	e.passed, e.from = to, from
-	return setElements(array, to, old.Children[0], from, e.rows[0])
+	return e.setElements(array, to, old.Children[0], from)
 }
 
 // fillArray copies the chars that text gives for each row into an array argument, from an index.

@@ -88,13 +88,15 @@ func checkCaptured(row int32, size int64) error {
 		"the lambdas and queries that are stored hold more than %d MiB", maxHeld>>20))
 }
 
-// reserveCaptured fails if the closures and queries among the elements would hold too much with some more.
-func (c *Collector) reserveCaptured(rows []int32, item *vector.Vector) error {
-	more := heaviestCapturer(item, rows)
-	if c.unmeasured += more; c.unmeasured < measureEvery {
+// unmeasured is the bytes of the closures and queries that some elements were given since they were last measured.
+type unmeasured int64
+
+// reserve fails a row if those among the elements would hold too much with some rows of items.
+func (u *unmeasured) reserve(row int32, elements, items *vector.Vector, rows []int32) error {
+	if *u += unmeasured(heaviestCapturer(items, rows)); *u < measureEvery {
 		return nil
 	}
-	c.unmeasured = 0
+	*u = 0
 	s := sizer{}
-	return checkCaptured(rows[0], s.objects(c.flat)+s.captures([]*vector.Vector{item}, rows))
+	return checkCaptured(row, s.objects(elements)+s.captures([]*vector.Vector{items}, rows))
 }

@@ -32,7 +32,7 @@ func (c *call) collector(i int) *Collector {
 // Collector gathers elements that arrive in step into one list for each row.
 // The zero Collector is ready to use.
 type Collector struct {
-	unmeasured int64 // see reserveCaptured
+	captured unmeasured
 
 	walker        Walker
 	spreader      spreader
@@ -111,7 +111,7 @@ func (c *Collector) add(rows []int32, item *vector.Vector) error {
 	} else if err := CheckCopy(c.flat, item, rows); err != nil {
 		return err
 	}
-	if err := c.reserveCaptured(rows, item); err != nil {
+	if err := c.captured.reserve(rows[0], c.flat, item, rows); err != nil {
 		return err
 	}
 	c.flat.Append(item, rows)

@@ -20,6 +20,7 @@ type enumeration struct {
 	out   *vector.Vector
 
 	measuredAt int64 // see hold
+	captured   unmeasured
 	refusal    error // set by a comparison that C# would make by reference
 
 	// Memory that later passes reuse.

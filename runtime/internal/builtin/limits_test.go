@@ -77,6 +77,29 @@ func TestQueriesAreWeighedBeforeTheyAreKept(t *testing.T) {
 	}
 }
 
+func TestQueriesInAnArrayAreBoundedTogether(t *testing.T) {
+	arrays, e := vector.New(types.Array(types.Object)), &enumeration{rows: vector.All(1)}
+	arrays.Children[0].Reset(3)
+	shared := sharing(maxHeld >> 20 * 2 / 5)
+	for slot := range int32(3) {
+		held := renew(nil, types.Object, 1)
+		held.Objects[0] = &weighty{shared}
+		err := e.setElements(arrays, []int32{slot}, held, vector.All(1))
+		if refused := err != nil && strings.Contains(err.Error(), "512 MiB"); refused != (slot == 2) {
+			t.Errorf("slot %d: %v", slot, err)
+		}
+	}
+}
+
+// weighty weighs as much as a closure that captures a vector, but copies nothing when it is stored.
+type weighty struct{ *vector.Vector }
+
+func (w *weighty) Captured() int64 { return WeighCaptured(w.Captures()) }
+
+func (w *weighty) Captures() ([]*vector.Vector, []int32) {
+	return []*vector.Vector{w.Vector}, vector.All(w.Len())
+}
+
 func TestKeptQueriesCountWhatTheyShareOnce(t *testing.T) {
 	kept := func(arg *vector.Vector) any { return (&query{args: []*vector.Vector{arg}, rows: vector.All(1)}).Keep() }
 	inner := renew(nil, types.Object, 1)

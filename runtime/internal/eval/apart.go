@@ -53,7 +53,7 @@ func (f *function) Apart() bool {
 
 func (f *function) newApart() *apart {
 	outer := *f.outer
-	outer.machine = &machine{run: outer.run, checked: outer.checked, failedApart: outer.failedApart, columns: make([]*vector.Vector, len(outer.input))}
+	outer.machine = outer.evaluator.adopt(&machine{checked: outer.checked, failedApart: outer.failedApart, columns: make([]*vector.Vector, len(outer.input))})
 	a := &apart{closure: &closure{function: &function{Lambda: f.Lambda, outer: &outer, copied: f.copied, shared: f.shared}}}
 	for _, local := range f.copied {
 		a.captured = append(a.captured, vector.New(local.Type))
@@ -71,8 +71,8 @@ func (f *function) ReadsRow() bool { return len(f.copied)+len(f.apart.used) > 0 
 // CallApart implements builtin.Func.
 func (cl *closure) CallApart(args []*vector.Vector, owners []int32) *vector.Vector {
 	a, m, rows := cl.apart, cl.apart.outer.machine, vector.All(args[0].Len())
-	m.size, m.pass = len(rows), m.pass+1
-	m.release()
+	m.size = len(rows)
+	m.newPass()
 	gather := func(dst, src *vector.Vector) {
 		dst.Reset(len(rows))
 		builtin.Share(dst, rows, src, owners[:len(rows)])

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/builtin"
@@ -69,7 +71,8 @@ func (c *compiler) choice(e *plan.Case) node {
 	for i, branch := range e.Branches {
 		conditions[i], results[i] = c.filter(branch.When), c.outcome(branch.Then)
 	}
-	otherwise, out := c.outcome(e.Else), vector.New(e.Type())
+	otherwise, result := c.outcome(e.Else), c.result(e)
+	out := result.Vector
 	var passedBuffer, restBuffer []int32
 	return func(rows []int32) (*vector.Vector, error) {
 		c.reset(out)
@@ -92,12 +95,13 @@ func (c *compiler) choice(e *plan.Case) node {
 		if len(rest) == len(rows) {
 			return otherwise.value(rows)
 		}
-		return out, otherwise.into(out, rest)
+		return out, cmp.Or(otherwise.into(out, rest), result.account(rows[0]))
 	}
 }
 
 func (c *compiler) coalesce(e *plan.Coalesce) node {
-	left, right, out := c.value(e.Left), c.outcome(e.Right), vector.New(e.Type())
+	left, right, result := c.value(e.Left), c.outcome(e.Right), c.result(e)
+	out := result.Vector
 	var presentBuffer, nullBuffer []int32
 	return func(rows []int32) (*vector.Vector, error) {
 		v, err := left(rows)
@@ -113,6 +117,6 @@ func (c *compiler) coalesce(e *plan.Coalesce) node {
 			return nil, blame(e.At, err)
 		}
 		out.Nulls = nil // those that Copy made room for are all false
-		return out, right.into(out, nullness(v, true, rows, room(&nullBuffer, len(rows))))
+		return out, cmp.Or(right.into(out, nullness(v, true, rows, room(&nullBuffer, len(rows)))), result.account(rows[0]))
 	}
 }

@@ -48,7 +48,7 @@ type libraryCall struct {
 	nodes   []node
 	outs    []*variable // by argument; nil unless it is an out argument
 	args    []*vector.Vector
-	out     *vector.Vector
+	out     *result
 	present []int32
 }
 
@@ -63,7 +63,7 @@ func (c *compiler) call(e *plan.Call) node {
 	}
 	n := len(e.Args)
 	site := &builtin.Site{Run: c.run, Args: make([]*types.Type, n), Result: e.Type(), ChangesArrays: c.changesArrays(), Boxed: &c.boxed}
-	l := &libraryCall{machine: c.machine, e: e, out: vector.New(e.Type()),
+	l := &libraryCall{machine: c.machine, e: e, out: c.result(e),
 		nodes: make([]node, n), outs: make([]*variable, n), args: make([]*vector.Vector, n)}
 	for i, arg := range e.Args {
 		if site.Args[i] = arg.Type(); isOut(e, i) {
@@ -147,22 +147,23 @@ func (l *libraryCall) eval(rows []int32) (*vector.Vector, error) {
 	if err := evalAll(l.nodes, rows, l.args); err != nil {
 		return nil, err
 	}
-	if l.out.Type != types.Void || l.out.Len() != l.size {
-		l.out.Reset(l.size)
+	out := l.out.Vector
+	if out.Type != types.Void || out.Len() != l.size {
+		out.Reset(l.size)
 	}
 	if l.e.Lifted {
 		for _, arg := range l.args {
-			addNulls(l.out, arg, rows)
+			addNulls(out, arg, rows)
 		}
-		if rows = present(l.out, rows, &l.present); len(rows) == 0 {
-			return l.out, nil
+		if rows = present(out, rows, &l.present); len(rows) == 0 {
+			return out, nil
 		}
 	} else if hasReceiver(l.e) {
 		if err := requireObject(l.e.Args[0], l.args[0], rows, l.e.At); err != nil {
 			return nil, err
 		}
 	}
-	if err := l.kernel(l.out, l.args, rows); err != nil {
+	if err := l.kernel(out, l.args, rows); err != nil {
 		return nil, blame(l.e.At, err)
 	}
 	for i, v := range l.outs {
@@ -172,5 +173,5 @@ func (l *libraryCall) eval(rows []int32) (*vector.Vector, error) {
 			}
 		}
 	}
-	return l.out, l.account(l.out, rows[0], l.e.At)
+	return out, l.out.account(rows[0])
 }

@@ -27,9 +27,9 @@ type compiler struct {
 	err         error
 }
 
-func newCompiler(e plan.Expr, input []*plan.Column, run *builtin.Run) *compiler {
+func (ev *Evaluator) newCompiler(e plan.Expr, input []*plan.Column) *compiler {
 	c := &compiler{
-		machine:     &machine{run: run, heaps: map[*types.Type]*vector.Vector{}, checked: map[*plan.Lambda]bool{}, failedApart: map[*plan.Lambda]bool{}},
+		machine:     ev.adopt(&machine{heaps: map[*types.Type]*vector.Vector{}, checked: map[*plan.Lambda]bool{}, failedApart: map[*plan.Lambda]bool{}}),
 		input:       input,
 		assignments: map[*plan.Local]int{},
 		variables:   map[*plan.Local]*variable{},

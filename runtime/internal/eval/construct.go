@@ -12,7 +12,8 @@ import (
 )
 
 func (c *compiler) concat(e *plan.Concat) node {
-	nodes, out := make([]node, len(e.Parts)), vector.New(e.Type())
+	nodes, result := make([]node, len(e.Parts)), c.result(e)
+	out := result.Vector
 	for i, part := range e.Parts {
 		nodes[i] = c.comparand(part)
 	}
@@ -31,7 +32,7 @@ func (c *compiler) concat(e *plan.Concat) node {
 		}
 		out.Reset(c.size)
 		out.ASCII = ascii
-		return out, cmp.Or(blame(e.At, join(out, parts, size, rows)), c.account(out, rows[0], e.At))
+		return out, cmp.Or(blame(e.At, join(out, parts, size, rows)), result.account(rows[0]))
 	}
 }
 
@@ -95,17 +96,18 @@ func (c *compiler) newList(e *plan.NewList) node {
 	if x, ok := literalList(e); ok {
 		return c.constant(&plan.Const{Typed: e.Typed, Value: x})
 	}
-	items, out, count := c.values(e.Items), vector.New(e.Type()), len(e.Items)
-	elements := vector.New(types.Byte)
-	if out.Layout() == vector.List {
-		elements = out.Children[0]
-	}
+	items, result, count := c.values(e.Items), c.result(e), len(e.Items)
+	out, bytes := result.Vector, vector.New(types.Byte)
 	var buffer []int32
 	return func(rows []int32) (*vector.Vector, error) {
 		if err := builtin.CheckCount(rows[0], len(rows)*count); err != nil {
 			return nil, blame(e.At, err)
 		}
 		out.Reset(c.size)
+		elements := bytes
+		if out.Layout() == vector.List {
+			elements = out.Children[0]
+		}
 		elements.Reset(len(rows) * count)
 		c.shareHeaps(elements)
 		elements.ASCII = elements.Type.Kind == types.KindString
@@ -128,7 +130,7 @@ func (c *compiler) newList(e *plan.NewList) node {
 		if out.Layout() == vector.Text {
 			out.ShareBytes(vector.Values[byte](elements))
 		}
-		return out, nil
+		return out, result.account(rows[0])
 	}
 }
 

@@ -23,33 +23,36 @@ import (
 type Expr struct {
 	machine *machine
 	root    node
-	out     *vector.Vector // for a batch that root does not take whole
-	at      diag.Span
+	out     *result // for a batch that root does not take whole
 }
 
 // Compile prepares an expression for batches that have the input's columns.
-func Compile(e plan.Expr, input []*plan.Column, run *builtin.Run) (*Expr, error) {
-	c := newCompiler(e, input, run)
+func (ev *Evaluator) Compile(e plan.Expr, input []*plan.Column) (*Expr, error) {
+	c := ev.newCompiler(e, input)
 	root := c.value(e)
-	return &Expr{machine: c.machine, root: root, out: vector.New(e.Type()), at: e.Span()}, c.err
+	return &Expr{machine: c.machine, root: root, out: c.result(e)}, c.err
 }
 
 // Eval returns a vector of b.Size rows that is set at b.Rows. It is valid until
-// the next Eval, and may be one of b's columns.
+// the next Eval or Load, and may be one of b's columns.
 func (e *Expr) Eval(b *vector.Batch) (*vector.Vector, error) {
 	var whole *vector.Vector
-	err := e.machine.runOn(b, func() { e.out.Reset(0) }, func(rows []int32) error {
+	out := e.out.Vector
+	err := e.machine.runOn(b, func() { out.Reset(0) }, func(rows []int32) error {
 		v, err := e.root(rows)
 		if err != nil || len(rows) == len(b.Rows) {
 			whole = v
 			return err
 		}
-		e.out.Grow(b.Size - e.out.Len())
-		return blame(e.at, builtin.StoreRows(e.out, v, rows))
+		out.Grow(b.Size - out.Len())
+		if err := builtin.StoreRows(out, v, rows); err != nil || rows[len(rows)-1] != b.Rows[b.Len()-1] {
+			return blame(e.out.at, err)
+		}
+		return e.out.account(rows[0])
 	})
 	if whole == nil || err != nil {
-		e.out.Grow(b.Size - e.out.Len())
-		return e.out, err
+		out.Grow(b.Size - out.Len())
+		return out, err
 	}
 	return whole, nil
 }
@@ -62,8 +65,8 @@ type Predicate struct {
 }
 
 // CompilePredicate is Compile for a bool, or a bool? whose null counts as false.
-func CompilePredicate(e plan.Expr, input []*plan.Column, run *builtin.Run) (*Predicate, error) {
-	c := newCompiler(e, input, run)
+func (ev *Evaluator) CompilePredicate(e plan.Expr, input []*plan.Column) (*Predicate, error) {
+	c := ev.newCompiler(e, input)
 	root := c.filter(e)
 	return &Predicate{machine: c.machine, root: root}, c.err
 }
@@ -81,7 +84,7 @@ func (p *Predicate) Select(b *vector.Batch) ([]int32, error) {
 
 // Constant computes an expression that uses no column, as a plan.Const holds it.
 func Constant(e plan.Expr, run *builtin.Run) (any, error) {
-	compiled, err := Compile(e, nil, run)
+	compiled, err := New(run).Compile(e, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -103,14 +106,17 @@ func (d *deferred) String() string { return plan.Spell(d.Expr) }
 
 // machine is what the nodes of one compiled expression share.
 type machine struct {
-	run     *builtin.Run
-	columns []*vector.Vector
-	size    int
-	pass    int // counts the evaluations of the root; variables last for one
-	most    int // the rows to take at a time, if a whole batch proved too many
-	steps   int
-	large   []*vector.Vector // see account
-	boxed   int64            // builtin.Site.Boxed
+	evaluator *Evaluator
+	run       *builtin.Run
+	columns   []*vector.Vector
+	size      int
+	pass      int // counts the evaluations of the root; variables last for one
+	most      int // the rows to take at a time, if a whole batch proved too many
+	steps     int
+	built     int64            // by its results in this pass
+	large     []*vector.Vector // those that newPass frees
+	boxed     int64            // builtin.Site.Boxed
+	loaded    int64            // boxed at the last Load
 
 	// heaps holds the elements of all arrays of each type that the expression
 	// changes in place, so that copying such an array copies only a reference.
@@ -143,15 +149,14 @@ func (m *machine) runOn(b *vector.Batch, start func(), part func(rows []int32) e
 			return f.diagnostic(b.Origin)
 		}
 		m.most = max(1, most/64)
-		m.release()
+		m.newPass()
 		runtime.GC() // or the next attempt would need as much again
 	}
 }
 
 func (m *machine) runParts(rows []int32, most int, part func(rows []int32) error) error {
 	for len(rows) > 0 {
-		m.pass++
-		m.release()
+		m.newPass()
 		for _, heap := range m.heaps {
 			heap.Reset(0)
 		}

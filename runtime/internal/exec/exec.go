@@ -22,6 +22,7 @@ import (
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/internal/catalog"
+	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/storage"
@@ -85,6 +86,8 @@ type job struct {
 	Config
 	budget *memory.Budget
 	stages map[*stage.Stage]*running
+	// vectorRows is the most rows that an operator should make at once.
+	vectorRows int
 
 	mutex   sync.Mutex
 	written []WrittenFile
@@ -115,7 +118,7 @@ func Run(ctx context.Context, graph *stage.Graph, config Config) (*Result, error
 }
 
 func newJob(graph *stage.Graph, config Config) *job {
-	j := &job{Config: config, stages: map[*stage.Stage]*running{}}
+	j := &job{Config: config, stages: map[*stage.Stage]*running{}, vectorRows: vectorRows(graph)}
 	j.BatchRows = cmp.Or(j.BatchRows, vector.MaxRows)
 	j.Progress = cmp.Or(j.Progress, &Progress{})
 	j.budget = &memory.Budget{Limit: j.MemoryLimit, Threads: j.Threads, SpillFolder: j.SpillFolder}
@@ -160,3 +163,5 @@ func (j *job) warn(warning *diag.Diagnostic) {
 func (j *job) expressions(ctx context.Context) *builtin.Run {
 	return &builtin.Run{Context: ctx, Now: j.Now, Functions: j.Functions, Random: j.Random}
 }
+
+func (j *job) evaluator(ctx context.Context) *eval.Evaluator { return eval.New(j.expressions(ctx)) }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/vector"
 )
@@ -14,6 +13,7 @@ type explode struct {
 	Operator
 	list     *eval.Expr
 	outer    bool
+	mostRows int
 	repeated picker
 
 	batch *vector.Batch
@@ -26,11 +26,11 @@ type explode struct {
 	out               *vector.Batch
 }
 
-func newExplode(input Operator, node *plan.Explode, run *builtin.Run) (Operator, error) {
-	list, err := eval.Compile(node.List, node.Input.Schema(), run)
+func newExplode(input Operator, node *plan.Explode, evaluator *eval.Evaluator, mostRows int) (Operator, error) {
+	list, err := evaluator.Compile(node.List, node.Input.Schema())
 	schema := node.Schema()
 	repeated := pick(node.Input.Schema(), schema[:len(schema)-len(node.Columns)])
-	return &explode{Operator: input, list: list, outer: node.Outer, repeated: repeated, out: newBatch(schema)}, err
+	return &explode{Operator: input, list: list, outer: node.Outer, mostRows: mostRows, repeated: repeated, out: newBatch(schema)}, err
 }
 
 func (e *explode) Next(ctx context.Context) (_ *vector.Batch, err error) {
@@ -68,7 +68,7 @@ func (e *explode) Next(ctx context.Context) (_ *vector.Batch, err error) {
 // advance lists the next output rows, and reports whether any has no element.
 func (e *explode) advance() (gaps bool) {
 	parents, elements, spans := e.parents[:0], e.elements[:0], e.lists.Spans()
-	for len(e.rest) > 0 && len(parents) < vector.MaxRows {
+	for len(e.rest) > 0 && len(parents) < e.mostRows {
 		row := e.rest[0]
 		var span vector.Span
 		if !e.lists.IsNull(row) {
@@ -77,7 +77,7 @@ func (e *explode) advance() (gaps bool) {
 		if span.Len == 0 && e.outer {
 			parents, elements, gaps = append(parents, row), append(elements, -1), true
 		}
-		end := min(span.Len, e.done+uint32(vector.MaxRows-len(parents)))
+		end := min(span.Len, e.done+uint32(e.mostRows-len(parents)))
 		for i := e.done; i < end; i++ {
 			parents, elements = append(parents, row), append(elements, int32(span.Offset+i))
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
-	"github.com/usql/usql/runtime/internal/builtin"
+	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/internal/sorter"
@@ -201,11 +201,11 @@ func (j *joining) inColumns(rows *vector.Batch) joinRows {
 }
 
 // probe returns one thread's operator for the left rows.
-func (j *joining) probe(input Operator, t *thread, run *builtin.Run) (Operator, error) {
+func (j *joining) probe(input Operator, t *thread, evaluator *eval.Evaluator) (Operator, error) {
 	if j.spilled.Load() {
 		return &deferredProbe{input, j.left, t, pick(j.node.Left.Schema(), j.node.LeftKeys)}, nil
 	}
-	prober, err := newProber(j.node, run)
+	prober, err := newProber(j.node, evaluator, j.stage.job.vectorRows)
 	return &probe{input, prober, j.table}, err
 }
 
@@ -241,7 +241,7 @@ func (j *joining) rows(ctx context.Context) (source, error) {
 	probers := make([]*prober, j.stage.job.Threads)
 	return &splits{count: 1 + int(j.table.count)/splitRows, body: func(ctx context.Context, t *thread, split int, emit emit) (err error) {
 		if probers[t.id] == nil {
-			if probers[t.id], err = newProber(j.node, j.stage.job.expressions(ctx)); err != nil {
+			if probers[t.id], err = newProber(j.node, j.stage.job.evaluator(ctx), j.stage.job.vectorRows); err != nil {
 				return err
 			}
 		}

@@ -42,7 +42,7 @@ type rangeJoin struct {
 func (r *rangeJoin) join(ctx context.Context, t *thread, keys sorter.Range, emit emit) (err error) {
 	if r.prober == nil {
 		r.rows = newBatch(r.stage.Sink.Columns)
-		if r.prober, err = newProber(r.node, r.stage.job.expressions(ctx)); err != nil {
+		if r.prober, err = newProber(r.node, r.stage.job.evaluator(ctx), r.stage.job.vectorRows); err != nil {
 			return err
 		}
 	}

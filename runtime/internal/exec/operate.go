@@ -49,7 +49,7 @@ func (s *running) newOperate(input Operator, node *plan.Operate, t *thread) Oper
 	default:
 		o.loop = newReducing(o).run
 	}
-	return s.sliced(o)
+	return o
 }
 
 func (o *operate) Next(ctx context.Context) (*vector.Batch, error) {

@@ -96,47 +96,6 @@ func (s *splits) next(_ context.Context, t *thread) (Operator, error) {
 
 func (*splits) close() error { return nil }
 
-// slicer cuts batches that have too many rows or bytes, and drops empty ones.
-// It follows the operators that multiply rows: their text is shared, so a
-// batch can be far larger once it is copied.
-type slicer struct {
-	Operator
-	rows int
-	out  vector.Batch
-	rest []int32
-}
-
-func (s *running) sliced(input Operator) Operator {
-	return &slicer{Operator: input, rows: s.job.BatchRows}
-}
-
-func (s *slicer) Next(ctx context.Context) (*vector.Batch, error) {
-	const mostBytes = 4 * vector.MaxBytes
-	for len(s.rest) == 0 {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		batch, err := s.Operator.Next(ctx)
-		if err != nil {
-			return nil, err
-		}
-		s.out, s.rest = *batch, batch.Rows
-	}
-	n := min(len(s.rest), s.rows)
-	for n > 1 && weight(s.out.Columns, s.rest[:n]) > mostBytes {
-		n /= 2
-	}
-	s.out.Rows, s.rest = s.rest[:n], s.rest[n:]
-	return &s.out, nil
-}
-
-func weight(columns []*vector.Vector, rows []int32) (bytes int64) {
-	for _, column := range columns {
-		bytes += column.Weight(rows)
-	}
-	return bytes
-}
-
 // derived locates rows that were made from those of another batch.
 type derived struct {
 	origin  vector.Origin

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/internal/pages"
@@ -16,6 +15,7 @@ import (
 // prober joins batches of left rows with a table, on one thread.
 type prober struct {
 	node            *plan.Join
+	mostRows        int
 	table           *joinTable
 	keys, rightKeys picker
 	condition       *eval.Predicate
@@ -49,13 +49,13 @@ type proberScratch struct {
 	rows, lefts, rights, at []int32
 }
 
-func newProber(node *plan.Join, run *builtin.Run) (p *prober, err error) {
-	p = &prober{node: node, keys: pick(node.Left.Schema(), node.LeftKeys), joined: newJoiner(node, node.Columns)}
+func newProber(node *plan.Join, evaluator *eval.Evaluator, mostRows int) (p *prober, err error) {
+	p = &prober{node: node, mostRows: mostRows, keys: pick(node.Left.Schema(), node.LeftKeys), joined: newJoiner(node, node.Columns)}
 	p.rightKeys, p.fetcher.batch = pick(node.Right.Schema(), node.RightKeys), newBatch(node.Right.Schema())
 	if node.Condition != nil {
 		columns := plan.ColumnsOf(node.Condition)
 		p.tested = newJoiner(node, columns)
-		p.condition, err = eval.CompilePredicate(node.Condition, columns, run)
+		p.condition, err = evaluator.CompilePredicate(node.Condition, columns)
 	}
 	return p, err
 }
@@ -111,7 +111,7 @@ func (p *prober) pair() (finished []int32) {
 	if !slices.ContainsFunc(p.links, func(l link) bool { return l&chained != 0 }) {
 		return p.pairUnique()
 	}
-	lefts, rights, room, i := p.lefts[:0], p.rights[:0], vector.MaxRows, 0
+	lefts, rights, room, i := p.lefts[:0], p.rights[:0], p.mostRows, 0
 	for ; i < len(p.rest) && room > 0; i++ {
 		l := p.links[i]
 		if l == 0 {
@@ -261,7 +261,7 @@ func (p *prober) emitRight(table *joinTable, from, to int, emit emit) error {
 		if table.matched[row].Load() == (p.node.Kind == plan.RightSemiJoin) {
 			p.rights = append(p.rights, int32(row))
 		}
-		if len(p.rights) == vector.MaxRows || row == to-1 && len(p.rights) > 0 {
+		if len(p.rights) == p.mostRows || row == to-1 && len(p.rights) > 0 {
 			p.fetch(table)
 			if err := emit(p.joined.gather(nil, nil, p.right, p.rights)); err != nil {
 				return err

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/usql/usql/lang/plan"
-	"github.com/usql/usql/runtime/internal/builtin"
 	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/vector"
@@ -18,8 +17,8 @@ type filter struct {
 	out  vector.Batch
 }
 
-func newFilter(input Operator, node *plan.Filter, run *builtin.Run) (Operator, error) {
-	keep, err := eval.CompilePredicate(node.Condition, node.Input.Schema(), run)
+func newFilter(input Operator, node *plan.Filter, evaluator *eval.Evaluator) (Operator, error) {
+	keep, err := evaluator.CompilePredicate(node.Condition, node.Input.Schema())
 	return &filter{Operator: input, keep: keep}, err
 }
 
@@ -44,13 +43,13 @@ type project struct {
 	out    vector.Batch
 }
 
-func newProject(input Operator, node *plan.Project, run *builtin.Run) (_ Operator, err error) {
+func newProject(input Operator, node *plan.Project, evaluator *eval.Evaluator) (_ Operator, err error) {
 	n, schema := len(node.Exprs), node.Input.Schema()
 	p := &project{input, make([]int, n), make([]*eval.Expr, n), vector.Batch{Columns: make([]*vector.Vector, n)}}
 	for i, expr := range node.Exprs {
 		if ref, ok := expr.(*plan.ColumnRef); ok {
 			p.passed[i] = slices.Index(schema, ref.Column)
-		} else if p.exprs[i], err = eval.Compile(expr, schema, run); err != nil {
+		} else if p.exprs[i], err = evaluator.Compile(expr, schema); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/memory"
 	"github.com/usql/usql/runtime/internal/stage"
 	"github.com/usql/usql/runtime/vector"
@@ -213,36 +214,38 @@ func (s *running) pump(ctx context.Context, t *thread, input *stage.Input, rows 
 
 func (s *running) newPipeline(ctx context.Context, t *thread, input *stage.Input) (*pipeline, error) {
 	p := &pipeline{first: &socket{}}
-	p.last = s.metered(t, input, s.sliced(counted{p.first, &s.figures.RowsIn}))
+	latest := s.sliced(ctx, counted{p.first, &s.figures.RowsIn})
+	p.last = s.metered(t, input, latest)
 	for _, step := range input.Steps {
-		operator, err := s.newOperator(ctx, t, input, step, p.last)
+		operator, err := s.newOperator(t, input, step, p.last, latest.after)
 		if err != nil {
 			return nil, err
+		}
+		if enlarges(step.Node) {
+			latest = s.sliced(ctx, operator)
+			operator = latest
 		}
 		p.last = s.metered(t, step.Node, operator)
 	}
 	return p, nil
 }
 
-func (s *running) newOperator(ctx context.Context, t *thread, of *stage.Input, step stage.Step, input Operator) (Operator, error) {
-	run := s.job.expressions(ctx)
+func (s *running) newOperator(t *thread, of *stage.Input, step stage.Step, input Operator, evaluator *eval.Evaluator) (Operator, error) {
 	switch node := step.Node.(type) {
 	case *plan.Filter:
-		return newFilter(input, node, run)
+		return newFilter(input, node, evaluator)
 	case *plan.Project:
-		return newProject(input, node, run)
+		return newProject(input, node, evaluator)
 	case *plan.Gate:
 		return newGate(input, node, s.job.Stream), nil
 	case *plan.Draw:
 		return newDraw(input, node, t, s.splitsOutside(of)), nil
 	case *plan.Explode:
-		operator, err := newExplode(input, node, run)
-		return s.sliced(operator), err
+		return newExplode(input, node, evaluator, s.job.vectorRows)
 	case *plan.Operate:
 		return s.newOperate(input, node, t), nil
 	case *plan.Join:
-		operator, err := s.job.stages[step.Build].sink.(*joining).probe(input, t, run)
-		return s.sliced(operator), err
+		return s.job.stages[step.Build].sink.(*joining).probe(input, t, evaluator)
 	default:
 		return nil, fmt.Errorf("a %T cannot be a step of a stage", node)
 	}

@@ -24,7 +24,7 @@ func newFilter(condition plan.Expr, index map[*plan.Column]int, run *builtin.Run
 		f.indexes = append(f.indexes, index[column])
 		f.batch.Columns = append(f.batch.Columns, vector.New(column.Type))
 	}
-	f.predicate, err = eval.CompilePredicate(condition, f.columns, run)
+	f.predicate, err = eval.New(run).CompilePredicate(condition, f.columns)
 	return f, err
 }
 

@@ -8,6 +8,6 @@ result = sparse.group_by((pl.col("c1") % 20).fill_null(-1)).agg(
     pl.col("c4").count(),
     pl.coalesce("c2", "c6", "c10").sum(),
     pl.coalesce("c8", "c12").max(),
-    (pl.col("c5") + pl.col("c9")).sum(),
+    (pl.col("c5") + pl.col("c9")).cast(pl.Int64).sum(),
 )
 result.sink_csv("output/result.csv", include_header=False, maintain_order=False, engine="streaming")
