@@ -87,7 +87,7 @@ func (e estimator) join(n *plan.Join) size {
 
 // isKeyed reports whether a join has keys, or looks as if it will get some.
 func isKeyed(n *plan.Join) bool {
-	return len(n.LeftKeys) > 0 || slices.ContainsFunc(conjuncts(n.Condition), func(term plan.Expr) bool {
+	return len(n.LeftKeys) > 0 || slices.ContainsFunc(plan.Conjuncts(n.Condition), func(term plan.Expr) bool {
 		equal, ok := comparison(term)
 		return ok && equal.Op == plan.Equal && !isConst(equal.Left) && !isConst(equal.Right)
 	})

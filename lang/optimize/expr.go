@@ -5,22 +5,6 @@ import (
 	"github.com/usql/usql/lang/types"
 )
 
-// conjuncts splits a condition at its ANDs. Nil has none.
-func conjuncts(condition plan.Expr) []plan.Expr {
-	switch condition := condition.(type) {
-	case nil:
-		return nil
-	case *plan.And:
-		var terms []plan.Expr
-		for _, term := range condition.Terms {
-			terms = append(terms, conjuncts(term)...)
-		}
-		return terms
-	default:
-		return []plan.Expr{condition}
-	}
-}
-
 // allOf joins terms with AND. With none it gives nil.
 func allOf(terms []plan.Expr) plan.Expr {
 	switch len(terms) {

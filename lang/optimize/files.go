@@ -89,7 +89,7 @@ func (h *hinter) descend(at *plan.Node, hints []plan.Expr) {
 		h.atUse[n] = hints
 	case *plan.Filter:
 		hints = hints[len(hints)-h.carry(hints):]
-		h.descend(&n.Input, append(impliedByAll(conjuncts(n.Condition), h.perFile), hints...))
+		h.descend(&n.Input, append(impliedByAll(plan.Conjuncts(n.Condition), h.perFile), hints...))
 		*at = withoutFileFilters(n)
 	case *plan.Project:
 		h.descend(&n.Input, substituteAll(hints, computed(n)))
@@ -121,7 +121,7 @@ func (h *hinter) through(passage passage, input *plan.Node, hints []plan.Expr) {
 
 func (h *hinter) join(n *plan.Join, hints []plan.Expr) {
 	narrowJoin(n, hints)
-	on := impliedByAll(conjuncts(n.Condition), h.perFile)
+	on := impliedByAll(plan.Conjuncts(n.Condition), h.perFile)
 	for _, side := range sidesOf(n) {
 		var own []plan.Expr
 		if side.whole {
@@ -149,7 +149,7 @@ func withoutFileFilters(n *plan.Filter) plan.Node {
 		return n
 	}
 	virtual := setOf(virtualColumns(extract))
-	return filtered(extract, where(conjuncts(n.Condition), func(term plan.Expr) bool {
+	return filtered(extract, where(plan.Conjuncts(n.Condition), func(term plan.Expr) bool {
 		return !virtual.covers(term) || !isSafe(term)
 	}))
 }

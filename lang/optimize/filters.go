@@ -72,9 +72,9 @@ func split(terms []plan.Expr, admits func(plan.Expr) bool, sameValues bool) (bel
 
 func (p *pusher) filter(n *plan.Filter, terms []plan.Expr) plan.Node {
 	if p.carry(terms) < len(terms) {
-		return filtered(p.push(n.Input, conjuncts(n.Condition)), terms)
+		return filtered(p.push(n.Input, plan.Conjuncts(n.Condition)), terms)
 	}
-	return p.push(n.Input, append(conjuncts(n.Condition), terms...))
+	return p.push(n.Input, append(plan.Conjuncts(n.Condition), terms...))
 }
 
 func (p *pusher) project(n *plan.Project, terms []plan.Expr) plan.Node {

@@ -9,7 +9,7 @@ import (
 // join pushes the terms, and those of the join's own condition, to its sides.
 func (p *pusher) join(n *plan.Join, terms []plan.Expr) plan.Node {
 	narrowJoin(n, terms)
-	on := conjuncts(n.Condition)
+	on := plan.Conjuncts(n.Condition)
 	if n.Kind == plan.InnerJoin {
 		var pure []plan.Expr
 		pure, terms = split(terms, func(plan.Expr) bool { return true }, true)
@@ -65,7 +65,7 @@ func partnersOf(n *plan.Join, sides [2]side) map[*plan.Column]*plan.Column {
 	for i, left := range n.LeftKeys {
 		partners[left], partners[n.RightKeys[i]] = n.RightKeys[i], left
 	}
-	for _, term := range conjuncts(n.Condition) {
+	for _, term := range plan.Conjuncts(n.Condition) {
 		if a, b, ok := equated(term, sides[0].columns, sides[1].columns); ok && isFree(a) && isFree(b) {
 			partners[columnOf(a)], partners[columnOf(b)] = columnOf(b), columnOf(a)
 		}

@@ -23,7 +23,7 @@ func (o *optimizer) findKeys(n *plan.Join) {
 	left, right := &keySide{side: sides[0], script: o.script}, &keySide{side: sides[1], script: o.script}
 	var rest []plan.Expr
 	guardable := true
-	for _, term := range conjuncts(n.Condition) {
+	for _, term := range plan.Conjuncts(n.Condition) {
 		a, b, ok := equated(term, left.columns, right.columns)
 		if ok && !hasKnownEffect(term) && (guardable || !plan.CanThrow(term)) {
 			n.LeftKeys, n.RightKeys = append(n.LeftKeys, left.key(a)), append(n.RightKeys, right.key(b))

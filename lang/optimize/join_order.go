@@ -55,7 +55,7 @@ type link struct {
 
 func chainAt(top *plan.Join, sizes estimator) *chain {
 	c := &chain{sizes: sizes}
-	safe, last := split(conjuncts(top.Condition), isSafe, false)
+	safe, last := split(plan.Conjuncts(top.Condition), isSafe, false)
 	// A key that can throw must stay with its own join.
 	if !isPlainInner(top) || len(last) > 0 && !isKeyed(&plan.Join{Condition: allOf(safe)}) {
 		return c
@@ -76,9 +76,9 @@ func (c *chain) takeApart(n *plan.Join, terms []plan.Expr, room int) []plan.Expr
 	for i, input := range inputs {
 		before, reserved := len(c.tables), 1-i
 		join, ok := throughPassing(input).(*plan.Join)
-		if ok && room-reserved >= 2 && isPlainInner(join) && every(conjuncts(join.Condition), isSafe) &&
+		if ok && room-reserved >= 2 && isPlainInner(join) && every(plan.Conjuncts(join.Condition), isSafe) &&
 			(!isKeyed(join) || c.sizes.of(input).base >= c.sizes.of(inputs[1-i]).base) {
-			terms = append(c.takeApart(join, conjuncts(join.Condition), room-reserved), terms...)
+			terms = append(c.takeApart(join, plan.Conjuncts(join.Condition), room-reserved), terms...)
 		} else {
 			c.tables = append(c.tables, input)
 		}

@@ -17,7 +17,7 @@ func filterRows(o *optimizer) {
 		if !ok || extract.RejectsOf != nil {
 			return
 		}
-		for _, term := range conjuncts(n.Condition) {
+		for _, term := range plan.Conjuncts(n.Condition) {
 			if !isSafe(term) {
 				return
 			}
@@ -38,10 +38,8 @@ func (o *optimizer) rowFilter(term plan.Expr) (filter plan.RowFilter, ok bool) {
 	case *plan.In:
 		return o.compared(term.Operand, plan.Equal, term.Values)
 	case *plan.Binary:
-		mirrored, comparison := map[plan.Op]plan.Op{
-			plan.Equal: plan.Equal, plan.Less: plan.Greater, plan.LessEqual: plan.GreaterEqual,
-			plan.Greater: plan.Less, plan.GreaterEqual: plan.LessEqual,
-		}[term.Op]
+		mirrored := term.Op.Mirrored()
+		comparison := mirrored != "" && mirrored != plan.NotEqual
 		if constant, ok := term.Right.(*plan.Const); ok && comparison {
 			return o.compared(term.Left, term.Op, []any{constant.Value})
 		}

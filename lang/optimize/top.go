@@ -14,7 +14,7 @@ func keepTops(o *optimizer) {
 		if !ok {
 			return n
 		}
-		return filtered(window, where(conjuncts(n.Condition), func(term plan.Expr) bool { return !keepTop(window, term) }))
+		return filtered(window, where(plan.Conjuncts(n.Condition), func(term plan.Expr) bool { return !keepTop(window, term) }))
 	})
 }
 

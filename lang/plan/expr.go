@@ -64,6 +64,23 @@ const (
 	Complement   Op = "~"
 )
 
+// Mirrored returns the comparison that holds with the operands swapped, or "" if op is none.
+func (op Op) Mirrored() Op {
+	switch op {
+	case Equal, NotEqual:
+		return op
+	case Less:
+		return Greater
+	case LessEqual:
+		return GreaterEqual
+	case Greater:
+		return Less
+	case GreaterEqual:
+		return LessEqual
+	}
+	return ""
+}
+
 // Unary is -, ! or ~ on a number, bool or enum. Null gives null.
 type Unary struct {
 	Typed

@@ -70,3 +70,19 @@ func (l *Lambda) declared() []*Local {
 	})
 	return locals
 }
+
+// Conjuncts splits a condition at its ANDs. Nil has none.
+func Conjuncts(condition Expr) []Expr {
+	switch condition := condition.(type) {
+	case nil:
+		return nil
+	case *And:
+		var terms []Expr
+		for _, term := range condition.Terms {
+			terms = append(terms, Conjuncts(term)...)
+		}
+		return terms
+	default:
+		return []Expr{condition}
+	}
+}

@@ -61,8 +61,11 @@ func TestWindowsTakeWideRowsAFewAtATime(t *testing.T) {
 	}
 }
 
-// watched runs a query over 5,000 words, and returns the rows that it gave and the largest batch that Demo.Watch got.
-func watched(t *testing.T, query string) (rows int64, selected, size int) {
+// watch is what Demo.Watch saw of a query, and the rows that the query gave.
+type watch struct{ calls, mostRows, longestVector, rows int }
+
+// watched runs a query over 5,000 words.
+func watched(t *testing.T, query string) (w watch) {
 	folder := t.TempDir()
 	check(os.WriteFile(filepath.Join(folder, "in.txt"), []byte(strings.Repeat("word ", 5000)), 0o666))
 	root := must(storage.Open(t.Context(), folder))
@@ -73,13 +76,14 @@ func watched(t *testing.T, query string) (rows int64, selected, size int) {
 	options.Functions = []operator.Function{{
 		Name: "Demo.Watch", Params: []types.Param{{Name: "word", Type: types.String}}, Result: types.Int,
 		Call: func(_ context.Context, out *vector.Vector, _ []*vector.Vector, rows []int32) error {
-			selected, size = max(selected, len(rows)), max(size, out.Len())
+			w.calls, w.mostRows, w.longestVector = w.calls+len(rows), max(w.mostRows, len(rows)), max(w.longestVector, out.Len())
 			clear(vector.Values[int32](out))
 			return nil
 		},
 	}}
 	result := must(must(engine.Compile(t.Context(), root, engine.Script{Name: "a.usql", Text: []byte(script)}, options)).Run(t.Context()))
-	return result.Written.Rows, selected, size
+	w.rows = int(result.Written.Rows)
+	return w
 }
 
 func TestExpressionsThatBuildMuchTakeFewRowsAtATime(t *testing.T) {
@@ -94,12 +98,12 @@ func TestExpressionsThatBuildMuchTakeFewRowsAtATime(t *testing.T) {
 		`@r = SELECT Demo.Watch(word) AS n FROM (SELECT word, word.PadRight(50000) AS a FROM @words) AS t
 			CROSS APPLY EXPLODE(new SQL.ARRAY<int> { a.Length }) AS e(x);`,
 	} {
-		if rows, most, _ := watched(t, query); rows != 5000 || most < room/width/8 || most > room/width {
-			t.Errorf("%.100s\ngave %d rows, up to %d in a batch", query, rows, most)
+		if w := watched(t, query); w.rows != 5000 || w.mostRows < room/width/8 || w.mostRows > room/width {
+			t.Errorf("%.100s\n%+v", query, w)
 		}
 	}
-	if _, most, _ := watched(t, `@r = SELECT Demo.Watch(word.PadRight(50)) AS n FROM @words;`); most < 1000 {
-		t.Errorf("narrow values were built %d rows at a time", most)
+	if w := watched(t, `@r = SELECT Demo.Watch(word.PadRight(50)) AS n FROM @words;`); w.mostRows < 1000 {
+		t.Errorf("narrow values were built %d rows at a time", w.mostRows)
 	}
 }
 
@@ -109,7 +113,23 @@ func TestThousandsOfOperationsGetShortVectors(t *testing.T) {
 	for i := range 5000 {
 		fmt.Fprintf(&query, ", word.Length + %d AS c%d", i, i)
 	}
-	if rows, _, size := watched(t, query.String()+" FROM @words;"); rows != 5000 || size == 0 || size > vector.MaxRows/4 {
-		t.Errorf("gave %d rows, in vectors of up to %d", rows, size)
+	if w := watched(t, query.String()+" FROM @words;"); w.rows != 5000 || w.longestVector == 0 || w.longestVector > vector.MaxRows/4 {
+		t.Errorf("%+v", w)
+	}
+}
+
+func TestAJoinOnRangesTriesOnlyThoseThatMayMatch(t *testing.T) {
+	var days []string
+	for day := 1; day <= 28; day++ {
+		days = append(days, fmt.Sprintf("(new DateTime(2024, 2, %d), new DateTime(2024, 2, %d), %[1]d, %[2]d)", day, day+1))
+	}
+	for _, condition := range []string{"n >= low && n < high", "n + 0.5 BETWEEN low AND high - 0.25", "ends > day && starts <= day"} {
+		w := watched(t, `
+			@points = SELECT word, word.Length AS n, new DateTime(2024, 2, word.Length, 9, 0, 0) AS day FROM @words;
+			@ranges = SELECT * FROM (VALUES `+strings.Join(days, ", ")+`) AS t(starts, ends, low, high);
+			@r = SELECT low FROM @points JOIN @ranges ON Demo.Watch(word + low) == 0 && `+condition+`;`)
+		if w.rows != 5000 || w.calls != 5000 {
+			t.Errorf("%s: %+v", condition, w)
+		}
 	}
 }

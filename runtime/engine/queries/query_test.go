@@ -132,6 +132,15 @@ func (s *script) on(left, right []column) code {
 		k, depth := oneOf(s.dice, kinds...), oneOf(s.dice, 0, 0, 0, 1)
 		terms = append(terms, alike("(%s)", equal(scope{s.dice, left}.expr(k, depth), scope{s.dice, right}.expr(k, depth))))
 	}
+	if len(terms) == 0 && s.chance(60) {
+		k, depth := oneOf(s.dice, kinds...), oneOf(s.dice, 0, 0, 1)
+		point, bounds := scope{s.dice, left}.expr(k, depth), scope{s.dice, right}
+		below := func(a, b code) code {
+			operator := oneOf(s.dice, "<", "<=")
+			return spell("(%s "+operator+" %s)", "coalesce(%s "+operator+" %s, false)", a, b)
+		}
+		terms = append(terms, below(bounds.expr(k, depth), point), below(point, bounds.expr(k, depth)))
+	}
 	if len(terms) == 0 || s.chance(30) {
 		terms = slices.Insert(terms, s.IntN(len(terms)+1), scope{s.dice, slices.Concat(left, right)}.condition(1))
 	}

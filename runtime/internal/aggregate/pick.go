@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 
 	"github.com/usql/usql/lang/plan"
@@ -21,6 +22,9 @@ type pick struct {
 	// compare is negative if a's value is better. It is nil for ANY_VALUE.
 	compare func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int
 	worse   int // what Cmp gives for a value that loses
+	// For MIN and MAX of strings, merits has the merit of each group's value, or 0.
+	ranksText bool
+	merits    []uint64
 
 	changed, winners []int32
 	groups, rows     []int32 // the contenders
@@ -39,6 +43,7 @@ func newPick(call plan.Aggregation) *pick {
 		return p
 	}
 	least := comparison(call.Args[0].Type)
+	p.ranksText = call.Args[0].Type.Kind == types.KindString
 	if p.compare, p.worse = least, 1; call.Function == plan.Max {
 		p.worse = -1
 		p.compare = func(a *vector.Vector, aRow int32, b *vector.Vector, bRow int32) int { return least(b, bRow, a, aRow) }
@@ -71,7 +76,9 @@ func (p *pick) Resize(n int) {
 	for nulls := p.values.EnsureNulls(); first < n; first++ {
 		nulls[first] = true
 	}
-	p.picks = resized(p.picks, n)
+	if p.picks = resized(p.picks, n); p.ranksText {
+		p.merits = resized(p.merits, n)
+	}
 }
 
 // keep copies the first n values, which leaves replaced text behind.
@@ -87,6 +94,9 @@ func (p *pick) keep(n int) {
 
 func (p *pick) Update(groups []int32, in Input) error {
 	rows := in.Rows
+	if p.ranksText {
+		groups, rows = p.textContenders(groups, in.Args[0], rows)
+	}
 	if p.values.Touch(groups); p.compare != nil && in.Args[0].Type.Kind == types.KindDecimal {
 		groups, rows = p.contenders(groups, in.Args[0], rows)
 	}
@@ -106,6 +116,31 @@ func (p *pick) contenders(groups []int32, v *vector.Vector, rows []int32) (_, _ 
 		}
 	}
 	return p.groups[:n], p.rows[:n]
+}
+
+// textContenders drops the strings that start worse than their group's.
+func (p *pick) textContenders(groups []int32, v *vector.Vector, rows []int32) (_, _ []int32) {
+	p.groups, p.rows = resized(p.groups, len(rows)), resized(p.rows, len(rows))
+	pages.Touch(p.merits, groups)
+	spans, n := v.Spans(), 0
+	for i, row := range rows {
+		group := groups[i]
+		if p.groups[n], p.rows[n] = group, row; !v.IsNull(row) && p.merit(v.Bytes, spans[row]) >= p.merits[group] {
+			n++
+		}
+	}
+	return p.groups[:n], p.rows[:n]
+}
+
+// merit makes a number of a string's first eight bytes, which is no less than that of any worse string.
+func (p *pick) merit(text []byte, span vector.Span) uint64 {
+	from := text[span.Offset:cap(text)]
+	if len(from) < 8 {
+		var padded [8]byte
+		copy(padded[:], from)
+		from = padded[:]
+	}
+	return binary.BigEndian.Uint64(from)&^(^uint64(0)>>(8*uint64(span.Len))) ^ uint64(-max(p.worse, 0))
 }
 
 // offer lets rows of v compete, but for those marked empty.
@@ -155,6 +190,9 @@ func (p *pick) settle(v *vector.Vector) {
 		p.picks[group].rival = 0
 	}
 	p.values.Copy(p.changed, v, p.winners)
+	for i := 0; p.ranksText && i < len(p.changed); i++ {
+		p.merits[p.changed[i]] = p.merit(v.Bytes, v.Spans()[p.winners[i]])
+	}
 	p.changed = p.changed[:0]
 	const slack = 1 << 16
 	if p.values.Layout() != vector.Fixed && p.values.Memory() > 4*p.compacted+slack {
@@ -201,4 +239,6 @@ func (p *pick) Finish(out *vector.Vector, groups []int32) error {
 	return nil
 }
 
-func (p *pick) Memory() int64 { return p.values.Memory() + 16*int64(cap(p.picks)) }
+func (p *pick) Memory() int64 {
+	return p.values.Memory() + 16*int64(cap(p.picks)) + 8*int64(cap(p.merits))
+}

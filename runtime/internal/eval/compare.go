@@ -11,24 +11,7 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-func isComparison(op plan.Op) bool { return mirrored(op) != "" }
-
-// mirrored returns the comparison that holds with the operands swapped.
-func mirrored(op plan.Op) plan.Op {
-	switch op {
-	case plan.Equal, plan.NotEqual:
-		return op
-	case plan.Less:
-		return plan.Greater
-	case plan.LessEqual:
-		return plan.GreaterEqual
-	case plan.Greater:
-		return plan.Less
-	case plan.GreaterEqual:
-		return plan.LessEqual
-	}
-	return ""
-}
+func isComparison(op plan.Op) bool { return op.Mirrored() != "" }
 
 // comparer keeps the rows, none null, where a comparison holds. If b is
 // Constant it may have just one row.
@@ -37,7 +20,7 @@ type comparer func(op plan.Op, a, b *vector.Vector, rows, into []int32) []int32
 func (c *compiler) compare(e *plan.Binary) filter {
 	op, first, second := e.Op, e.Left, e.Right
 	if _, ok := literal(first); ok {
-		op, first, second = mirrored(op), second, first
+		op, first, second = op.Mirrored(), second, first
 	}
 	left, right, test := c.value(first), c.comparand(second), comparerOf(first.Type())
 	var buffer []int32
@@ -114,7 +97,7 @@ func (numbers[T]) compare(op plan.Op, left, right *vector.Vector, rows, into []i
 		return compareWith(op, a, b[0], rows, into)
 	}
 	if op == plan.Greater || op == plan.GreaterEqual {
-		op, a, b = mirrored(op), b, a
+		op, a, b = op.Mirrored(), b, a
 	}
 	b = b[:len(a)]
 	n := 0

@@ -133,6 +133,10 @@ func (j *joining) index(ctx context.Context, blocks []block) error {
 		count, keys, hashed, tags[i] = count+len(b.tags), keys.Union(b.keys), hashed || b.hashed, b.tags
 	}
 	j.table = newJoinTable(j.node.Kind, count)
+	const fewBands = 4
+	if band := j.node.Band(); band != nil && count > fewBands {
+		return j.indexByBand(ctx, blocks, band)
+	}
 	if !hashed && rankable(keys, count) {
 		return j.indexByRank(ctx, blocks, tags, keys)
 	}
@@ -164,6 +168,16 @@ func (j *joining) indexByRank(ctx context.Context, blocks []block, tags tagged, 
 	}
 	index.count()
 	return j.link(ctx, blocks, regions, func(region int) { index.link(j.table, index.region(region, regions), tags) })
+}
+
+func (j *joining) indexByBand(ctx context.Context, blocks []block, band *plan.Band) error {
+	j.memory.Resize(j.memory.Size() + bandBytesPerRow*int64(j.table.count))
+	intervals, err := intervalsOf(band, blocks, j.stage.Sink.Columns, j.stage.job.evaluator(ctx))
+	if err != nil {
+		return err
+	}
+	j.table.point = band.Point
+	return j.link(ctx, blocks, 1, func(int) { j.table.index = newBandIndex(j.table, intervals) })
 }
 
 // link fills the regions of an index, and meanwhile gives the table its rows.
@@ -206,7 +220,11 @@ func (j *joining) probe(input Operator, t *thread, evaluator *eval.Evaluator) (O
 		return &deferredProbe{input, j.left, t, pick(j.node.Left.Schema(), j.node.LeftKeys)}, nil
 	}
 	prober, err := newProber(j.node, evaluator, j.stage.job.vectorRows)
-	return &probe{input, prober, j.table}, err
+	p := &probe{Operator: input, prober: prober, table: j.table}
+	if err == nil && j.table.point != nil {
+		p.point, err = evaluator.Compile(j.table.point, j.node.Left.Schema())
+	}
+	return p, err
 }
 
 // deferredProbe only sorts the left rows. They are joined when the join is read as a source.

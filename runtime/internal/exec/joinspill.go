@@ -88,7 +88,7 @@ func (r *rangeJoin) pass(ctx context.Context, t *thread, keys sorter.Range, tabl
 	p, first := r.prober, 0
 	remembers := r.node.Kind != plan.RightSemiJoin && r.node.Kind != plan.RightAntiJoin && (!last || len(r.seen) > 0)
 	return r.left.read(t, keys, func(left *vector.Batch) error {
-		if p.start(table, left, last); remembers {
+		if p.start(table, left, p.keys.of(left.Columns), last); remembers {
 			r.seen = append(r.seen, make([]uint64, max(0, (first+left.Size)/64+1-len(r.seen)))...)
 			for row := range p.matched {
 				p.matched[row] = r.seen[(first+row)/64]>>((first+row)%64)&1 != 0

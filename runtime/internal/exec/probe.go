@@ -45,6 +45,7 @@ type proberScratch struct {
 	hashes, slots           []uint64
 	numbers                 []int64
 	links                   []link
+	points                  ordinals
 	same                    []bool
 	rows, lefts, rights, at []int32
 }
@@ -61,12 +62,11 @@ func newProber(node *plan.Join, evaluator *eval.Evaluator, mostRows int) (p *pro
 }
 
 // start takes a batch, none of whose rows has matched yet.
-func (p *prober) start(table *joinTable, left *vector.Batch, last bool) {
+func (p *prober) start(table *joinTable, left *vector.Batch, keys []*vector.Vector, last bool) {
 	s := &p.scratch
 	p.table, p.left, p.last, p.rest = table, left, last, left.Rows
 	p.matched = slices.Grow(p.matched[:0], left.Size)[:left.Size]
 	clear(p.matched)
-	keys := p.keys.of(left.Columns)
 	s.links = table.index.heads(s.links, keys, left.Rows, s)
 	if p.links = s.links; p.node.NaNMatches {
 		return
@@ -277,6 +277,7 @@ type probe struct {
 	Operator
 	prober *prober
 	table  *joinTable
+	point  *eval.Expr
 }
 
 func (p *probe) Next(ctx context.Context) (*vector.Batch, error) {
@@ -288,6 +289,14 @@ func (p *probe) Next(ctx context.Context) (*vector.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.prober.start(p.table, left, true)
+		keys := p.prober.keys.of(left.Columns)
+		if p.point != nil {
+			point, err := p.point.Eval(left)
+			if err != nil {
+				return nil, err
+			}
+			keys = []*vector.Vector{point}
+		}
+		p.prober.start(p.table, left, keys, true)
 	}
 }

@@ -1,0 +1,154 @@
+package exec
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/eval"
+	"github.com/usql/usql/runtime/internal/key"
+	"github.com/usql/usql/runtime/vector"
+)
+
+// bandIndex serves a join whose right rows are ranges, and whose key is a
+// plan.Band's point. Ranges that overlap share a chain, and the join's
+// condition tells them apart.
+type bandIndex struct {
+	// The chain firsts[i] is for the points from edges[i] up to the next edge. No point is below the first.
+	edges  []ordinal
+	firsts []link
+}
+
+// bandBytesPerRow is the most that making a bandIndex takes.
+const bandBytesPerRow = 40 + 4 + 2*(16+4)
+
+// ordinal is a sort key, padded with zeros. Those of numbers and times leave its last byte free.
+type ordinal struct{ hi, lo uint64 }
+
+// justAbove returns what lies between o and the next key.
+func (o ordinal) justAbove() ordinal { return ordinal{o.hi, o.lo | 1} }
+
+func (o ordinal) compare(other ordinal) int {
+	return cmp.Or(cmp.Compare(o.hi, other.hi), cmp.Compare(o.lo, other.lo))
+}
+
+// ordinals makes the ordinals of one expression's values.
+type ordinals struct {
+	keys    *key.SortKeys
+	encoded vector.Encoded
+	present []int32
+	byRow   []ordinal
+}
+
+// of returns the ordinal of each row, by its index in v. Null gets the least there is.
+func (o *ordinals) of(v *vector.Vector, rows []int32) []ordinal {
+	if o.keys == nil {
+		o.keys = key.NewSortKeys([]key.SortColumn{{Type: v.Type.Plain()}})
+	}
+	o.byRow = slices.Grow(o.byRow[:0], v.Len())[:v.Len()]
+	clear(o.byRow)
+	rows = v.NotNull(rows, &o.present)
+	o.encoded.Reset()
+	o.keys.Append(&o.encoded, []*vector.Vector{v}, rows)
+	bytes, start := append(o.encoded.Bytes, make([]byte, 16)...), uint32(0)
+	for i, end := range o.encoded.Ends {
+		const all = ^uint64(0)
+		size := 8 * (end - start)
+		o.byRow[rows[i]] = ordinal{
+			binary.BigEndian.Uint64(bytes[start:]) &^ (all >> size),
+			binary.BigEndian.Uint64(bytes[start+8:]) &^ (all >> (max(size, 64) - 64)),
+		}
+		start = end
+	}
+	o.encoded.Bytes = bytes
+	return o.byRow
+}
+
+// interval is the points of one right row, from low up to high but without it.
+type interval struct {
+	low, high ordinal
+	row       int32
+}
+
+// intervalsOf returns the intervals of a join's right rows, but for those that no point is in.
+func intervalsOf(band *plan.Band, blocks []block, schema []*plan.Column, evaluator *eval.Evaluator) (intervals []interval, _ error) {
+	lowOf, lowErr := evaluator.Compile(band.Low.Expr, schema)
+	highOf, highErr := evaluator.Compile(band.High.Expr, schema)
+	if err := cmp.Or(lowErr, highErr); err != nil {
+		return nil, err
+	}
+	var lowOrdinals, highOrdinals ordinals
+	batch, first := newBatch(schema), int32(0)
+	for _, b := range blocks {
+		b.rows.Decode(batch)
+		low, lowErr := lowOf.Eval(batch)
+		high, highErr := highOf.Eval(batch)
+		if err := cmp.Or(lowErr, highErr); err != nil {
+			return nil, err
+		}
+		lows, highs := lowOrdinals.of(low, batch.Rows), highOrdinals.of(high, batch.Rows)
+		for _, row := range batch.Rows {
+			next := interval{lows[row], highs[row], first + row}
+			if !band.Low.Inclusive {
+				next.low = next.low.justAbove()
+			}
+			if band.High.Inclusive {
+				next.high = next.high.justAbove()
+			}
+			if !low.IsNull(row) && !high.IsNull(row) && next.low.compare(next.high) < 0 {
+				intervals = append(intervals, next)
+			}
+		}
+		first += int32(batch.Size)
+	}
+	return intervals, nil
+}
+
+// newBandIndex links the table's rows.
+func newBandIndex(t *joinTable, intervals []interval) *bandIndex {
+	slices.SortFunc(intervals, func(a, b interval) int { return a.low.compare(b.low) })
+	edges, chains := []ordinal{{}}, make([]int32, t.count)
+	for _, next := range intervals {
+		switch last := &edges[len(edges)-1]; {
+		case next.low == *last:
+			edges = append(edges, next.high)
+		case next.low.compare(*last) > 0:
+			edges = append(edges, next.low, next.high)
+		case next.high.compare(*last) > 0:
+			*last = next.high
+		}
+		chains[next.row] = int32(len(edges) - 1) // its chain's index, plus one
+	}
+	x := &bandIndex{edges, make([]link, len(edges))}
+	for row, chain := range slices.Backward(chains) {
+		if chain > 0 {
+			x.firsts[chain-1] = t.before(x.firsts[chain-1], int32(row))
+		}
+	}
+	return x
+}
+
+// There are no keys to compare.
+func (*bandIndex) exact() bool { return true }
+
+// heads halves the range of all rows in turn, with no branch, so that their loads overlap.
+func (x *bandIndex) heads(links []link, keys []*vector.Vector, rows []int32, s *proberScratch) []link {
+	points := s.points.of(keys[0], rows)
+	links = slices.Grow(links[:0], len(rows))[:len(rows)]
+	clear(links)
+	for n := len(x.edges); n > 1; n -= n / 2 {
+		half := link(n / 2)
+		for i, row := range rows {
+			point, edge := points[row], x.edges[links[i]+half]
+			_, below := bits.Sub64(point.lo, edge.lo, 0)
+			_, below = bits.Sub64(point.hi, edge.hi, below)
+			links[i] += half & link(below-1)
+		}
+	}
+	for i, place := range links {
+		links[i] = x.firsts[place]
+	}
+	return links
+}
