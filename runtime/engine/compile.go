@@ -171,8 +171,20 @@ func (j *Job) list(ctx context.Context, extract *plan.Extract, run *builtin.Run)
 		return nil, err
 	case extract.Stored != nil:
 		return j.catalog.Files(files)
+	case len(files) == 0:
+		j.warnOfNoFiles(extract)
 	}
 	return j.increment.Select(ctx, extract, files)
+}
+
+// warnOfNoFiles points at a file set that is empty, since a mistyped pattern would replace the outputs with nothing.
+// That is no surprise if conditions choose the files, if the script is only checked, or if a stream waits for them.
+func (j *Job) warnOfNoFiles(extract *plan.Extract) {
+	if _, isWhole := j.increment.(whole); isWhole && !j.options.CheckOnly && len(extract.FileFilters) == 0 {
+		path := extract.Paths[0]
+		j.warnings()(diag.Errorf(path.At, "no file matches %s, so there are no rows", diag.Quote(path.Text)).
+			WithFix("check the path and the data root, if there should be files").AsWarning())
+	}
 }
 
 // sorted reports whether a node, as it was bound, ends in an ORDER BY.
