@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/usql/usql/cmd/internal/api"
+	"github.com/usql/usql/internal/need"
 )
 
 // tab is a page of a server, in Chromium.
@@ -25,11 +26,11 @@ type tab struct {
 }
 
 func openTab(t *testing.T) *tab {
-	program, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("USQL_CI") != "1" || testing.Short() {
-		t.Skip("it needs chromium on PATH, and is not short")
+	if testing.Short() {
+		t.Skip("Chromium is slow")
 	}
-	check(err)
+	need.Programs(t, "chromium")
+	program := must(exec.LookPath("chromium"))
 	b := &tab{server: newSite(t).startServer(), downloads: t.TempDir()}
 	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
 	t.Cleanup(cancel)

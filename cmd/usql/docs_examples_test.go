@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/runtime/engine"
 )
 
@@ -187,7 +187,8 @@ func (r *reader) needPrograms(t *testing.T, script string) {
 	default:
 		return
 	}
-	if testing.Short() || os.Getenv("USQL_CI") != "1" && exec.CommandContext(t.Context(), probe[0], probe[1:]...).Run() != nil {
-		t.Skipf("it needs %s, and is not short", probe[0])
+	if testing.Short() {
+		t.Skip("it starts", probe[0])
 	}
+	need.Command(t, probe[0], probe[1:]...)
 }

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/usql/usql/internal/need"
 )
 
 // TestNeovim edits a new project with the settings that docs/editors.md gives.
 func TestNeovim(t *testing.T) {
-	if _, err := exec.LookPath("nvim"); err != nil && os.Getenv("USQL_CI") != "1" {
-		t.Skip("nvim is not on PATH")
-	}
+	need.Programs(t, "nvim")
 	home, project := t.TempDir(), t.TempDir()
 	_, settings, _ := strings.Cut(string(must(os.ReadFile("../../docs/editors.md"))), "```lua\n")
 	settings, _, _ = strings.Cut(settings, "```")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/usql/usql/cmd/internal/api"
 	"github.com/usql/usql/cmd/internal/client"
+	"github.com/usql/usql/internal/need"
 )
 
 // desk is a home folder that is also a data root, with usql on the PATH.
@@ -29,9 +30,7 @@ func newDesk(t *testing.T, programs ...string) desk {
 		if testing.Short() {
 			t.Skip("it starts", program)
 		}
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("USQL_CI") != "1" {
-			t.Skip(program, "is not on PATH")
-		}
+		need.Programs(t, program)
 	}
 	d := desk{t, t.TempDir()}
 	check(os.Symlink(must(os.Executable()), filepath.Join(d.home, "usql")))

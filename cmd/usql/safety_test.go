@@ -13,7 +13,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -21,6 +20,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/usql/usql/internal/need"
 )
 
 func TestTheFirstTokenIsShownOnceAndStoredHashed(t *testing.T) {
@@ -143,9 +144,10 @@ func TestUserCode(t *testing.T) {
 	refusing := site.startServer()
 	site.run(1, "code.usql:1:", "submit", script)
 	refusing.stop(syscall.SIGTERM)
-	if _, err := exec.LookPath("dotnet"); err != nil && os.Getenv("USQL_CI") == "" || testing.Short() {
-		t.Skip("running user code needs dotnet, and is slow")
+	if testing.Short() {
+		t.Skip("running user code is slow")
 	}
+	need.Programs(t, "dotnet")
 	site.startServer("--allow-user-code")
 	site.run(0, "from C#", "job", "logs", site.run(0, "/mine.csv", "submit", script, "--wait"))
 	if got := string(must(os.ReadFile(calls))); got != "x" {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/usql/usql/cmd/internal/api"
+	"github.com/usql/usql/internal/need"
 )
 
 // clusters has one with two executor processes, all on loopback, and one that never gets an executor.
@@ -63,11 +63,7 @@ func TestJobsOnSpark(t *testing.T) {
 	if testing.Short() {
 		t.Skip("Spark is slow")
 	}
-	if _, err := exec.LookPath("spark-submit"); err != nil && os.Getenv("USQL_CI") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
+	need.Programs(t, "spark-submit")
 	site, temp := sparkSite(t)
 	s, family := site.marked("--concurrency", "1")
 	driving := func() bool {

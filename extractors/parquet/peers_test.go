@@ -2,20 +2,18 @@ package parquet_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/runtime/engine"
 )
 
 // peer returns a function that runs another program, or skips the test if a probe of it fails.
 func peer(t *testing.T, program string, probe ...string) func(args ...string) string {
-	if err := exec.Command(program, probe...).Run(); err != nil && os.Getenv("USQL_CI") != "1" {
-		t.Skipf("%s %s: %v", program, strings.Join(probe, " "), err)
-	}
+	need.Command(t, program, probe...)
 	return func(args ...string) string {
 		t.Helper()
 		output, err := exec.Command(program, args...).CombinedOutput()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/lang/value"
 )
 
@@ -40,12 +41,7 @@ func checkTable(t *testing.T, path string, answer func(string) string) {
 }
 
 func TestAgainstMono(t *testing.T) {
-	if _, err := exec.LookPath("mcs"); err != nil {
-		if os.Getenv("USQL_CI") == "1" {
-			t.Fatal(err)
-		}
-		t.Skip("Mono is not installed")
-	}
+	need.Programs(t, "mcs")
 	oracle := filepath.Join(t.TempDir(), "oracle.exe")
 	if out, err := exec.CommandContext(t.Context(), "mcs", "-out:"+oracle, "testdata/oracle.cs").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

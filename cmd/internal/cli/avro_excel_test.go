@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/usql/usql/cmd/internal/golden"
+	"github.com/usql/usql/internal/need"
 )
 
 const formatCases = repository + "/testdata/cases/formats"
@@ -20,9 +21,7 @@ const formatCases = repository + "/testdata/cases/formats"
 // TestAvroAndExcelWithPython has fastavro and openpyxl write the cases' inputs
 // afresh, and read the outputs that the cases expect of us.
 func TestAvroAndExcelWithPython(t *testing.T) {
-	if err := exec.Command("python3", "-c", "import fastavro, openpyxl, cramjam, zstandard").Run(); err != nil && os.Getenv("USQL_CI") == "" {
-		t.Skip("python3 lacks fastavro, openpyxl, cramjam or zstandard")
-	}
+	need.Command(t, "python3", "-c", "import fastavro, openpyxl, cramjam, zstandard")
 	folder := t.TempDir()
 	check(os.CopyFS(folder, os.DirFS(formatCases)))
 	for _, step := range []string{"write", "check"} {

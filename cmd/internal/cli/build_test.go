@@ -1,15 +1,16 @@
 package cli
 
 import (
-	"os"
-	"os/exec"
 	"testing"
+
+	"github.com/usql/usql/internal/need"
 )
 
 func needSDK(t *testing.T) {
-	if _, err := exec.LookPath("dotnet"); testing.Short() || err != nil && os.Getenv("USQL_CI") != "1" {
-		t.Skip("it needs the .NET SDK")
+	if testing.Short() {
+		t.Skip("the .NET SDK is slow")
 	}
+	need.Programs(t, "dotnet")
 }
 
 func TestBuild(t *testing.T) {

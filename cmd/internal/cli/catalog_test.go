@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/usql/usql/internal/need"
 )
 
 const shopScript = `CREATE DATABASE Shop;
@@ -53,9 +55,7 @@ func TestCatalogListsAndDescribes(t *testing.T) {
 }
 
 func TestDuckDBReadsATable(t *testing.T) {
-	if _, err := exec.LookPath("duckdb"); err != nil && os.Getenv("USQL_CI") != "1" {
-		t.Skip("duckdb is not on PATH")
-	}
+	need.Programs(t, "duckdb")
 	enterShop(t)
 	var table struct{ Files []struct{ Path string } }
 	check(json.Unmarshal([]byte(usql(t, "catalog Shop.dbo.[Sales.2024] --format json", exitSuccess)), &table))

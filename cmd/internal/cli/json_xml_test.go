@@ -5,13 +5,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/usql/usql/internal/need"
 )
 
 // Python writes JSON and XML, a script copies them in every layout, and Python compares.
 func TestPythonExchangesJSONAndXML(t *testing.T) {
-	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("USQL_CI") != "1" {
-		t.Skip("python3 is not on PATH")
-	}
+	need.Programs(t, "python3")
 	folder := must(filepath.Abs(repository + "/testdata/peers"))
 	enter(t, map[string]string{"copy.usql": string(must(os.ReadFile(folder + "/json_xml.usql")))})
 	python := func(step string) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/usql/usql/cmd/internal/cli"
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/runtime/spark"
 	"github.com/usql/usql/runtime/storage/storagetest"
 )
@@ -87,13 +88,7 @@ func needSpark(t *testing.T) {
 	if testing.Short() {
 		t.Skip("Spark is slow")
 	}
-	for _, program := range []string{"spark-submit", "java", "dotnet"} {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("USQL_CI") == "1" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skip(err)
-		}
-	}
+	need.Programs(t, "spark-submit", "java", "dotnet")
 }
 
 // loopback has the settings that keep Spark on this machine, and small.

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/usql/usql/internal/need"
 )
 
 var errNotInstalled = errors.New("the server is not installed")
@@ -51,8 +53,8 @@ func (s *server) database(t testing.TB) Database {
 		t.Skip("-short: no database server is started")
 	}
 	s.once.Do(func() { s.err = s.start() })
-	if errors.Is(s.err, errNotInstalled) && os.Getenv("USQL_CI") != "1" {
-		t.Skip(s.err)
+	if errors.Is(s.err, errNotInstalled) {
+		need.Missing(t, s.err)
 	}
 	if s.err != nil {
 		t.Fatal(s.err)

@@ -19,6 +19,7 @@ import (
 	"testing"
 
 	delimited "github.com/usql/usql/extractors/text"
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/lang/value"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/format"
@@ -34,9 +35,7 @@ var (
 const scriptsPerSeed = 100
 
 func TestRandomQueriesAgreeWithDuckDB(t *testing.T) {
-	if _, err := exec.LookPath("duckdb"); err != nil && os.Getenv("USQL_CI") == "" {
-		t.Skip("duckdb is not on PATH")
-	}
+	need.Programs(t, "duckdb")
 	for i := range uint64(*count+scriptsPerSeed-1) / scriptsPerSeed {
 		t.Run(fmt.Sprint("seed", *seed+i), func(t *testing.T) {
 			t.Parallel()

@@ -11,17 +11,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/lang/types"
 )
 
 func requireMono(t *testing.T) {
-	for _, program := range []string{"csc", "mono"} {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("USQL_CI") == "1" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skip("Mono is not installed: ", err)
-		}
-	}
+	need.Programs(t, "csc", "mono")
 }
 
 // askMono gives each expression's result on each row, or nil if it is not valid C#.

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	textextractors "github.com/usql/usql/extractors/text"
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/lang/diag"
 	textoutputters "github.com/usql/usql/outputters/text"
 	"github.com/usql/usql/runtime/engine"
@@ -23,20 +23,16 @@ func options() engine.Options {
 	return engine.Options{Extractors: textextractors.Factories(), Outputters: textoutputters.Factories(), Threads: 2, UserOutput: io.Discard}
 }
 
-func need(t testing.TB, command ...string) {
+func needInterpreter(t testing.TB, command ...string) {
 	if testing.Short() {
 		t.Skip("starts an interpreter for each case")
 	}
-	if err := exec.CommandContext(t.Context(), command[0], command[1:]...).Run(); err != nil && os.Getenv("USQL_CI") == "1" {
-		t.Fatalf("%q fails: %v", command, err)
-	} else if err != nil {
-		t.Skipf("%q fails: %v", command, err)
-	}
+	need.Command(t, command[0], command[1:]...)
 }
 
-func needPython(t testing.TB) { need(t, "python3", "-c", "import pandas") }
+func needPython(t testing.TB) { needInterpreter(t, "python3", "-c", "import pandas") }
 
-func needR(t testing.TB) { need(t, "Rscript", "--version") }
+func needR(t testing.TB) { needInterpreter(t, "Rscript", "--version") }
 
 func TestPython(t *testing.T) {
 	needPython(t)
@@ -97,12 +93,12 @@ func (c cancelling) Write(text []byte) (int, error) {
 }
 
 func TestCancellingStopsCodeThatNeverEnds(t *testing.T) {
-	for using, need := range map[string]func(testing.TB){
+	for using, require := range map[string]func(testing.TB){
 		`Extension.Python.Reducer(pyScript: "print('started')\nwhile True: pass")`: needPython,
 		`Extension.R.Reducer(command: "print('started'); repeat {}")`:              needR,
 	} {
 		t.Run(using[:11], func(t *testing.T) {
-			need(t)
+			require(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			lake := catalogtest.New(t, options(), "")
 			lake.Options.UserOutput = cancelling(cancel)

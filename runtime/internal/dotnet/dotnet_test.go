@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	textextractors "github.com/usql/usql/extractors/text"
+	"github.com/usql/usql/internal/need"
 	"github.com/usql/usql/lang/diag"
 	textoutputters "github.com/usql/usql/outputters/text"
 	"github.com/usql/usql/runtime/engine"
@@ -21,21 +22,19 @@ import (
 	"github.com/usql/usql/runtime/internal/scripttest"
 )
 
-func need(t testing.TB, program string, found bool) {
+func needProgram(t testing.TB, program string, found bool) {
 	t.Helper()
 	switch {
 	case testing.Short():
 		t.Skip("it starts " + program)
-	case !found && os.Getenv("USQL_CI") == "1":
-		t.Fatal(program + " is not installed")
 	case !found:
-		t.Skip(program + " is not installed")
+		need.Missing(t, program+" is not installed")
 	}
 }
 
 func needDotNet(t testing.TB) {
 	t.Helper()
-	need(t, "the .NET SDK", dotnet.Installed())
+	needProgram(t, "the .NET SDK", dotnet.Installed())
 }
 
 func newLake(t testing.TB, code string) catalogtest.Lake {
@@ -187,7 +186,7 @@ func TestDiagnosticStream(t *testing.T) {
 func TestAssemblyBuiltForTheFramework(t *testing.T) {
 	needDotNet(t)
 	_, err := exec.LookPath("mcs")
-	need(t, "Mono's mcs", err == nil)
+	needProgram(t, "Mono's mcs", err == nil)
 	lake := newLake(t, `public static class A { public static int Count(string s) { return Old.Text.Words(s).Count; } }`)
 	sources, err := filepath.Abs("testdata/framework")
 	lake.Check(err)

@@ -16,7 +16,7 @@ const namesakes = `
 func TestUsersTypesHideOurs(t *testing.T) {
 	needDotNet(t)
 	_, err := exec.LookPath("mcs")
-	need(t, "Mono's mcs", err == nil)
+	needProgram(t, "Mono's mcs", err == nil)
 	lake := newLake(t, "")
 	source := filepath.Join(lake.Root, "Own.cs")
 	lake.Check(os.WriteFile(source, []byte(namesakes), 0o600))

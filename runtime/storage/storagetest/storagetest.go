@@ -10,9 +10,10 @@ import (
 	"crypto/rand"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/usql/usql/internal/need"
 )
 
 // The servers know only these credentials.
@@ -87,9 +88,7 @@ func newStore(t testing.TB, s *server) Store {
 	if testing.Short() {
 		t.Skip("object stores are slow to start")
 	}
-	if _, err := exec.LookPath(s.program); err != nil && os.Getenv("USQL_CI") != "1" {
-		t.Skipf("%s is not on PATH", s.program)
-	}
+	need.Programs(t, s.program)
 	if os.Getenv("AWS_ACCESS_KEY_ID") != AccessKey {
 		t.Fatal("TestMain must call storagetest.Main")
 	}
