@@ -44,6 +44,14 @@ func DataErrorf(at Place, format string, args ...any) *Diagnostic {
 	return &Diagnostic{Place: at, Message: fmt.Sprintf(format, args...)}
 }
 
+// Locate gives a place in the script to the diagnostic in err, if that has none in a script or in data. It returns err.
+func Locate(at Span, err error) error {
+	if d, ok := errors.AsType[*Diagnostic](err); ok && d.Span.Source == nil && d.Place.File == "" {
+		d.Span = at
+	}
+	return err
+}
+
 // WithFix sets the advice, and returns d.
 func (d *Diagnostic) WithFix(format string, args ...any) *Diagnostic {
 	d.Fix = fmt.Sprintf(format, args...)

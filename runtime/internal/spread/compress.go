@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -48,5 +49,5 @@ func (t *task) compress(ctx context.Context) error {
 		return cmp.Or(err, stream.Close())
 	})
 	t.report.Written = []written{{Part: piece.Part, Bytes: piece.Size}}
-	return blame(output.Path.At, err)
+	return diag.Locate(output.Path.At, err)
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/storage"
@@ -41,7 +42,7 @@ func (w *writing) finish(ctx context.Context, wrote sink, parts []written) error
 	}
 	for _, d := range drafts {
 		if err := w.config.Transaction.Adopt(ctx, d.Path, d.Pieces[0].Part); err != nil {
-			return blame(w.output.Path.At, err)
+			return diag.Locate(w.output.Path.At, err)
 		}
 		file, counted := exec.WrittenFile{Path: d.Path, Output: w.output, Bytes: d.Pieces[0].Size}, int64(0)
 		for _, part := range byPath[d.Path] {
@@ -59,7 +60,7 @@ func (w *writing) finish(ctx context.Context, wrote sink, parts []written) error
 func (w *writing) newDraft(ctx context.Context, path string, parts []written, bare bool) (d *draft, err error) {
 	d = &draft{Path: path}
 	if d.Token, err = w.config.Transaction.Share(ctx, path); err != nil {
-		return nil, blame(w.output.Path.At, err)
+		return nil, diag.Locate(w.output.Path.At, err)
 	}
 	for _, part := range parts {
 		if part.Bytes > 0 {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/stage"
@@ -67,7 +68,7 @@ func newGauge(outputter format.Outputter, output *plan.Output, needs ...[]byte) 
 	for i := 0; i < len(needs) && err == nil; i++ {
 		err = gauge.Merge(needs[i])
 	}
-	return gauge, blame(output.Outputter.At, err)
+	return gauge, diag.Locate(output.Outputter.At, err)
 }
 
 // gauge returns the outputter of the task's stage, and its gauge.
@@ -114,7 +115,7 @@ func measurer(sink stage.Sink, gauge format.Gauge, to io.Writer) func(*vector.Ba
 	var encoded []byte
 	return func(b *vector.Batch) (err error) {
 		if sizes, err = gauge.Measure(sizes[:0], &vector.Batch{Columns: pick(b.Columns), Size: b.Size, Rows: b.Rows}); err != nil {
-			return blame(sink.Output.Outputter.At, err)
+			return diag.Locate(sink.Output.Outputter.At, err)
 		}
 		encoded = encoded[:0]
 		for _, size := range sizes {
@@ -174,7 +175,7 @@ func (t *task) sections(ctx context.Context, files []storage.Piece) (pieces []st
 		}
 		from, to, err := joiner.Add(file, piece.Size)
 		if err = cmp.Or(err, file.Close()); err != nil {
-			return nil, blame(t.stage(t.Sink.Stage).Sink.Output.Outputter.At, err)
+			return nil, diag.Locate(t.stage(t.Sink.Stage).Sink.Output.Outputter.At, err)
 		}
 		pieces = append(pieces, storage.Piece{Part: piece.Part, Offset: from, Size: to - from})
 	}

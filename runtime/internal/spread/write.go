@@ -2,7 +2,6 @@ package spread
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -55,7 +54,7 @@ func (d *driver) write(ctx context.Context, s *stage.Stage, streams []*stream, m
 		streams, m.counted = []*stream{d.reader(fromSink, s, x)}, nil
 	}
 	if w.token, err = d.config.Transaction.Share(ctx, likelyPath(w.output)); err != nil {
-		return blame(w.output.Path.At, err)
+		return diag.Locate(w.output.Path.At, err)
 	}
 	to := sink{Route: toFiles, Stage: s.ID, Token: w.token, Bare: how == inBareParts}
 	if how == inSections {
@@ -72,14 +71,6 @@ func (d *driver) write(ctx context.Context, s *stage.Stage, streams []*stream, m
 		return w.adoptTable(ctx, table, slices.Concat(x.written...))
 	}
 	return w.finish(ctx, to, slices.Concat(x.written...))
-}
-
-// blame gives a place in the script to a diagnostic that has none.
-func blame(at diag.Span, err error) error {
-	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Span.Source == nil && d.Place.File == "" {
-		d.Span = at
-	}
-	return err
 }
 
 func (w *writing) choose(streams []*stream) method {
