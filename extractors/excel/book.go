@@ -65,7 +65,7 @@ func (b *book) visit(t *tags, parent, name string) {
 	state := string(t.attribute("state"))
 	for _, a := range t.Attributes {
 		if string(xmldoc.Local(a.Name)) == "id" {
-			b.sheets = append(b.sheets, sheetEntry{string(t.attribute("name")), string(a.Value), state == "" || state == "visible"})
+			b.sheets = append(b.sheets, sheetEntry{string(appendUnescaped(nil, t.attribute("name"))), string(a.Value), state == "" || state == "visible"})
 			return
 		}
 	}

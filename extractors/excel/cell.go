@@ -39,6 +39,20 @@ type Cell struct {
 	number   float64
 }
 
+// isoCell returns a date, a time or a duration in ISO 8601, as strict workbooks have them, as the number that others have.
+// One that has no such number stays a text, and so reads as any date in a text does.
+func isoCell(text string, from1904 bool) Cell {
+	kind, local := Time, strings.TrimSuffix(text, "Z")
+	days, ok := workbook.DaysOfTime(local)
+	if !ok {
+		kind = Date
+		if days, ok = workbook.DaysOfDate(local, from1904); !ok {
+			return Cell{Kind: Text, text: text}
+		}
+	}
+	return Cell{Kind: kind, from1904: from1904, text: strconv.FormatFloat(days, 'f', -1, 64), number: days}
+}
+
 // Row is a row that is not empty.
 type Row struct {
 	Number int64 // from 1

@@ -66,6 +66,43 @@ func TestStylesAndEpoch(t *testing.T) {
 	}
 }
 
+func TestKindsOfCells(t *testing.T) {
+	const styles = `<s><cellXfs><xf/><xf numFmtId="71"/><xf numFmtId="79"/></cellXfs></s>`
+	iso := func(text string) string { return `<c t="d"><v>` + text + `</v></c>` }
+	for _, c := range []struct {
+		from1904, cell string
+		kind           *types.Type
+		want           string
+	}{
+		{"0", `<c s="1"><v>44259</v></c>`, types.String, "2021-03-04"},
+		{"0", `<c s="2"><v>1.5</v></c>`, types.String, "1.12:00:00"},
+		{"0", iso("2021-03-04T00:00:00.000Z"), types.String, "2021-03-04"},
+		{"1", iso("2021-03-04T05:06:07.24999999999"), types.String, "2021-03-04T05:06:07.25"},
+		{"0", iso("2021-03-04"), types.Int, "44259"},
+		{"1", iso("2021-03-04T12:00:00"), types.Double, "42797.5"},
+		{"0", iso("13:30:00"), types.Double, "0.5625"},
+		{"0", iso("PT36H"), types.String, "1.12:00:00"},
+		{"0", iso("1850-01-02T03:00:00"), types.String, "1850-01-02T03:00:00"},
+		{"0", `<c t="str"><f>""</f><v/></c>`, types.String, ""},
+		{"0", `<c t="str"><f>A1</f></c>`, types.String, "the formula was saved without its result"},
+	} {
+		book := strings.Replace(someBook, `date1904="1"`, `date1904="`+c.from1904+`"`, 1)
+		rows, err := extract(t, workbookOf(t, book, styles, "<sst/>", "<row><c><v>1</v></c>"+c.cell+"</row>"), c.kind.OrNull(), 1)
+		if err == nil && rows[0] != "1|"+c.want+"|<nil>" || err != nil && (c.want == "" || !strings.Contains(err.Error(), "column b: "+c.want)) {
+			t.Errorf("%s gives %q (%v), want %q", c.cell, rows, err, c.want)
+		}
+	}
+}
+
+func TestSheetNamesAreUnescaped(t *testing.T) {
+	book := strings.Replace(someBook, `name="S"`, `name="a_x005F_x0020_b"`, 1)
+	sheet, err := OpenSheet(inputOf(workbookOf(t, book, someStyles, someShared, someRows)), "a_x0020_b")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sheet.Close()
+}
+
 func TestLongSheetToItsEndOrNot(t *testing.T) {
 	const count = 40_000
 	file := workbookOf(t, someBook, someStyles, someShared, strings.Repeat(`<row><c t="s"><v>1</v></c><c r="XFD1"><v>2</v></c></row><row><c r="B1"><v>3</v></c></row>`, count/2))

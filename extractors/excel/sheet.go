@@ -148,7 +148,7 @@ func (s *Sheet) readCell() (cell Cell, err error) {
 	switch {
 	case err != nil:
 		return cell, err
-	case kind == "str" || kind == "inlineStr":
+	case (kind == "str" || kind == "inlineStr") && (s.source.saved || !formula):
 		return Cell{Kind: Text, text: s.keep(content)}, nil
 	case len(content) == 0 && formula:
 		return Cell{Kind: Uncomputed}, nil
@@ -169,8 +169,8 @@ func (s *Sheet) readCell() (cell Cell, err error) {
 		return Cell{Kind: Bool, text: string(value.AppendBool(nil, b))}, err
 	case "e":
 		return Cell{Kind: Error, text: text}, nil
-	case "d": // ISO 8601, which reads as any date in a text does
-		return Cell{Kind: Text, text: text}, nil
+	case "d":
+		return isoCell(text, s.from1904), nil
 	}
 	cell = Cell{Kind: styled, text: text, from1904: s.from1904}
 	var ok bool

@@ -28,12 +28,12 @@ func (a *archive) styles(part string) ([]Kind, error) {
 	return kinds, err
 }
 
-// builtInKind knows the formats of ECMA-376 part 1, 18.8.30, with those for East Asia.
+// builtInKind knows the formats of ECMA-376 part 1, 18.8.30, with those for East Asia and Thailand.
 func builtInKind(id int) Kind {
 	switch {
-	case id >= 18 && id <= 21, id >= 45 && id <= 47, id == 32, id == 33:
+	case id >= 18 && id <= 21, id >= 45 && id <= 47, id == 32, id == 33, id == 75, id == 76, id >= 78 && id <= 80:
 		return Time
-	case id >= 14 && id <= 22, id >= 27 && id <= 36, id >= 50 && id <= 58:
+	case id >= 14 && id <= 22, id >= 27 && id <= 36, id >= 50 && id <= 58, id >= 71 && id <= 81:
 		return Date
 	}
 	return Number

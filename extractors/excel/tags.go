@@ -14,6 +14,7 @@ type tags struct {
 	part  io.Reader
 	local []byte // the latest tag's name
 	value []byte
+	saved bool // the latest content had an element for its text, if only an empty one
 }
 
 func newTags(part io.Reader) *tags {
@@ -64,7 +65,7 @@ func (t *tags) attribute(name string) []byte {
 // content reads to the end of the cell or shared string that has just started, and
 // returns its text, which is valid until the next call. Phonetic hints are left out.
 func (t *tags) content() (text []byte, formula bool, err error) {
-	t.value = t.value[:0]
+	t.value, t.saved = t.value[:0], false
 	for depth, inText, inHint := t.Depth(), false, false; t.Depth() >= depth; {
 		token, err := t.next()
 		switch {
@@ -78,7 +79,7 @@ func (t *tags) content() (text []byte, formula bool, err error) {
 			inHint, formula = inHint || string(t.local) == "rPh", formula || string(t.local) == "f"
 			if inText = !inHint && (string(t.local) == "v" || string(t.local) == "t"); inText {
 				plain, whole := t.PlainContent()
-				t.value, inText = append(t.value, plain...), !whole
+				t.value, t.saved, inText = append(t.value, plain...), true, !whole
 			}
 		case inText && (token == xmldoc.Text || token == xmldoc.CDATA):
 			t.value = append(t.value, t.Text...)

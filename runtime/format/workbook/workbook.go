@@ -5,6 +5,8 @@ package workbook
 import (
 	"math"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/value"
@@ -62,6 +64,38 @@ func DateOf(days float64, from1904 bool) (value.DateTime, bool) {
 func DaysOf(t value.DateTime) (float64, bool) {
 	days, err := t.OADate()
 	return days, err == nil && days >= leapDay1900+1 && t.Ticks()%value.TicksPerMillisecond == 0
+}
+
+const millisecondsPerDay = value.TicksPerDay / value.TicksPerMillisecond
+
+// DaysOfDate returns the number of a date such as 2021-03-04 or 2021-03-04T05:06:07.25, if DateOf gives that back.
+func DaysOfDate(text string, from1904 bool) (float64, bool) {
+	const daysTo1970 = 25569
+	if !strings.Contains(text, "T") {
+		text += "T00:00:00"
+	}
+	t, err := time.Parse("2006-01-02T15:04:05", text)
+	first, epoch := float64(leapDay1900+1), int64(daysTo1970)
+	if from1904 {
+		first, epoch = 0, epoch-daysTo1904
+	}
+	days := float64(t.Round(time.Millisecond).UnixMilli()+epoch*millisecondsPerDay) / millisecondsPerDay
+	_, ok := DateOf(days, from1904)
+	return days, err == nil && ok && days >= first
+}
+
+// DaysOfTime returns the number of a time such as 13:30:00, or of a duration such as PT36H.
+func DaysOfTime(text string) (float64, bool) {
+	var span time.Duration
+	var err error
+	if units, ok := strings.CutPrefix(text, "PT"); ok {
+		span, err = time.ParseDuration(strings.ToLower(units))
+	} else {
+		var t time.Time
+		t, err = time.Parse(time.TimeOnly, text)
+		span = t.Sub(t.Truncate(24 * time.Hour))
+	}
+	return float64(span.Round(time.Millisecond).Milliseconds()) / millisecondsPerDay, err == nil
 }
 
 // EscapeSize is the length of an escape such as _x000A_, which spells a UTF-16 unit that XML cannot.
