@@ -75,11 +75,11 @@ var encodings = []*Encoding{
 	{28599, "iso-8859-9 latin5", byteCodec{charmap.ISO8859_9}},
 	{28603, "iso-8859-13", byteCodec{charmap.ISO8859_13}},
 	{28605, "iso-8859-15 latin9", byteCodec{charmap.ISO8859_15}},
-	{932, "shift_jis sjis", multiByteCodec{japanese.ShiftJIS}},
+	{932, "shift_jis sjis", asWindows(japanese.ShiftJIS, startsShiftJISPair, isNECCopy)},
 	{51932, "euc-jp", multiByteCodec{japanese.EUCJP}},
 	{936, "gb2312 gbk", multiByteCodec{simplifiedchinese.GBK}},
 	{949, "ks_c_5601-1987 euc-kr", multiByteCodec{korean.EUCKR}},
-	{950, "big5", multiByteCodec{traditionalchinese.Big5}},
+	{950, "big5", asWindows(traditionalchinese.Big5, startsBig5Pair, isBig5Addition)},
 }
 
 // EncodingByCodePage is Encoding.GetEncoding(int).

@@ -2,8 +2,11 @@ package value
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -124,4 +127,55 @@ func (c multiByteCodec) encode(dst []byte, s string) ([]byte, int) {
 		}
 	}
 	return dst, len(s)
+}
+
+// windowsCodec is a code page in which some characters have two codes, and the library writes the one that Windows does not.
+type windowsCodec struct {
+	multiByteCodec
+	startsPair func(byte) bool
+	shunned    func(code uint16) bool
+	preferred  func() map[uint16]uint16 // for each shunned code whose character has another
+}
+
+func startsShiftJISPair(b byte) bool { return b > 0x80 && b < 0xA0 || b >= 0xE0 }
+func startsBig5Pair(b byte) bool     { return b > 0x80 }
+
+// isNECCopy is true of the rows of Shift JIS that repeat IBM's characters.
+func isNECCopy(code uint16) bool { return code >= 0xED40 && code <= 0xEEFC }
+
+// isBig5Addition is true of Hong Kong's and ETEN's additions, nearly all of which Windows reads as private characters.
+func isBig5Addition(code uint16) bool {
+	return code < 0xA140 || code >= 0xC6A1 && code <= 0xC8FE || code >= 0xF9FA
+}
+
+func asWindows(page encoding.Encoding, startsPair func(byte) bool, shunned func(uint16) bool) windowsCodec {
+	return windowsCodec{multiByteCodec{page}, startsPair, shunned, sync.OnceValue(func() map[uint16]uint16 {
+		preferred, decoder, encoder := map[uint16]uint16{}, page.NewDecoder(), page.NewEncoder()
+		var pair, text, again [2 * utf8.UTFMax]byte
+		for code := uint16(0xFFFF); code > 0x8000; code-- { // downwards, so that the first of several stays
+			binary.BigEndian.PutUint16(pair[:], code)
+			if !startsPair(pair[0]) || shunned(code) {
+				continue
+			}
+			n, _, _ := decoder.Transform(text[:], pair[:2], true) // an unused code gives U+FFFD, which cannot be encoded
+			if n, _, err := encoder.Transform(again[:], text[:n], true); err == nil && n == 2 && shunned(binary.BigEndian.Uint16(again[:])) {
+				preferred[binary.BigEndian.Uint16(again[:])] = code
+			}
+		}
+		return preferred
+	})}
+}
+
+func (c windowsCodec) encode(dst []byte, s string) ([]byte, int) {
+	bytes, n := c.multiByteCodec.encode(dst, s)
+	for i := len(dst); i < len(bytes); i++ {
+		if bytes[i] < utf8.RuneSelf || !c.startsPair(bytes[i]) {
+			continue
+		}
+		if code := binary.BigEndian.Uint16(bytes[i:]); c.shunned(code) {
+			binary.BigEndian.PutUint16(bytes[i:], cmp.Or(c.preferred()[code], code))
+		}
+		i++
+	}
+	return bytes, n
 }

@@ -24,6 +24,8 @@ func TestEncodingsBothWays(t *testing.T) {
 		{"windows-1251", "Жук", "\xC6\xF3\xEA"},
 		{"cp037", "A1", "\xC1\xF1"},
 		{"shift_jis", "a日本", "a\x93\xFA\x96\x7B"},
+		{"shift_jis", "ｱ髙ⅰ本@", "\xB1\xFB\xFC\xFA\x40\x96\x7B@"}, // these two are as .NET writes them
+		{"big5", "a包港〃╭", "a\xA5\x5D\xB4\xE4\xA1\xB2\xA2\x7E"},
 	} {
 		e := encodingNamed(t, c.name)
 		if got, n := e.EncodeStrict(nil, c.text); string(got) != c.bytes || n != len(c.text) {
