@@ -1,15 +1,18 @@
 package text
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/usql/usql/lang/value/wtf8"
 )
@@ -158,7 +161,42 @@ func collateWords(a, b string, ignoreCase bool) int {
 	c := collators.Get().(*collator)
 	defer collators.Put(c)
 	c.a, c.b = c.spell(c.a, a), c.spell(c.b, b)
-	return c.rules(ignoreCase).Compare(c.a, c.b)
+	order := c.rules(ignoreCase).Compare(c.a, c.b)
+	if order == 0 && ignoreCase {
+		return slices.Compare(forms(c.a), forms(c.b))
+	}
+	return order
+}
+
+// form numbers the wide characters, the katakana and the narrow characters, and is 0 for others.
+func form(r rune) uint64 {
+	switch {
+	case 0xFF01 <= r && r <= 0xFF60, 0xFFE0 <= r && r <= 0xFFE6:
+		return 1
+	case 0x30A1 <= r && r <= 0x30FA, r == 0x30FD, r == 0x30FE:
+		return 2
+	case 0xFF61 <= r && r <= 0xFFEE:
+		return 3
+	}
+	return 0
+}
+
+// forms gives the place and form of each character that has one. The library ignores them along with case, and .NET does not.
+func forms(spelled []byte) (ties []uint64) {
+	if !bytes.ContainsFunc(spelled, func(r rune) bool { return form(r) != 0 }) {
+		return nil
+	}
+	const apartFromSilent = 2 << 16
+	place := uint64(0)
+	for _, r := range norm.NFD.String(string(spelled)) {
+		if form(r) != 0 {
+			ties = append(ties, ^place<<24|apartFromSilent|form(r))
+		}
+		if !unicode.Is(unicode.Mn, r) {
+			place++
+		}
+	}
+	return ties
 }
 
 func appendCulturalKey(dst []byte, s string, ignoreCase bool) []byte {
@@ -167,7 +205,11 @@ func appendCulturalKey(dst []byte, s string, ignoreCase bool) []byte {
 	c.a = c.spell(c.a, s)
 	c.keys.Reset()
 	dst = append(dst, c.rules(ignoreCase).Key(&c.keys, c.a)...)
-	for _, tie := range appendSilent(nil, s) {
+	var ties []uint64
+	if ignoreCase {
+		ties = forms(c.a)
+	}
+	for _, tie := range appendSilent(ties, s) {
 		dst = binary.BigEndian.AppendUint64(dst, tie)
 	}
 	return dst

@@ -57,3 +57,19 @@ func TestCasingATextMapsEachCharacter(t *testing.T) {
 		}
 	}
 }
+
+func TestIgnoringCaseKeepsWidthAndKana(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		want int
+	}{
+		{"a", "Ａ", -1}, {"1", "１", -1}, {"あ", "ア", -1}, {"ア", "ｱ", -1}, {"aＡ", "Ａa", -1},
+		{"ａ", "Ａ", 0}, {"ガア", "カ\u3099ア", 0}, {"ßＡ", "SSａ", 0},
+	} {
+		rule := InvariantCultureIgnoreCase
+		sameKey := bytes.Equal(rule.AppendKey(nil, c.a), rule.AppendKey(nil, c.b))
+		if got := rule.Compare(c.a, c.b); got != c.want || rule.Compare(c.b, c.a) != -c.want || sameKey != (c.want == 0) {
+			t.Errorf("%s and %s compare as %d, want %d; one key: %v", c.a, c.b, got, c.want, sameKey)
+		}
+	}
+}
