@@ -31,6 +31,8 @@ func TestTheShellWithCodeBehind(t *testing.T) {
 
 func TestTheShellInATerminal(t *testing.T) {
 	d := newDesk(t, "tmux")
+	writeFile(d.home, ".inputrc", "set history-size 10\n")                                // which replaces the system's settings
+	writeFile(d.home, ".config/usql/history", strings.Repeat(`{"block": "1;"}`+"\n", 10)) // the latest input must still be recalled
 	tmux := func(args ...string) string {
 		return d.run(0, "", "tmux", append([]string{"-S", "tmux.sock", "-f", os.DevNull}, args...)...)
 	}
@@ -47,7 +49,7 @@ func TestTheShellInATerminal(t *testing.T) {
 	}
 	keys := func(keys ...string) { tmux(append([]string{"send-keys"}, keys...)...) }
 	line := func(text string) { keys(text+" ", "Enter") } // tmux takes a last ; for itself
-	tmux("new-session", "-d", "-x", "160", "-y", "200", "trap : INT; ./usql shell; echo left $?; ./usql shell")
+	tmux("new-session", "-d", "-x", "160", "-y", "200", "trap : INT; export INPUTRC=.inputrc; ./usql shell; echo left $?; ./usql shell")
 	defer tmux("kill-server")
 	await("Ctrl-D", "usql>")
 	line("@numbers = SELECT n + 5000 AS Number FROM (VALUES (1)) AS t(x)")
@@ -65,6 +67,8 @@ func TestTheShellInATerminal(t *testing.T) {
 	await("interrupted", "usql>")
 	line("SELECT MAX(Number) AS most FROM @numbers;")
 	await("5999", "usql>")
+	keys(`?"ab".IndexOf('b'`, "Home", "DC", "Right", "Right", "東e\u0301x", "End", ") + 800", "Enter")
+	await("805", "usql>")
 	line(`"é東".Length + 700`)
 	await("702", "usql>")
 	keys("C-d")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/reeflective/readline"
 )
@@ -44,4 +45,11 @@ func trimHistory(path string) error {
 		return os.WriteFile(path, kept, 0o600)
 	}
 	return nil
+}
+
+// remember adds an input that the editor has not, as it stops adding at the history-size of ~/.inputrc.
+func remember(history readline.History, text string) {
+	if last, _ := history.GetLine(history.Len() - 1); strings.TrimSpace(text) != "" && strings.TrimSpace(text) != strings.TrimSpace(last) {
+		_, _ = history.Write(text) // a failure must not stop the input from running
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reeflective/readline"
 	"github.com/reeflective/readline/inputrc"
@@ -30,6 +31,9 @@ func (s *Shell) Interact(ctx context.Context, report func(error)) error {
 	fmt.Fprint(s.Out, help)
 	for count := 1; ctx.Err() == nil; {
 		text, err := editor.Readline()
+		if err == nil {
+			remember(editor.History.Current(), text)
+		}
 		switch word := command(text); {
 		case errors.Is(err, readline.ErrInterrupt):
 		case errors.Is(err, io.EOF), word == "exit", word == "quit":
@@ -57,6 +61,7 @@ func (s *Shell) newEditor(ctx context.Context) *readline.Shell {
 	for option, on := range map[string]bool{"enable-bracketed-paste": true, "completion-ignore-case": true, "cursor-position-probe": false, "convert-meta": false} {
 		_ = editor.Config.Set(option, on) // it cannot fail
 	}
+	mendKeys(editor)
 	editor.AcceptMultiline = func(line []rune) bool {
 		text := string(line)
 		return session.Ends(text) || strings.HasSuffix(text, "\n\n") || // two empty lines run anything
@@ -77,4 +82,25 @@ func (s *Shell) newEditor(ctx context.Context) *readline.Shell {
 		return completions.Prefix(before[strings.LastIndexAny(before, " \t\n")+1:])
 	}
 	return editor
+}
+
+// mendKeys makes keys do what they do in GNU Readline.
+func mendKeys(editor *readline.Shell) {
+	// Only Linux's /etc/inputrc binds these, and a user's own file replaces that.
+	for keys, action := range map[string]string{"\x1b[1~": "beginning-of-line", "\x1b[3~": "delete-char", "\x1b[4~": "end-of-line"} {
+		if _, bound := editor.Config.Binds["emacs"][keys]; !bound {
+			_ = editor.Config.Bind("emacs", keys, action, false) // it cannot fail
+		}
+	}
+	// The editor's own command spells é as ^[i unless output-meta is set, drops the marks that come
+	// with a letter, and moves the cursor by a character's width, so too far after 東.
+	insertASCII := editor.Keymap.Commands()["self-insert"]
+	editor.Keymap.Register(map[string]func(){"self-insert": func() {
+		if typed := editor.Keys.Caller(); slices.ContainsFunc(typed, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			editor.History.SkipSave() // so that undoing takes back a run of typing
+			editor.Cursor().InsertAt(typed...)
+		} else {
+			insertASCII()
+		}
+	}})
 }
