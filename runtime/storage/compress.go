@@ -47,18 +47,25 @@ var (
 
 // lentPacker goes back to its pool once it has ended its stream.
 type lentPacker struct {
-	io.WriteCloser
+	reusablePacker
 	pool *sync.Pool
 }
 
+type reusablePacker interface {
+	io.WriteCloser
+	Reset(io.Writer)
+}
+
 func (l *lentPacker) Close() error {
-	packer := l.WriteCloser
-	if l.WriteCloser = nil; packer == nil {
+	packer := l.reusablePacker
+	if l.reusablePacker = nil; packer == nil {
 		return nil
 	}
 	err := packer.Close()
 	if err == nil {
 		l.pool.Put(packer)
+	} else {
+		packer.Reset(nil) // after a failed write, pgzip's Close leaves its goroutine waiting
 	}
 	return err
 }

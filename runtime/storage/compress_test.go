@@ -137,3 +137,23 @@ func TestPackingOntoAFullDisk(t *testing.T) {
 		}
 	}
 }
+
+func TestFailedPackingLeavesNoGoroutines(t *testing.T) {
+	const files = 20
+	text := sampleText(blockSize)
+	for _, name := range []string{"a.gz", "a.zst"} {
+		before := runtime.NumGoroutine()
+		for range files {
+			packer, _ := Compress(name, &fullDisk{room: 100})
+			for err := error(nil); err == nil; {
+				_, err = packer.Write(text)
+			}
+			if packer.Close() == nil {
+				t.Fatalf("%s was closed with no error", name)
+			}
+		}
+		if left := runtime.NumGoroutine() - before; left >= files {
+			t.Errorf("%s leaves %d goroutines", name, left)
+		}
+	}
+}
