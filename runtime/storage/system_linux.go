@@ -32,6 +32,9 @@ func statIn(folder *os.File, name string) (entry, error) {
 	for err == unix.EINTR {
 		err = unix.Statx(int(folder.Fd()), name, unix.AT_SYMLINK_NOFOLLOW|unix.AT_EMPTY_PATH,
 			unix.STATX_BASIC_STATS|unix.STATX_BTIME|unix.STATX_MNT_ID, &stat)
+		if err == unix.ENOSYS || err == unix.EPERM { // before Linux 4.11, or in a sandbox that does not know the call
+			stat, err = oldStat(folder, name)
+		}
 	}
 	if err != nil {
 		return entry{}, err
@@ -49,6 +52,20 @@ func statIn(folder *os.File, name string) (entry, error) {
 		// Bind mounts share a device, and Btrfs subvolumes share a mount.
 		mount: stat.Mnt_id<<44 ^ unix.Mkdev(stat.Dev_major, stat.Dev_minor),
 	}, nil
+}
+
+// oldStat stands in for statx, without the time of birth and the mount.
+func oldStat(folder *os.File, name string) (unix.Statx_t, error) {
+	var stat unix.Stat_t
+	err := unix.Fstatat(int(folder.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW|unix.AT_EMPTY_PATH)
+	stamp := func(t unix.Timespec) unix.StatxTimestamp {
+		seconds, nanoseconds := t.Unix()
+		return unix.StatxTimestamp{Sec: seconds, Nsec: uint32(nanoseconds)}
+	}
+	return unix.Statx_t{
+		Mode: uint16(stat.Mode), Uid: stat.Uid, Gid: stat.Gid, Size: uint64(stat.Size), Mtime: stamp(stat.Mtim), Ctime: stamp(stat.Ctim),
+		Dev_major: unix.Major(stat.Dev), Dev_minor: unix.Minor(stat.Dev),
+	}, err
 }
 
 func utc(t unix.StatxTimestamp) time.Time { return time.Unix(t.Sec, int64(t.Nsec)).UTC() }
