@@ -62,6 +62,10 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = showHelp // cobra checks no argument of a command that cannot run, so an unknown shell would succeed
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitSuccess
@@ -113,10 +117,12 @@ func refuseBlanks(command *cobra.Command, args []string) error {
 
 // group makes a command that only has others under it.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: showHelp}
 	command.AddCommand(commands...)
 	return command
 }
+
+func showHelp(command *cobra.Command, _ []string) error { return command.Help() }
 
 // report shows an error and returns its exit code.
 func report(command *cobra.Command, err error) int {

@@ -64,6 +64,7 @@ func TestWrongUsage(t *testing.T) {
 		"runn": "Did you mean", "run": "name a script", "run a.usql b.usql": "one script", "run no.usql": "does not exist",
 		"run empty": "is a folder", "run a.usql --nope": "--nope", "run a.usql --data-root no": "not a folder",
 		"run a.usql --threads 0": "from 1", "run a.usql --memory-limit 512": "512MiB", "run a.usql --param x": "NAME=VALUE",
+		"run a.usql --memory-limit 1,5GB": "512MiB", "wait /a --timeout 1 --min-size 0,5MB": "64KiB", "completion bsh": "unknown command",
 		"explain a.usql --format png": "mermaid", "test empty": "no case", "test no": "not a folder", "test --run (": "--run",
 		"spark bundel": "unknown command", "kernel instal": "unknown command", "run a.usql --data-root=": "--data-root is empty",
 		"ls --config=": "--config is empty", "submit a.usql --checkpoint=": "--checkpoint is empty",
@@ -82,7 +83,7 @@ func TestAnEmptyArgumentIsNotTheWholeDataRoot(t *testing.T) {
 
 func TestRun(t *testing.T) {
 	enter(t, map[string]string{"a.usql": copyScript, "in.csv": "1\n2\n"})
-	usql(t, "run a.usql --param to=/x=1,2/b.csv --threads 3 --memory-limit 64MiB", exitSuccess,
+	usql(t, "run a.usql --param to=/x=1,2/b.csv --threads 3 --memory-limit 65,536KiB", exitSuccess,
 		"out: Read 2 rows, 4 B in 1 file\nWrote 2 rows, 6 B in 1 file\n  /x=1,2/b.csv (2 rows)\nDone in ")
 	wantFile(t, "x=1,2/b.csv", "1\r\n2\r\n")
 	usql(t, "run a.usql --profile", exitSuccess, "memory", "in.csv")

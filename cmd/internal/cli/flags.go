@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -63,8 +64,16 @@ func (j *job) appendFlag(flags *pflag.FlagSet) {
 	flags.BoolVar(&j.options.AppendAgain, "append-again", false, "run although a run that failed may have appended its rows to a database")
 }
 
+// parseSize refuses a comma that does not part thousands, since humanize drops them all and reads 1,5GB as 15GB.
+func parseSize(text string) (uint64, error) {
+	if strings.Contains(text, ",") && !regexp.MustCompile(`^\d{1,3}(,\d{3})+([^,\d][^,]*)?$`).MatchString(text) {
+		return 0, strconv.ErrSyntax
+	}
+	return humanize.ParseBytes(text)
+}
+
 func parseMemory(text string) (int64, error) {
-	size, err := humanize.ParseBytes(text)
+	size, err := parseSize(text)
 	if err != nil || size < 1<<20 || size > math.MaxInt64/4 {
 		return 0, errors.New("give a size of 1MiB or more, such as 512MiB or 4GB")
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/usql/usql/cmd/internal/transfer"
@@ -36,7 +35,7 @@ func waitCommand() *cobra.Command {
 	w.projectFlags(command)
 	flags := command.Flags()
 	flags.Func("min-size", "count only files of at least this `size`, such as 10MB", func(text string) error {
-		size, err := humanize.ParseBytes(text)
+		size, err := parseSize(text)
 		if w.wanted.Size = int64(size); err != nil || size > math.MaxInt64 {
 			return errors.New("give a size such as 1, 64KiB or 10MB")
 		}
