@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize/english"
@@ -84,10 +85,11 @@ func Nearest(name string, candidates []string) string {
 	if len(name) > longestName {
 		return ""
 	}
-	nearest, least := "", max(2, len(name)/3)+1
+	length := utf8.RuneCountInString(name) // as the distance counts
+	nearest, least := "", max(2, length/3)+1
 	for _, candidate := range candidates {
 		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if distance < least && distance < len(name) {
+		if distance < least && distance < length {
 			nearest, least = candidate, distance
 		}
 	}
