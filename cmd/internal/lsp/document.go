@@ -60,7 +60,7 @@ func (d *document) changed(version int, replaced *textRange, text string) *docum
 
 // pathOf gives the file that a URI names, or "" if it names none.
 func pathOf(uri string) string {
-	u, err := url.Parse(uri)
+	u, err := url.Parse(strings.Replace(uri, "%24/", "$/", 1)) // url refuses the escape in a host, as in file://wsl%24/Ubuntu
 	if err != nil || u.Scheme != "file" {
 		return ""
 	}

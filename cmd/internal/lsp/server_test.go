@@ -189,3 +189,13 @@ func TestPasswordsNeedNotBeSet(t *testing.T) {
 	c.open(folder, `DECLARE @there = FILE.EXISTS("adl://lake/usql.toml");`)
 	c.want(<-c.published, `"diagnostics":[],`)
 }
+
+func TestPathsOfURIs(t *testing.T) {
+	for uri, want := range map[string]string{
+		"file:///a%20b/%24/c.usql": "/a b/$/c.usql", "file://wsl%24/Ubuntu/a.usql": "//wsl$/Ubuntu/a.usql", "untitled:Untitled-1": "",
+	} {
+		if got := filepath.ToSlash(pathOf(uri)); got != want {
+			t.Errorf("%s is %q, want %q", uri, got, want)
+		}
+	}
+}
