@@ -111,3 +111,31 @@ func keyPointers(keys []SortKey) []**Column {
 	}
 	return all
 }
+
+// Places finds columns in a schema, in time that does not grow with a wide one. It serves one thread.
+type Places struct {
+	schema   []*Column
+	searches int
+	index    map[*Column]int
+}
+
+// PlacesIn returns the Places of a schema.
+func PlacesIn(schema []*Column) *Places { return &Places{schema: schema} }
+
+// Len returns the number of the schema's columns.
+func (p *Places) Len() int { return len(p.schema) }
+
+// Of is slices.Index.
+func (p *Places) Of(column *Column) int {
+	const few = 100 // searches, which cost about as much as the index
+	if p.searches++; p.searches < few {
+		return slices.Index(p.schema, column)
+	}
+	if p.index == nil {
+		p.index = make(map[*Column]int, len(p.schema))
+		for i, column := range slices.Backward(p.schema) {
+			p.index[column] = i + 1
+		}
+	}
+	return p.index[column] - 1
+}

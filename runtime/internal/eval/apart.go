@@ -53,13 +53,13 @@ func (f *function) Apart() bool {
 
 func (f *function) newApart() *apart {
 	outer := *f.outer
-	outer.machine = outer.evaluator.adopt(&machine{checked: outer.checked, failedApart: outer.failedApart, columns: make([]*vector.Vector, len(outer.input))})
+	outer.machine = outer.evaluator.adopt(&machine{checked: outer.checked, failedApart: outer.failedApart, columns: make([]*vector.Vector, outer.input.Len())})
 	a := &apart{closure: &closure{function: &function{Lambda: f.Lambda, outer: &outer, copied: f.copied, shared: f.shared}}}
 	for _, local := range f.copied {
 		a.captured = append(a.captured, vector.New(local.Type))
 	}
 	for _, column := range plan.ColumnsOf(f.Lambda) {
-		i := slices.Index(outer.input, column)
+		i := outer.input.Of(column)
 		a.used, outer.columns[i] = append(a.used, i), vector.New(column.Type)
 	}
 	return a

@@ -22,7 +22,7 @@ func Check(script *plan.Script, run *builtin.Run) error {
 			if *e == nil || !plan.Contains(*e, mayBeRefused) {
 				continue
 			}
-			if _, err := New(run).Compile(*e, plan.ColumnsOf(*e)); err != nil {
+			if _, err := New(run).Compile(*e, plan.PlacesIn(plan.ColumnsOf(*e))); err != nil {
 				return err
 			}
 		}

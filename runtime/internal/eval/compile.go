@@ -19,7 +19,7 @@ type node func(rows []int32) (*vector.Vector, error)
 // compiler turns expressions into nodes. After an error, its nodes must not run.
 type compiler struct {
 	*machine
-	input       []*plan.Column
+	input       *plan.Places
 	assignments map[*plan.Local]int // Assigns and uses as an out argument
 	variables   map[*plan.Local]*variable
 	frame       *frame       // of the lambda being compiled
@@ -27,7 +27,7 @@ type compiler struct {
 	err         error
 }
 
-func (ev *Evaluator) newCompiler(e plan.Expr, input []*plan.Column) *compiler {
+func (ev *Evaluator) newCompiler(e plan.Expr, input *plan.Places) *compiler {
 	c := &compiler{
 		machine:     ev.adopt(&machine{heaps: map[*types.Type]*vector.Vector{}, checked: map[*plan.Lambda]bool{}, failedApart: map[*plan.Lambda]bool{}}),
 		input:       input,
@@ -203,10 +203,8 @@ func literal(e plan.Expr) (x any, ok bool) {
 }
 
 func (c *compiler) column(e *plan.ColumnRef) node {
-	for i, column := range c.input {
-		if column == e.Column {
-			return func([]int32) (*vector.Vector, error) { return c.columns[i], nil }
-		}
+	if i := c.input.Of(e.Column); i >= 0 {
+		return func([]int32) (*vector.Vector, error) { return c.columns[i], nil }
 	}
 	c.unexpected(e)
 	return nil

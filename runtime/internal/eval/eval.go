@@ -27,7 +27,7 @@ type Expr struct {
 }
 
 // Compile prepares an expression for batches that have the input's columns.
-func (ev *Evaluator) Compile(e plan.Expr, input []*plan.Column) (*Expr, error) {
+func (ev *Evaluator) Compile(e plan.Expr, input *plan.Places) (*Expr, error) {
 	c := ev.newCompiler(e, input)
 	root := c.value(e)
 	return &Expr{machine: c.machine, root: root, out: c.result(e)}, c.err
@@ -65,7 +65,7 @@ type Predicate struct {
 }
 
 // CompilePredicate is Compile for a bool, or a bool? whose null counts as false.
-func (ev *Evaluator) CompilePredicate(e plan.Expr, input []*plan.Column) (*Predicate, error) {
+func (ev *Evaluator) CompilePredicate(e plan.Expr, input *plan.Places) (*Predicate, error) {
 	c := ev.newCompiler(e, input)
 	root := c.filter(e)
 	return &Predicate{machine: c.machine, root: root}, c.err
@@ -84,7 +84,7 @@ func (p *Predicate) Select(b *vector.Batch) ([]int32, error) {
 
 // Constant computes an expression that uses no column, as a plan.Const holds it.
 func Constant(e plan.Expr, run *builtin.Run) (any, error) {
-	compiled, err := New(run).Compile(e, nil)
+	compiled, err := New(run).Compile(e, plan.PlacesIn(nil))
 	if err != nil {
 		return nil, err
 	}

@@ -62,7 +62,7 @@ func compileFor(t testing.TB, run *builtin.Run, result, code string) *eval.Expr 
 	for _, column := range columns {
 		call.Args = append(call.Args, column.Ref(diag.Span{}))
 	}
-	compiled, err := eval.New(run).Compile(call, columns)
+	compiled, err := eval.New(run).Compile(call, plan.PlacesIn(columns))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,7 +27,7 @@ type explode struct {
 }
 
 func newExplode(input Operator, node *plan.Explode, evaluator *eval.Evaluator, mostRows int) (Operator, error) {
-	list, err := evaluator.Compile(node.List, node.Input.Schema())
+	list, err := evaluator.Compile(node.List, plan.PlacesIn(node.Input.Schema()))
 	schema := node.Schema()
 	repeated := pick(node.Input.Schema(), schema[:len(schema)-len(node.Columns)])
 	return &explode{Operator: input, list: list, outer: node.Outer, mostRows: mostRows, repeated: repeated, out: newBatch(schema)}, err

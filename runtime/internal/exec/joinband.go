@@ -74,8 +74,8 @@ type interval struct {
 
 // intervalsOf returns the intervals of a join's right rows, but for those that no point is in.
 func intervalsOf(band *plan.Band, blocks []block, schema []*plan.Column, evaluator *eval.Evaluator) (intervals []interval, _ error) {
-	lowOf, lowErr := evaluator.Compile(band.Low.Expr, schema)
-	highOf, highErr := evaluator.Compile(band.High.Expr, schema)
+	lowOf, lowErr := evaluator.Compile(band.Low.Expr, plan.PlacesIn(schema))
+	highOf, highErr := evaluator.Compile(band.High.Expr, plan.PlacesIn(schema))
 	if err := cmp.Or(lowErr, highErr); err != nil {
 		return nil, err
 	}

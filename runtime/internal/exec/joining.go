@@ -222,7 +222,7 @@ func (j *joining) probe(input Operator, t *thread, evaluator *eval.Evaluator) (O
 	prober, err := newProber(j.node, evaluator, j.stage.job.vectorRows)
 	p := &probe{Operator: input, prober: prober, table: j.table}
 	if err == nil && j.table.point != nil {
-		p.point, err = evaluator.Compile(j.table.point, j.node.Left.Schema())
+		p.point, err = evaluator.Compile(j.table.point, plan.PlacesIn(j.node.Left.Schema()))
 	}
 	return p, err
 }

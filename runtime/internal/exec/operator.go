@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"iter"
-	"slices"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
@@ -122,9 +121,9 @@ type picker struct {
 }
 
 func pick(schema, columns []*plan.Column) picker {
-	p := picker{make([]int, len(columns)), make([]*vector.Vector, len(columns))}
+	p, places := picker{make([]int, len(columns)), make([]*vector.Vector, len(columns))}, plan.PlacesIn(schema)
 	for i, column := range columns {
-		p.indexes[i] = slices.Index(schema, column)
+		p.indexes[i] = places.Of(column)
 	}
 	return p
 }

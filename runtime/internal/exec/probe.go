@@ -56,7 +56,7 @@ func newProber(node *plan.Join, evaluator *eval.Evaluator, mostRows int) (p *pro
 	if node.Condition != nil {
 		columns := plan.ColumnsOf(node.Condition)
 		p.tested = newJoiner(node, columns)
-		p.condition, err = evaluator.CompilePredicate(node.Condition, columns)
+		p.condition, err = evaluator.CompilePredicate(node.Condition, plan.PlacesIn(columns))
 	}
 	return p, err
 }

@@ -18,7 +18,7 @@ type filter struct {
 }
 
 func newFilter(input Operator, node *plan.Filter, evaluator *eval.Evaluator) (Operator, error) {
-	keep, err := evaluator.CompilePredicate(node.Condition, node.Input.Schema())
+	keep, err := evaluator.CompilePredicate(node.Condition, plan.PlacesIn(node.Input.Schema()))
 	return &filter{Operator: input, keep: keep}, err
 }
 
@@ -44,11 +44,11 @@ type project struct {
 }
 
 func newProject(input Operator, node *plan.Project, evaluator *eval.Evaluator) (_ Operator, err error) {
-	n, schema := len(node.Exprs), node.Input.Schema()
+	n, schema := len(node.Exprs), plan.PlacesIn(node.Input.Schema())
 	p := &project{input, make([]int, n), make([]*eval.Expr, n), vector.Batch{Columns: make([]*vector.Vector, n)}}
 	for i, expr := range node.Exprs {
 		if ref, ok := expr.(*plan.ColumnRef); ok {
-			p.passed[i] = slices.Index(schema, ref.Column)
+			p.passed[i] = schema.Of(ref.Column)
 		} else if p.exprs[i], err = evaluator.Compile(expr, schema); err != nil {
 			return nil, err
 		}

@@ -34,9 +34,10 @@ func newScan(j *job, node *plan.Extract, figures *StageProgress) (source, error)
 		return nil, err
 	}
 	s := &scan{job: j, figures: figures, node: node, extractor: extractor, files: j.filesOf(node)}
+	wanted := plan.PlacesIn(node.Columns)
 	for _, field := range node.Fields {
 		sorted := slices.ContainsFunc(node.SortedBy, func(key plan.SortKey) bool { return key.Column == field })
-		s.used = append(s.used, sorted || slices.Contains(node.Columns, field))
+		s.used = append(s.used, sorted || wanted.Of(field) >= 0)
 	}
 	paths := make([]string, len(s.files))
 	for i, file := range s.files {

@@ -16,7 +16,7 @@ const (
 	mostBuilt = 8 * vector.MaxBytes
 	// mostValues bounds the rows of a batch times the vectors that it passes through.
 	mostValues = 4 << 20
-	// growth is the rows of a first batch whose cost is unknown, and how many times larger the next may be.
+	// growth is how many times more rows a batch may have than the last, starting from one.
 	growth = 16
 )
 
@@ -68,7 +68,7 @@ func (s *slicer) pace() {
 	case !s.after.Builds():
 		s.rows = vector.MaxRows
 	case s.rows == 0:
-		s.rows = growth
+		s.rows = 1
 	case given > 0:
 		fit := given * mostBuilt / max(s.after.Load(), 1)
 		s.rows, s.out.Rows = int(max(1, min(fit, max(int64(s.rows), growth*given)))), nil

@@ -24,7 +24,7 @@ func newFilter(condition plan.Expr, index map[*plan.Column]int, run *builtin.Run
 		f.indexes = append(f.indexes, index[column])
 		f.batch.Columns = append(f.batch.Columns, vector.New(column.Type))
 	}
-	f.predicate, err = eval.New(run).CompilePredicate(condition, f.columns)
+	f.predicate, err = eval.New(run).CompilePredicate(condition, plan.PlacesIn(f.columns))
 	return f, err
 }
 
