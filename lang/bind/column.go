@@ -9,19 +9,14 @@ import (
 	"github.com/usql/usql/lang/types"
 )
 
-// isScalarColumn reports whether a column can have the type t and be compared.
-func isScalarColumn(t *types.Type) bool {
-	return t.Kind <= types.KindGuid || t == types.String || t == types.Bytes
-}
-
 func isColumnType(t *types.Type) bool {
 	switch t.Kind {
 	case types.KindSqlArray:
 		return isColumnType(t.Args[0])
 	case types.KindSqlMap:
-		return isScalarColumn(t.Args[0]) && isColumnType(t.Args[1])
+		return t.Args[0].IsScalarColumn() && isColumnType(t.Args[1])
 	}
-	return isScalarColumn(t) || t.IsUserDefined()
+	return t.IsScalarColumn() || t.IsUserDefined()
 }
 
 // checkColumnType refuses a type that only an expression may have.

@@ -152,7 +152,7 @@ func (b *binder) createExternalTable(s *syntax.CreateTable) error {
 	if table.Columns, err = b.statedColumns(mapEach(s.Items, func(item *syntax.TableItem) *syntax.Column { return item.Column })); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return !isScalarColumn(c.Type) }); i >= 0 {
+	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return !c.Type.IsScalarColumn() }); i >= 0 {
 		return diag.Errorf(s.Items[i].At, "a column of an external table cannot have the type %s", table.Columns[i].Type).WithFix("read it as a string")
 	}
 	source, err := b.needInDatabase(s.DataSource, catalog.KindDataSource)

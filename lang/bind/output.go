@@ -26,7 +26,7 @@ func (b *binder) output(o *syntax.Output) error {
 	if node.Path, err = path(o.Path, input.Schema()); err != nil {
 		return err
 	}
-	node.Columns = without(slices.Clone(input.Schema()), pathColumns(node.Path))
+	node.Columns = without(slices.Clone(input.Schema()), node.Path.Columns())
 	if node.Names = columnNames(node.Columns); len(node.Columns) == 0 {
 		return diag.Errorf(node.Path.At, "every column is in the path, so none is left to write").
 			WithFix("select one of them again under another name")

@@ -35,7 +35,7 @@ func externalNames(statements []syntax.Statement) (names []string) {
 
 // parameter converts a parameter's text as an extractor converts a field.
 func (b *binder) parameter(name *syntax.VariableName, t *types.Type, text string) (plan.Expr, error) {
-	if !isScalarColumn(t) {
+	if !t.IsScalarColumn() {
 		return nil, diag.Errorf(name.At, "a parameter cannot set %s, because its type is %s", name.Name, t).
 			WithFix("take a string, and convert it in another DECLARE")
 	}

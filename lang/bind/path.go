@@ -68,7 +68,7 @@ func addPattern(path *plan.Path, pattern string, columns []*plan.Column) error {
 	case i < 0:
 		return diag.Errorf(path.At, "the path has {%s}, but there is no column %s", pattern, name).
 			WithFix("add the column, or write {*} to match any text").Suggest(name, names)
-	case !isScalarColumn(columns[i].Type) || columns[i].Type == types.Bytes:
+	case !columns[i].Type.IsScalarColumn() || columns[i].Type == types.Bytes:
 		return diag.Errorf(path.At, "the column %s cannot be in a path, because its type is %s", name, columns[i].Type).
 			WithFix("use a string, a number or a DateTime")
 	case format == "" || format == "*":
@@ -97,16 +97,6 @@ func addDateParts(path *plan.Path, column *plan.Column, format string) error {
 		}
 	}
 	return nil
-}
-
-// pathColumns lists the columns that a path names.
-func pathColumns(path plan.Path) (columns []*plan.Column) {
-	for _, part := range path.Parts {
-		if part.Column != nil {
-			columns = append(columns, part.Column)
-		}
-	}
-	return columns
 }
 
 // plainPath returns the file that a path names, or "" if it is a pattern.

@@ -125,7 +125,7 @@ func keyColumns(table *catalog.Object, written []*syntax.Ident, use string) ([]i
 	ids, err := positions(table, written)
 	for i, position := range ids {
 		column := table.Columns[position]
-		if ids[i] = column.ID; !isScalarColumn(column.Type) {
+		if ids[i] = column.ID; !column.Type.IsScalarColumn() {
 			return nil, diag.Errorf(written[i].At, "%s cannot compare values of the type %s", use, column.Type).WithFix("choose another column")
 		}
 	}

@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/usql/usql/lang/types"
+)
 
 // WholePartition is the frame that holds every row of a partition.
 var WholePartition = Frame{-Unbounded, Unbounded}
@@ -110,6 +114,15 @@ func keyPointers(keys []SortKey) []**Column {
 		all[i] = &keys[i].Column
 	}
 	return all
+}
+
+// TypesOf returns the type of each column.
+func TypesOf(columns []*Column) []*types.Type {
+	list := make([]*types.Type, len(columns))
+	for i, column := range columns {
+		list[i] = column.Type
+	}
+	return list
 }
 
 // Places finds columns in a schema, in time that does not grow with a wide one. It serves one thread.

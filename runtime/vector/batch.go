@@ -123,15 +123,29 @@ func (v *Vector) Weight(rows []int32) int64 {
 		return int64(len(rows)) * v.averageWeight()
 	}
 	length, spans := int64(0), v.Spans()
-	for _, row := range rows {
-		if !v.IsNull(row) {
+	if v.Nulls == nil {
+		for _, row := range rows {
 			length += int64(spans[row].Len)
+		}
+	} else {
+		for _, row := range rows {
+			if !v.Nulls[row] {
+				length += int64(spans[row].Len)
+			}
 		}
 	}
 	if v.layout == List {
 		length *= v.Children[0].averageWeight()
 	}
 	return int64(len(rows)*v.width) + length
+}
+
+// Weight returns the bytes that a copy of some rows of columns would take.
+func Weight(columns []*Vector, rows []int32) (bytes int64) {
+	for _, column := range columns {
+		bytes += column.Weight(rows)
+	}
+	return bytes
 }
 
 func (v *Vector) averageWeight() int64 {

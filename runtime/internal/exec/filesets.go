@@ -41,14 +41,9 @@ type namer struct {
 func newFileSetWriting(to *target) sink {
 	spec := to.sortSpec()
 	spec.bucket = types.UInt
-	w := &fileSetWriting{sorting: newSorting(to.stage, spec), to: to, numbers: map[string]uint32{}}
-	for _, part := range to.output.Path.Parts {
-		if part.Column != nil && !slices.Contains(w.columns, part.Column) {
-			w.columns = append(w.columns, part.Column)
-		}
-	}
+	w := &fileSetWriting{sorting: newSorting(to.stage, spec), to: to, columns: to.output.Path.Columns(), numbers: map[string]uint32{}}
 	w.namers = newPerThread(to.stage.job.Threads, func() *namer {
-		return &namer{columns: pick(spec.schema, w.columns), values: key.NewTable(typesOf(w.columns))}
+		return &namer{columns: pick(spec.schema, w.columns), values: key.NewTable(plan.TypesOf(w.columns))}
 	})
 	return w
 }

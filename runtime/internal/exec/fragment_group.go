@@ -17,7 +17,7 @@ type Partials[T any] struct{ States, Rows T }
 // PartialTypes returns the columns of an Aggregate's Partials.
 func PartialTypes(node *plan.Aggregate) Partials[[]*types.Type] {
 	layout := newGroupLayout(node)
-	return Partials[[]*types.Type]{typesOf(layout.states), layout.inputTypes()}
+	return Partials[[]*types.Type]{plan.TypesOf(layout.states), layout.inputTypes()}
 }
 
 // NeedsOrder reports whether an Aggregate's result can depend on the order of its rows.

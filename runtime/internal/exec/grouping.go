@@ -123,7 +123,7 @@ func (g *grouping) turn(t *thread, i int) int {
 func (g *grouping) buffer(t *thread, rows []int32) error {
 	w := g.threads.of(t)
 	const allBuffers = 16 << 20
-	rowBytes := 1 + weight(w.columns, rows)/int64(len(rows))
+	rowBytes := 1 + vector.Weight(w.columns, rows)/int64(len(rows))
 	full := int(min(vector.MaxRows, 1+g.stage.account.Working(allBuffers)/partitions/rowBytes))
 	w.scatter(w.columns[:w.keys], rows)
 	for i := range partitions {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/internal/aggregate"
 	"github.com/usql/usql/runtime/internal/sorter"
@@ -137,7 +138,7 @@ func (w *groupingThread) checkState(of *groups) error {
 func (l *groupLayout) blame(err error) error {
 	for _, call := range l.calls {
 		if aggregate.Collects(call) {
-			return at(call.At, err)
+			return diag.Locate(call.At, err)
 		}
 	}
 	return err

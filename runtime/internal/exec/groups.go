@@ -53,9 +53,9 @@ func newGroupLayout(node *plan.Aggregate) *groupLayout {
 
 func (l *groupLayout) inputTypes() []*types.Type {
 	if l.positions {
-		return append(typesOf(l.input), positionType)
+		return append(plan.TypesOf(l.input), positionType)
 	}
-	return typesOf(l.input)
+	return plan.TypesOf(l.input)
 }
 
 // groups is a table of keys, with the state of each call for each.
@@ -65,7 +65,7 @@ type groups struct {
 }
 
 func (l *groupLayout) newGroups() *groups {
-	g := &groups{table: key.NewTable(typesOf(l.input[:l.keys]))}
+	g := &groups{table: key.NewTable(plan.TypesOf(l.input[:l.keys]))}
 	for _, call := range l.calls {
 		g.accumulators = append(g.accumulators, aggregate.New(call))
 	}

@@ -72,8 +72,8 @@ func newLeading(w *windowing) sink {
 		columns, parts := sortColumns(node.Order[:1])
 		own := &leaders{
 			partition: pick(schema, node.Partition), order: pick(schema, columns), keys: key.NewSortKeys(parts),
-			top: int(node.Top), dense: node.Calls[node.TopCall].Function == plan.DenseRank, partitions: key.NewTable(typesOf(node.Partition)),
-			held: []*heat{}, heldTypes: append(typesOf(schema), positionType), memory: w.stage.account.Reserve(),
+			top: int(node.Top), dense: node.Calls[node.TopCall].Function == plan.DenseRank, partitions: key.NewTable(plan.TypesOf(node.Partition)),
+			held: []*heat{}, heldTypes: append(plan.TypesOf(schema), positionType), memory: w.stage.account.Reserve(),
 		}
 		own.partitions.Index(w.stage.account.Working(4 << 20))
 		return own

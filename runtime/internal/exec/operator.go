@@ -136,12 +136,4 @@ func (p *picker) of(columns []*vector.Vector) []*vector.Vector {
 	return p.picked
 }
 
-func typesOf(columns []*plan.Column) []*types.Type {
-	list := make([]*types.Type, len(columns))
-	for i, column := range columns {
-		list[i] = column.Type
-	}
-	return list
-}
-
-func newBatch(columns []*plan.Column) *vector.Batch { return vector.NewBatch(typesOf(columns)) }
+func newBatch(columns []*plan.Column) *vector.Batch { return vector.NewBatch(plan.TypesOf(columns)) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/storage"
@@ -45,7 +46,7 @@ type outFile struct {
 func (s *running) create(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (*outFile, error) {
 	stored, err := s.job.createStored(ctx, output, outputter, path)
 	if err != nil {
-		return nil, at(output.Path.At, err)
+		return nil, diag.Locate(output.Path.At, err)
 	}
 	f := &outFile{WrittenFile: WrittenFile{Path: path, Output: output}, job: s.job, figures: s.figures, stored: stored, closers: []io.Closer{stored}}
 	f.to = f
@@ -98,7 +99,7 @@ func (f *outFile) add(ctx context.Context, p piece) (tasks []format.Task, err er
 	case len(p.bytes) > 0:
 		_, err = f.to.Write(p.bytes)
 	}
-	return tasks, at(f.Output.Outputter.At, err)
+	return tasks, diag.Locate(f.Output.Outputter.At, err)
 }
 
 func (f *outFile) closeAll() (err error) {
@@ -113,14 +114,14 @@ func (f *outFile) finish(run func([]format.Task) error) error {
 	if f.blocks != nil {
 		tasks, err := f.blocks.End()
 		if err = cmp.Or(err, run(tasks)); err != nil {
-			return at(f.Output.Outputter.At, err)
+			return diag.Locate(f.Output.Outputter.At, err)
 		}
 		if reporter, ok := f.blocks.(format.Reporter); ok {
 			f.Report = reporter.Report()
 		}
 	}
 	if err := f.closeAll(); err != nil {
-		return at(f.Output.Path.At, err)
+		return diag.Locate(f.Output.Path.At, err)
 	}
 	f.job.mutex.Lock()
 	defer f.job.mutex.Unlock()

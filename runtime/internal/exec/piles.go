@@ -52,7 +52,7 @@ func newPiling(s *running, spec sortSpec, hashed []*plan.Column) *piling {
 	return &piling{sorting: newSorting(s, spec), threads: newPerThread(s.job.Threads, func() *piler {
 		return &piler{
 			hashed: pick(spec.schema, hashed), memory: s.account.Reserve(),
-			staged: vector.NewBatch(append(typesOf(spec.schema), positionType)),
+			staged: vector.NewBatch(append(plan.TypesOf(spec.schema), positionType)),
 		}
 	})}
 }
@@ -72,7 +72,7 @@ func (p *piling) takeNumbered(ctx context.Context, t *thread, b *vector.Batch, p
 	}
 	own.columns = append(append(own.columns[:0], b.Columns...), positions)
 	own.staged.Append(own.columns, b.Rows)
-	own.stagedBytes += weight(own.columns, b.Rows)
+	own.stagedBytes += vector.Weight(own.columns, b.Rows)
 	if (own.staged.Len() >= deckRows || own.stagedBytes >= p.stage.account.Working(deckBytes)) && !own.deal(f) {
 		p.abandoned.Store(true)
 	}

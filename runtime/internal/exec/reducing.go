@@ -132,7 +132,7 @@ func (r *reducing) gather(ctx context.Context) (large bool, err error) {
 		}
 		rows := g.run()
 		r.chunk.Append(g.batch.Columns, rows)
-		bytes += weight(g.batch.Columns, rows)
+		bytes += vector.Weight(g.batch.Columns, rows)
 		if more, err = g.goesOn(ctx); err != nil {
 			return false, err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/memory"
@@ -97,7 +98,7 @@ func (s *scan) cut(ctx context.Context, file *plan.File, splitter format.Splitte
 // located places a remote source's complaint in the script, since it has no file.
 func (s *scan) located(err error) error {
 	if s.node.Extractor.Remote {
-		return at(s.node.Extractor.At, err)
+		return diag.Locate(s.node.Extractor.At, err)
 	}
 	return err
 }

@@ -52,7 +52,7 @@ func (s *slicer) Next(ctx context.Context) (*vector.Batch, error) {
 		s.in = *batch
 	}
 	n := min(s.in.Len(), s.rows, s.job.BatchRows, s.job.vectorRows)
-	for n > 1 && weight(s.in.Columns, s.in.Rows[:n]) > mostCopied {
+	for n > 1 && vector.Weight(s.in.Columns, s.in.Rows[:n]) > mostCopied {
 		n /= 2
 	}
 	s.out = s.in
@@ -89,13 +89,6 @@ func (s *slicer) compact() *vector.Batch {
 	s.dense.SelectAll(s.out.Len())
 	s.dense.Origin = s.origin.from(&s.out, s.out.Rows)
 	return s.dense
-}
-
-func weight(columns []*vector.Vector, rows []int32) (bytes int64) {
-	for _, column := range columns {
-		bytes += column.Weight(rows)
-	}
-	return bytes
 }
 
 // enlarges reports whether a step's batches may be far larger than those that it gets, once they are copied.

@@ -36,7 +36,7 @@ func (s *spool) take(t *thread, b *vector.Batch) (err error) {
 	if b.Len() == 0 {
 		return nil
 	}
-	block := tapeBlock{first: w.numbering.take(t, b.Len()), rows: int64(b.Len()), bytes: weight(b.Columns, b.Rows)}
+	block := tapeBlock{first: w.numbering.take(t, b.Len()), rows: int64(b.Len()), bytes: vector.Weight(b.Columns, b.Rows)}
 	if !s.stage.account.Crowded() {
 		block.batch = b.Clone()
 	}

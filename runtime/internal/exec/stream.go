@@ -69,7 +69,7 @@ func (g *grouping) takeOver(ctx context.Context) error {
 	if carry == nil {
 		return nil
 	}
-	g.layout.carrier, g.layout.window = g.stage.job.Stream.Carrier(*carry, typesOf(g.layout.states)), carry.Key
+	g.layout.carrier, g.layout.window = g.stage.job.Stream.Carrier(*carry, plan.TypesOf(g.layout.states)), carry.Key
 	t := &thread{}
 	w := g.threads.of(t)
 	if w.own != nil {

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -49,14 +48,6 @@ func newWriting(ctx context.Context, s *running) (sink, error) {
 	return w, nil
 }
 
-// at gives a place in the script to a diagnostic that has none.
-func at(span diag.Span, err error) error {
-	if d, ok := errors.AsType[*diag.Diagnostic](err); ok && d.Span.Source == nil && d.Place.File == "" {
-		d.Span = span
-	}
-	return err
-}
-
 // encoder makes one thread's pieces.
 type encoder struct {
 	target   *target
@@ -89,14 +80,14 @@ func (e *encoder) add(b *vector.Batch) (full bool, err error) {
 		return true, e.keep(e.written(b))
 	}
 	e.piece.bytes, err = e.rows.Encode(e.piece.bytes, e.written(b), nil)
-	return len(e.piece.bytes) >= vector.MaxBytes/2, at(e.target.output.Outputter.At, err)
+	return len(e.piece.bytes) >= vector.MaxBytes/2, diag.Locate(e.target.output.Outputter.At, err)
 }
 
 // keep makes the piece a copy of a batch, for an outputter that does not encode rows apart.
 func (e *encoder) keep(b *vector.Batch) (err error) {
 	if blocks, ok := e.target.outputter.(format.BlockOutputter); ok {
 		e.piece.block, err = blocks.Prepare(b)
-		return at(e.target.output.Outputter.At, err)
+		return diag.Locate(e.target.output.Outputter.At, err)
 	}
 	e.piece.batch = b.Clone()
 	return nil
@@ -110,7 +101,7 @@ func (e *encoder) payload(dst *vector.Encoded, b *vector.Batch) (err error) {
 	first := dst.Len()
 	dst.Ends = slices.Grow(dst.Ends, b.Len())[:first+b.Len()]
 	dst.Bytes, err = e.rows.Encode(dst.Bytes, e.written(b), dst.Ends[first:])
-	return at(e.target.output.Outputter.At, err)
+	return diag.Locate(e.target.output.Outputter.At, err)
 }
 
 func (to *target) sortSpec() sortSpec {

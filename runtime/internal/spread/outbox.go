@@ -67,7 +67,7 @@ func (s *sender) add(columns []*vector.Vector, rows, partitions []int32) error {
 		s.stagedBytes += 4 * int64(len(s.rows))
 	}
 	s.staged.Append(columns, rows)
-	size := weight(columns, rows)
+	size := vector.Weight(columns, rows)
 	s.outbox.report.SentRows += int64(len(rows))
 	s.outbox.report.SentWeight += size
 	// Three quarters of a batch leave room for chance, so that few batches are cut in two.
@@ -75,13 +75,6 @@ func (s *sender) add(columns []*vector.Vector, rows, partitions []int32) error {
 		return nil
 	}
 	return s.pack()
-}
-
-func weight(columns []*vector.Vector, rows []int32) (bytes int64) {
-	for _, column := range columns {
-		bytes += column.Weight(rows)
-	}
-	return bytes
 }
 
 func (s *sender) pack() error {

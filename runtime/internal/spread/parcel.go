@@ -34,7 +34,7 @@ func newParcel(ctx context.Context, root *storage.Root, token string, columns []
 		return nil, err
 	}
 	p := &parcel{name: name, part: part, counter: counter{to: part}}
-	p.sender = newSender(&outbox{to: &p.counter, report: &p.report}, 0, typesOf(columns), 1, vector.MaxBytes)
+	p.sender = newSender(&outbox{to: &p.counter, report: &p.report}, 0, plan.TypesOf(columns), 1, vector.MaxBytes)
 	return p, nil
 }
 
@@ -64,7 +64,7 @@ func whole(parcels ...written) (all parcelRange) {
 func (p parcelRange) open(ctx context.Context, root *storage.Root, columns []*plan.Column) (exec.Batches, io.Closer) {
 	parcels := root.ReadPieces(ctx, p.Parcels)
 	frames := bufio.NewReader(parcels)
-	all := unpacked(typesOf(columns), func() ([]byte, error) {
+	all := unpacked(plan.TypesOf(columns), func() ([]byte, error) {
 		frame, err := readBlock(frames)
 		if err == nil && frame.Bytes == nil { // parcels have no last frame
 			err = errDamaged

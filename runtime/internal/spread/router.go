@@ -181,7 +181,7 @@ func (r *router) byPosition(positions []*vector.Vector, rows []int32) {
 func (r *router) byPath(output *plan.Output, schema []*plan.Column) func(*vector.Batch) error {
 	const remembered = 1 << 16
 	columns := output.Path.Columns()
-	pick, values := picker(schema, columns), key.NewTable(typesOf(columns))
+	pick, values := picker(schema, columns), key.NewTable(plan.TypesOf(columns))
 	var known []int32
 	var scratch key.Scratch
 	return func(b *vector.Batch) error {

@@ -203,7 +203,7 @@ func (t *task) files() (files []plan.File) {
 
 // received returns the rows that were sent for a stage.
 func (t *task) received(s *stage.Stage, r role, columns []*plan.Column) stage.Input {
-	return stage.Input{From: t.fragment.Feed(t.inbox.read(r.of(s.ID), typesOf(columns)))}
+	return stage.Input{From: t.fragment.Feed(t.inbox.read(r.of(s.ID), plan.TypesOf(columns)))}
 }
 
 // fill does what a stage's sink does with the task's partition.

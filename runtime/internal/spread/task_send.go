@@ -68,7 +68,7 @@ func (t *task) sentColumns(to *stage.Stage) []*plan.Column {
 func (t *task) sendRows(ctx context.Context, to *stage.Stage, inputs []stage.Input) (*stage.Stage, error) {
 	const trialRows = 32 << 10
 	columns := t.sentColumns(to)
-	sent, first := typesOf(columns), int64(t.Ordinal)<<ordinalShift
+	sent, first := plan.TypesOf(columns), int64(t.Ordinal)<<ordinalShift
 	if t.Sink.Positions {
 		sent = append(sent, types.Long.OrNull())
 	}

@@ -40,13 +40,6 @@ func UnpackRow(columns []*types.Type, packed []byte) []any {
 	return values
 }
 
-func typesOf(columns []*plan.Column) (list []*types.Type) {
-	for _, column := range columns {
-		list = append(list, column.Type)
-	}
-	return list
-}
-
 func virtualTypes(node *plan.Extract) (list []*types.Type) {
 	for _, virtual := range node.Virtuals {
 		list = append(list, virtual.Column.Type)
