@@ -10,11 +10,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
-	"runtime/debug"
 	"time"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/cluster"
@@ -87,28 +83,6 @@ type Stress struct {
 	NoOptimizer bool
 	ForceSpill  bool
 	CheckPlans  bool // validates the plan after each of the optimizer's rules
-}
-
-// DefaultMemoryLimit is 60% of the memory of the machine, or of the process's
-// cgroup if that has less. One and a half times as much still fits.
-func DefaultMemoryLimit() int64 {
-	const assumed = 2 << 30
-	memory, err := memlimit.FromSystem()
-	if err != nil {
-		memory = assumed
-	}
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		memory = min(memory, limit)
-	}
-	return int64(memory / 10 * 6)
-}
-
-// collectableLimit is the part of a memory limit that is safe with Go's collector as the program has set it.
-func collectableLimit(limit int64) int64 {
-	if heap := debug.SetMemoryLimit(-1); heap < math.MaxInt64 { // a negative one only asks
-		return min(limit, heap/5*4)
-	}
-	return limit / 3 * 2 // an unbounded heap grows to twice what is live
 }
 
 // supervise does work on a goroutine, so that it can report a panic, and can

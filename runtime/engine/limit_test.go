@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"context"
 	"math"
 	"runtime/debug"
+	"strings"
 	"testing"
 )
 
@@ -13,6 +15,22 @@ func TestTheDefaultLimitLeavesRoomForGarbage(t *testing.T) {
 		debug.SetMemoryLimit(heap)
 		if got := collectableLimit(60 * gib); got != want {
 			t.Errorf("with a heap of at most %d, the limit is %d, want %d", heap, got, want)
+		}
+	}
+}
+
+func TestARunEndsOnlyPastTheCeiling(t *testing.T) {
+	for most, ends := range map[int64]bool{1 << 10: true, math.MaxInt64: false} {
+		ctx, end := context.WithCancelCause(t.Context())
+		asked := make(chan struct{})
+		stop := guardMemory(end, func() int64 {
+			close(asked)
+			return most
+		})
+		<-asked
+		stop()
+		if cause := context.Cause(ctx); ends != (cause != nil) || ends && !strings.Contains(cause.Error(), "more than 1.0 KiB") {
+			t.Errorf("with a ceiling of %d: %v", most, cause)
 		}
 	}
 }

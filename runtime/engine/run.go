@@ -68,6 +68,8 @@ type Operator struct {
 // together. If it fails, the data root is as it was. A job that uses the catalog
 // is first compiled again if that has changed.
 func (j *Job) Run(ctx context.Context) (_ *Result, err error) {
+	running, end := context.WithCancelCause(ctx)
+	defer end(nil) // not before the commit, as a database's transaction may belong to it
 	remote := &format.Transaction{}
 	defer func() { err = remote.Close(err) }()
 	if err := j.checkAppends(ctx); err != nil {
@@ -77,7 +79,11 @@ func (j *Job) Run(ctx context.Context) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := j.execute(ctx, transaction, remote)
+	stop := guardMemory(end, func() int64 { return ceiling(j.options.MemoryLimit) })
+	result, err := j.execute(running, transaction, remote)
+	if stop(); running.Err() != nil && ctx.Err() == nil {
+		err = context.Cause(running)
+	}
 	if err == nil && j.options.BeforeCommit != nil {
 		err = j.options.BeforeCommit(ctx, transaction, result)
 	}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/metrics"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -171,9 +170,7 @@ func (w *work) send(change func(*Update)) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	change(&w.state)
-	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(memory)
-	w.state.Memory = int64(memory[0].Value.Uint64() - memory[1].Value.Uint64())
+	w.state.Memory = engine.HeldMemory()
 	_ = w.out.Encode(w.state) // if the server has gone, the end of the input tells
 }
 
