@@ -40,6 +40,8 @@ type traits struct {
 	selectPrefix string
 	// longestName is in bytes, and 0 if the database itself refuses a long name.
 	longestName int
+	// laxTLS is the option that lets a server go unchecked.
+	laxTLS string
 
 	// These statements start a transaction, and check one before its commit.
 	beginReading, beginWriting, check []string

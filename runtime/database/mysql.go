@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql/driver"
@@ -14,6 +15,7 @@ import (
 
 	client "github.com/go-sql-driver/mysql"
 
+	"github.com/usql/usql/internal/transit"
 	"github.com/usql/usql/lang/types"
 )
 
@@ -24,7 +26,7 @@ func (mysql) traits() traits {
 	// A server may cut each SELECT short by default, and hangs up within a minute on a client that is busy with other work.
 	const settings = "SET time_zone = '+00:00', sql_select_limit = 18446744073709551615, net_read_timeout = 86400, net_write_timeout = 86400"
 	return traits{
-		quotes: "``", parameter: "?",
+		quotes: "``", parameter: "?", laxTLS: "tls=preferred",
 		beginReading: []string{settings, "START TRANSACTION READ ONLY"},
 		beginWriting: []string{
 			settings + ", sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', max_error_count = 64, lock_wait_timeout = LEAST(@@lock_wait_timeout, 60)",
@@ -60,7 +62,10 @@ func (mysql) connector(c *Connection, _ bool) (driver.Connector, error) {
 		options.Del(ours)
 	}
 	if !options.Has("tls") {
-		options.Set("tls", "preferred")
+		options.Set("tls", "true")
+		if transit.IsLocal(cmp.Or(c.url.Hostname(), "localhost")) || strings.HasPrefix(network, "unix") {
+			options.Set("tls", "preferred")
+		}
 	}
 	config, err := client.ParseDSN(network + "/?" + options.Encode())
 	if err == nil { // a server may ignore the character set of the handshake, or change it in init_connect

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/usql/usql/internal/transit"
 	"github.com/usql/usql/lang/types"
 )
 
@@ -27,7 +28,7 @@ func (postgres) traits() traits {
 	// Settings are local to the transaction, since a pooler may pass the connection on.
 	const settings = `; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'`
 	return traits{
-		quotes: `""`, parameter: "$%d", longestName: 63,
+		quotes: `""`, parameter: "$%d", longestName: 63, laxTLS: transit.LaxPostgres,
 		beginReading: []string{"BEGIN READ ONLY" + settings},
 		// At a higher level, a load that has waited for another would not see its table or delete its rows.
 		beginWriting: []string{"BEGIN ISOLATION LEVEL READ COMMITTED" + settings + `; SELECT set_config('lock_timeout', '60s', true) WHERE current_setting('lock_timeout') = '0'`},
@@ -48,7 +49,7 @@ func (postgres) traits() traits {
 }
 
 func (postgres) connector(c *Connection, _ bool) (driver.Connector, error) {
-	config, err := pgx.ParseConfig(c.url.String()) // which escapes an @ in the password, where pgx would start the host
+	config, err := pgx.ParseConfig(transit.Postgres(c.url.String())) // String escapes an @ in the password, where pgx would start the host
 	if err != nil {
 		return nil, c.badAddress("check its port and the options after ?, such as sslmode")
 	}

@@ -1,11 +1,14 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/usql/usql/internal/transit"
 )
 
 // session is an open connection. Closing it rolls back its transaction.
@@ -27,7 +30,11 @@ func (c *Connection) open(ctx context.Context, writing bool) (*session, error) {
 	defer cancel()
 	if s.conn, err = s.pool.Conn(connecting); err != nil {
 		_ = s.pool.Close()
-		return nil, fmt.Errorf("cannot open %s: %s\n  fix: check its address in usql.toml, and that the database is there", c, c.redact(err.Error()))
+		fix := "check its address in usql.toml, and that the database is there"
+		if c.OnServer() {
+			fix = cmp.Or(transit.Fix(err, s.laxTLS), fix)
+		}
+		return nil, fmt.Errorf("cannot open %s: %s\n  fix: %s", c, c.redact(err.Error()), fix)
 	}
 	return s, nil
 }

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	client "github.com/microsoft/go-mssqldb"
 	"github.com/microsoft/go-mssqldb/msdsn"
 
+	"github.com/usql/usql/internal/transit"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
 )
@@ -23,7 +25,7 @@ const typeName = "COALESCE(system_type_name, user_type_name)"
 func (sqlServer) traits() traits {
 	const table = "OBJECT_ID(QUOTENAME(@p1) + '.' + QUOTENAME(@p2))"
 	return traits{
-		quotes: "[]", parameter: "@p%d",
+		quotes: "[]", parameter: "@p%d", laxTLS: "TrustServerCertificate=true or encrypt=disable",
 		// It has no read-only transactions, but this one is never committed.
 		beginReading: []string{"BEGIN TRANSACTION"},
 		beginWriting: []string{"SET XACT_ABORT ON; SET LOCK_TIMEOUT 60000; BEGIN TRANSACTION"},
@@ -51,10 +53,16 @@ func (sqlServer) connector(c *Connection, _ bool) (driver.Connector, error) {
 
 func sqlServerConfig(address string) (msdsn.Config, error) {
 	config, err := msdsn.Parse(address)
-	config.Encoding, config.LogFlags = msdsn.EncodeParameters{Timezone: time.UTC}, 0
-	if _, chosen := config.Parameters[msdsn.Encrypt]; !chosen {
-		config.Encryption = msdsn.EncryptionRequired // the driver would encrypt only the login
+	// The driver would encrypt only the login, and check no certificate.
+	if _, chosen := config.Parameters[msdsn.Encrypt]; !chosen && err == nil {
+		options := msdsn.Encrypt + "=true"
+		if _, chosen := config.Parameters[msdsn.TrustServerCertificate]; !chosen && transit.IsLocal(config.Host) {
+			options += "&" + msdsn.TrustServerCertificate + "=true"
+		}
+		base, query, _ := strings.Cut(address, "?")
+		config, err = msdsn.Parse(base + "?" + options + "&" + query)
 	}
+	config.Encoding, config.LogFlags = msdsn.EncodeParameters{Timezone: time.UTC}, 0
 	return config, err
 }
 

@@ -90,9 +90,19 @@ func TestSQLServerAddress(t *testing.T) {
 }
 
 func TestSQLServerEncryptsUnlessToldNotTo(t *testing.T) {
-	for options, want := range map[string]msdsn.Encryption{"": msdsn.EncryptionRequired, "&Encrypt=disable": msdsn.EncryptionDisabled} {
-		if config, err := sqlServerConfig("sqlserver://sa@127.0.0.1?Database=shop" + options); err != nil || config.Encryption != want || config.Database != "shop" {
-			t.Errorf("%q gave %v in %q, %v", options, config.Encryption, config.Database, err)
+	type safety struct{ encrypted, checked bool }
+	for address, want := range map[string]safety{
+		"db?Database=shop":                             {true, true},
+		"db/instance?Database=shop":                    {true, true},
+		"db?Database=shop&TrustServerCertificate=true": {true, false},
+		"db?Database=shop&Encrypt=disable":             {false, false},
+		"127.0.0.1?Database=shop":                      {true, false},
+		"127.0.0.1?Database=shop&encrypt=true":         {true, true},
+	} {
+		config, err := sqlServerConfig("sqlserver://sa@" + address)
+		got := safety{config.Encryption == msdsn.EncryptionRequired, config.TLSConfig != nil && !config.TLSConfig.InsecureSkipVerify}
+		if err != nil || got != want || config.Database != "shop" {
+			t.Errorf("%s gave %+v in %q, %v", address, got, config.Database, err)
 		}
 	}
 }

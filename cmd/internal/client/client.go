@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/usql/usql/cmd/internal/api"
+	"github.com/usql/usql/internal/transit"
 )
 
 // Client calls one server with one token. Many threads can use it at once.
@@ -43,7 +44,7 @@ func New(server, token string) (*Client, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("the server's address is not a URL like http://127.0.0.1:8780 or https://usql.example.com")
 	}
-	if host := base.Hostname(); base.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if host := base.Hostname(); base.Scheme == "http" && !transit.IsLocal(host) {
 		return nil, fmt.Errorf("the token would go to %s unencrypted; use https://", host)
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()

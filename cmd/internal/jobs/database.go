@@ -23,6 +23,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/usql/usql/internal/transit"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -95,7 +96,7 @@ func (d *database) pool(address string, size int) (*sql.DB, error) {
 }
 
 func openPostgres(ctx context.Context, address string, log *slog.Logger) (*database, error) {
-	config, err := pgxpool.ParseConfig(address)
+	config, err := pgxpool.ParseConfig(transit.Postgres(address))
 	if err != nil || !storage.IsURL(address) { // the error may repeat a password
 		return nil, errors.New("the database's address is not a URL like postgres://user:password@host/database")
 	}
@@ -121,6 +122,9 @@ func openPostgres(ctx context.Context, address string, log *slog.Logger) (*datab
 	d.driver = riverdatabasesql.NewWithPgxListener(d.writer, listeners)
 	d.closers = []func() error{d.writer.Close, d.reader.Close, func() error { listeners.Close(); return nil }}
 	if err := d.migrateInTurn(ctx, listeners, log); err != nil {
+		if fix := transit.Fix(err, transit.LaxPostgres); fix != "" {
+			err = fmt.Errorf("%w\n  fix: %s", err, fix)
+		}
 		return nil, errors.Join(fmt.Errorf("cannot open the database: %w", err), d.close())
 	}
 	return d, nil

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/usql/usql/internal/transit"
 	"github.com/usql/usql/runtime/storage"
 )
 
@@ -52,7 +52,7 @@ func samePostgres(a, b string) bool {
 		if err != nil {
 			return ""
 		}
-		if config.Host == "localhost" || net.ParseIP(config.Host).IsLoopback() || filepath.IsAbs(config.Host) {
+		if transit.IsLocal(config.Host) {
 			config.Host = "localhost"
 		}
 		return fmt.Sprintln(strings.ToLower(config.Host), config.Port, cmp.Or(config.Database, config.User)) // the server's default

@@ -1,0 +1,36 @@
+package transit
+
+import (
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// LaxPostgres is libpq's own default, which checks no certificate and falls back to plain text.
+const LaxPostgres = "sslmode=prefer"
+
+// Postgres returns a PostgreSQL URL that checks the certificate of a server on another
+// machine, unless the URL, the environment or a service file has chosen a mode.
+func Postgres(address string) string {
+	config, err := pgconn.ParseConfig(address)
+	if err != nil || os.Getenv("PGSSLMODE") != "" {
+		return address
+	}
+	base, query, _ := strings.Cut(address, "?")
+	if options, _ := url.ParseQuery(query); options.Has("sslmode") {
+		return address
+	}
+	// Only the default, or one as lax, tries a host both ways.
+	var plain, encrypted bool
+	for _, attempt := range append(config.Fallbacks, &pgconn.FallbackConfig{Host: config.Host, TLSConfig: config.TLSConfig}) {
+		if !IsLocal(attempt.Host) {
+			plain, encrypted = plain || attempt.TLSConfig == nil, encrypted || attempt.TLSConfig != nil
+		}
+	}
+	if !plain || !encrypted {
+		return address
+	}
+	return base + "?" + strings.TrimSuffix("sslmode=verify-full&"+query, "&")
+}

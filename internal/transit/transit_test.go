@@ -1,0 +1,42 @@
+package transit
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestPostgresChecksOtherMachinesUnlessToldNotTo(t *testing.T) {
+	services := filepath.Join(t.TempDir(), "services")
+	if err := os.WriteFile(services, []byte("[plain]\nhost=db\nsslmode=disable\n[far]\nhost=db\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PGSERVICEFILE", services)
+	t.Setenv("PGSSLMODE", "")
+	t.Setenv("PGHOST", "db")
+	for address, want := range map[string]string{
+		"postgres://me@db/sales":                  "postgres://me@db/sales?sslmode=verify-full",
+		"postgres://me@10.0.0.7/sales?port=1":     "postgres://me@10.0.0.7/sales?sslmode=verify-full&port=1",
+		"postgres://me@localhost,db/sales":        "postgres://me@localhost,db/sales?sslmode=verify-full",
+		"postgres://me@localhost/sales?host=db":   "postgres://me@localhost/sales?sslmode=verify-full&host=db",
+		"postgres:///sales":                       "postgres:///sales?sslmode=verify-full",
+		"postgres:///sales?service=far":           "postgres:///sales?sslmode=verify-full&service=far",
+		"postgres:///sales?service=plain":         "",
+		"postgres://me@db/sales?sslmode=prefer":   "",
+		"postgres://me@db/sales?ssl=true":         "",
+		"postgres://me@LocalHost/sales":           "",
+		"postgres://me@[::1]:5433/sales":          "",
+		"postgres://me@/sales?host=/run/postgres": "",
+	} {
+		if want == "" {
+			want = address
+		}
+		if got := Postgres(address); got != want {
+			t.Errorf("%s became %s", address, got)
+		}
+	}
+	t.Setenv("PGSSLMODE", "prefer")
+	if got := Postgres("postgres://db"); got != "postgres://db" {
+		t.Errorf("with PGSSLMODE: %s", got)
+	}
+}
