@@ -65,13 +65,15 @@ func TestWindowsTakeWideRowsAFewAtATime(t *testing.T) {
 type watch struct{ calls, mostRows, longestVector, rows int }
 
 // watched runs a query over 5,000 words.
-func watched(t *testing.T, query string) (w watch) {
+func watched(t *testing.T, query string) watch { return watchedUnder(t, engine.Stress{}, query) }
+
+func watchedUnder(t *testing.T, stress engine.Stress, query string) (w watch) {
 	folder := t.TempDir()
 	check(os.WriteFile(filepath.Join(folder, "in.txt"), []byte(strings.Repeat("word ", 5000)), 0o666))
 	root := must(storage.Open(t.Context(), folder))
 	defer root.Close()
 	script := `@words = EXTRACT word string FROM "/in.txt" USING new Demo.Words();` + query + `OUTPUT @r TO "/out.txt" USING new Demo.Hooked();`
-	options := engine.Options{Threads: 1, Extractors: demo.Extractors}
+	options := engine.Options{Threads: 1, Extractors: demo.Extractors, Stress: stress}
 	options.Outputters = hookedOutputter(func(*vector.Batch) error { return nil })
 	options.Functions = []operator.Function{{
 		Name: "Demo.Watch", Params: []types.Param{{Name: "word", Type: types.String}}, Result: types.Int,
@@ -124,12 +126,14 @@ func TestAJoinOnRangesTriesOnlyThoseThatMayMatch(t *testing.T) {
 		days = append(days, fmt.Sprintf("(new DateTime(2024, 2, %d), new DateTime(2024, 2, %d), %[1]d, %[2]d)", day, day+1))
 	}
 	for _, condition := range []string{"n >= low && n < high", "n + 0.5 BETWEEN low AND high - 0.25", "ends > day && starts <= day"} {
-		w := watched(t, `
+		query := `
 			@points = SELECT word, word.Length AS n, new DateTime(2024, 2, word.Length, 9, 0, 0) AS day FROM @words;
-			@ranges = SELECT * FROM (VALUES `+strings.Join(days, ", ")+`) AS t(starts, ends, low, high);
-			@r = SELECT low FROM @points JOIN @ranges ON Demo.Watch(word + low) == 0 && `+condition+`;`)
-		if w.rows != 5000 || w.calls != 5000 {
-			t.Errorf("%s: %+v", condition, w)
+			@ranges = SELECT * FROM (VALUES ` + strings.Join(days, ", ") + `) AS t(starts, ends, low, high);
+			@r = SELECT low FROM @points JOIN @ranges ON Demo.Watch(word + low) == 0 && ` + condition + `;`
+		for _, spills := range []bool{false, true} {
+			if w := watchedUnder(t, engine.Stress{ForceSpill: spills}, query); w.rows != 5000 || w.calls != 5000 {
+				t.Errorf("%s, spilling %t: %+v", condition, spills, w)
+			}
 		}
 	}
 }

@@ -72,42 +72,48 @@ type interval struct {
 	row       int32
 }
 
-// intervalsOf returns the intervals of a join's right rows, but for those that no point is in.
-func intervalsOf(band *plan.Band, blocks []block, schema []*plan.Column, evaluator *eval.Evaluator) (intervals []interval, _ error) {
-	lowOf, lowErr := evaluator.Compile(band.Low.Expr, plan.PlacesIn(schema))
-	highOf, highErr := evaluator.Compile(band.High.Expr, plan.PlacesIn(schema))
-	if err := cmp.Or(lowErr, highErr); err != nil {
-		return nil, err
-	}
-	var lowOrdinals, highOrdinals ordinals
-	batch, first := newBatch(schema), int32(0)
-	for _, b := range blocks {
-		b.rows.Decode(batch)
-		low, lowErr := lowOf.Eval(batch)
-		high, highErr := highOf.Eval(batch)
-		if err := cmp.Or(lowErr, highErr); err != nil {
-			return nil, err
-		}
-		lows, highs := lowOrdinals.of(low, batch.Rows), highOrdinals.of(high, batch.Rows)
-		for _, row := range batch.Rows {
-			next := interval{lows[row], highs[row], first + row}
-			if !band.Low.Inclusive {
-				next.low = next.low.justAbove()
-			}
-			if band.High.Inclusive {
-				next.high = next.high.justAbove()
-			}
-			if !low.IsNull(row) && !high.IsNull(row) && next.low.compare(next.high) < 0 {
-				intervals = append(intervals, next)
-			}
-		}
-		first += int32(batch.Size)
-	}
-	return intervals, nil
+// bandRows gathers the intervals of a join's right rows, but for those that no point is in.
+type bandRows struct {
+	band        *plan.Band
+	low, high   *eval.Expr
+	lows, highs ordinals
+	intervals   []interval
 }
 
-// newBandIndex links the table's rows.
-func newBandIndex(t *joinTable, intervals []interval) *bandIndex {
+func newBandRows(band *plan.Band, schema []*plan.Column, evaluator *eval.Evaluator) (*bandRows, error) {
+	places := plan.PlacesIn(schema)
+	low, lowErr := evaluator.Compile(band.Low.Expr, places)
+	high, highErr := evaluator.Compile(band.High.Expr, places)
+	return &bandRows{band: band, low: low, high: high}, cmp.Or(lowErr, highErr)
+}
+
+// add takes a batch whose rows follow some others in the table.
+func (b *bandRows) add(batch *vector.Batch, before int) error {
+	low, lowErr := b.low.Eval(batch)
+	high, highErr := b.high.Eval(batch)
+	if err := cmp.Or(lowErr, highErr); err != nil {
+		return err
+	}
+	lows, highs := b.lows.of(low, batch.Rows), b.highs.of(high, batch.Rows)
+	for i, row := range batch.Rows {
+		next := interval{lows[row], highs[row], int32(before + i)}
+		if !b.band.Low.Inclusive {
+			next.low = next.low.justAbove()
+		}
+		if b.band.High.Inclusive {
+			next.high = next.high.justAbove()
+		}
+		if !low.IsNull(row) && !high.IsNull(row) && next.low.compare(next.high) < 0 {
+			b.intervals = append(b.intervals, next)
+		}
+	}
+	return nil
+}
+
+// index links the table's rows, which are those added since the last call.
+func (b *bandRows) index(t *joinTable) *bandIndex {
+	intervals := b.intervals
+	b.intervals = intervals[:0]
 	slices.SortFunc(intervals, func(a, b interval) int { return a.low.compare(b.low) })
 	edges, chains := []ordinal{{}}, make([]int32, t.count)
 	for _, next := range intervals {

@@ -172,12 +172,19 @@ func (j *joining) indexByRank(ctx context.Context, blocks []block, tags tagged, 
 
 func (j *joining) indexByBand(ctx context.Context, blocks []block, band *plan.Band) error {
 	j.memory.Resize(j.memory.Size() + bandBytesPerRow*int64(j.table.count))
-	intervals, err := intervalsOf(band, blocks, j.stage.Sink.Columns, j.stage.job.evaluator(ctx))
+	ranges, err := newBandRows(band, j.stage.Sink.Columns, j.stage.job.evaluator(ctx))
 	if err != nil {
 		return err
 	}
-	j.table.point = band.Point
-	return j.link(ctx, blocks, 1, func(int) { j.table.index = newBandIndex(j.table, intervals) })
+	batch, before := newBatch(j.stage.Sink.Columns), 0
+	for _, b := range blocks {
+		b.rows.Decode(batch)
+		if err := ranges.add(batch, before); err != nil {
+			return err
+		}
+		before += batch.Len()
+	}
+	return j.link(ctx, blocks, 1, func(int) { j.table.index = ranges.index(j.table) })
 }
 
 // link fills the regions of an index, and meanwhile gives the table its rows.
@@ -220,11 +227,7 @@ func (j *joining) probe(input Operator, t *thread, evaluator *eval.Evaluator) (O
 		return &deferredProbe{input, j.left, t, pick(j.node.Left.Schema(), j.node.LeftKeys)}, nil
 	}
 	prober, err := newProber(j.node, evaluator, j.stage.job.vectorRows)
-	p := &probe{Operator: input, prober: prober, table: j.table}
-	if err == nil && j.table.point != nil {
-		p.point, err = evaluator.Compile(j.table.point, plan.PlacesIn(j.node.Left.Schema()))
-	}
-	return p, err
+	return &probe{input, prober, j.table}, err
 }
 
 // deferredProbe only sorts the left rows. They are joined when the join is read as a source.

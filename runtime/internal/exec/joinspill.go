@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/runtime/internal/eval"
 	"github.com/usql/usql/runtime/internal/key"
 	"github.com/usql/usql/runtime/internal/sorter"
 	"github.com/usql/usql/runtime/vector"
@@ -32,6 +33,7 @@ type rangeJoin struct {
 	*joining
 	chunk  int64
 	prober *prober
+	ranges *bandRows // if the join has a band
 	rows   *vector.Batch
 	hashes []uint64
 	tags   []uint32
@@ -39,10 +41,9 @@ type rangeJoin struct {
 	seen []uint64
 }
 
-func (r *rangeJoin) join(ctx context.Context, t *thread, keys sorter.Range, emit emit) (err error) {
+func (r *rangeJoin) join(ctx context.Context, t *thread, keys sorter.Range, emit emit) error {
 	if r.prober == nil {
-		r.rows = newBatch(r.stage.Sink.Columns)
-		if r.prober, err = newProber(r.node, r.stage.job.evaluator(ctx), r.stage.job.vectorRows); err != nil {
+		if err := r.prepare(r.stage.job.evaluator(ctx)); err != nil {
 			return err
 		}
 	}
@@ -51,12 +52,12 @@ func (r *rangeJoin) join(ctx context.Context, t *thread, keys sorter.Range, emit
 	r.seen = r.seen[:0]
 	right.Seek(keys)
 	for last := false; !last; {
-		table := r.load(right)
-		if err := right.Err(); err != nil {
+		table, err := r.load(right)
+		if err := cmp.Or(right.Err(), err); err != nil {
 			return err
 		}
 		last = !right.Valid()
-		held.Resize(r.rows.Memory() + TableBytesPerRow*int64(table.count))
+		held.Resize(r.rows.Memory() + r.bytesPerRow()*int64(table.count))
 		if err := r.pass(ctx, t, keys, table, last, emit); err != nil {
 			return err
 		}
@@ -67,20 +68,46 @@ func (r *rangeJoin) join(ctx context.Context, t *thread, keys sorter.Range, emit
 	return nil
 }
 
-func (r *rangeJoin) load(right *sortedReader) *joinTable {
+func (r *rangeJoin) prepare(evaluator *eval.Evaluator) (err error) {
+	r.rows = newBatch(r.stage.Sink.Columns)
+	r.prober, err = newProber(r.node, evaluator, r.stage.job.vectorRows)
+	if band := r.node.Band(); band != nil && err == nil {
+		r.ranges, err = newBandRows(band, r.stage.Sink.Columns, evaluator)
+	}
+	return err
+}
+
+// bytesPerRow is the most that a chunk's table adds to a row.
+func (r *rangeJoin) bytesPerRow() int64 {
+	if r.ranges != nil {
+		return TableBytesPerRow + bandBytesPerRow
+	}
+	return TableBytesPerRow
+}
+
+func (r *rangeJoin) load(right *sortedReader) (*joinTable, error) {
 	r.rows.Reset(0)
 	r.tags = r.tags[:0]
 	for size := int64(0); right.Valid() && size < r.chunk; {
 		batch := right.decode(r.stage.job.BatchRows)
+		if r.ranges == nil {
+			r.hashes = key.Hash(r.hashes, r.prober.rightKeys.of(batch.Columns), batch.Rows)
+			r.tags = appendTags(r.tags, r.hashes)
+		} else if err := r.ranges.add(batch, r.rows.Size); err != nil {
+			return nil, err
+		}
 		r.rows.Append(batch.Columns, batch.Rows)
-		r.hashes = key.Hash(r.hashes, r.prober.rightKeys.of(batch.Columns), batch.Rows)
-		r.tags = appendTags(r.tags, r.hashes)
-		size += int64(len(right.payloads.Bytes) + TableBytesPerRow*batch.Len())
+		size += int64(len(right.payloads.Bytes)) + r.bytesPerRow()*int64(batch.Len())
 	}
-	table, index := newJoinTable(r.node.Kind, r.rows.Size), newHashIndex(r.rows.Size, 1)
-	table.rows, table.index = r.inColumns(r.rows), index
+	table := newJoinTable(r.node.Kind, r.rows.Size)
+	if table.rows = r.inColumns(r.rows); r.ranges != nil {
+		table.index = r.ranges.index(table)
+		return table, nil
+	}
+	index := newHashIndex(int(table.count), 1)
+	table.index = index
 	index.link(table, 0, tagged{r.tags})
-	return table
+	return table, nil
 }
 
 // pass joins a range's left rows with one chunk.
@@ -88,7 +115,10 @@ func (r *rangeJoin) pass(ctx context.Context, t *thread, keys sorter.Range, tabl
 	p, first := r.prober, 0
 	remembers := r.node.Kind != plan.RightSemiJoin && r.node.Kind != plan.RightAntiJoin && (!last || len(r.seen) > 0)
 	return r.left.read(t, keys, func(left *vector.Batch) error {
-		if p.start(table, left, p.keys.of(left.Columns), last); remembers {
+		if err := p.start(table, left, last); err != nil {
+			return err
+		}
+		if remembers {
 			r.seen = append(r.seen, make([]uint64, max(0, (first+left.Size)/64+1-len(r.seen)))...)
 			for row := range p.matched {
 				p.matched[row] = r.seen[(first+row)/64]>>((first+row)%64)&1 != 0

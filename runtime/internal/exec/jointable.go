@@ -13,7 +13,6 @@ type joinTable struct {
 	rows    joinRows
 	count   int32
 	index   joinIndex
-	point   plan.Expr     // the key of a bandIndex
 	next    []int32       // the following row of the chain, plus one
 	matched []atomic.Bool // if the join asks which right rows had a match
 }

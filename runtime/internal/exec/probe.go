@@ -18,6 +18,7 @@ type prober struct {
 	mostRows        int
 	table           *joinTable
 	keys, rightKeys picker
+	point           *eval.Expr // the key of a bandIndex
 	condition       *eval.Predicate
 	tested          joiner // the columns that condition reads
 	joined          joiner
@@ -58,18 +59,28 @@ func newProber(node *plan.Join, evaluator *eval.Evaluator, mostRows int) (p *pro
 		p.tested = newJoiner(node, columns)
 		p.condition, err = evaluator.CompilePredicate(node.Condition, plan.PlacesIn(columns))
 	}
+	if band := node.Band(); band != nil && err == nil {
+		p.point, err = evaluator.Compile(band.Point, plan.PlacesIn(node.Left.Schema()))
+	}
 	return p, err
 }
 
 // start takes a batch, none of whose rows has matched yet.
-func (p *prober) start(table *joinTable, left *vector.Batch, keys []*vector.Vector, last bool) {
-	s := &p.scratch
+func (p *prober) start(table *joinTable, left *vector.Batch, last bool) error {
+	s, keys := &p.scratch, p.keys.of(left.Columns)
+	if _, banded := table.index.(*bandIndex); banded {
+		point, err := p.point.Eval(left)
+		if err != nil {
+			return err
+		}
+		keys = []*vector.Vector{point}
+	}
 	p.table, p.left, p.last, p.rest = table, left, last, left.Rows
 	p.matched = slices.Grow(p.matched[:0], left.Size)[:left.Size]
 	clear(p.matched)
 	s.links = table.index.heads(s.links, keys, left.Rows, s)
 	if p.links = s.links; p.node.NaNMatches {
-		return
+		return nil
 	}
 	if numbers := key.WithoutNaN(keys, left.Rows, &s.rows); len(numbers) < left.Len() {
 		for i, row := range left.Rows {
@@ -78,6 +89,7 @@ func (p *prober) start(table *joinTable, left *vector.Batch, keys []*vector.Vect
 			}
 		}
 	}
+	return nil
 }
 
 // next returns more joined rows, maybe none, or nil when the batch is finished.
@@ -277,7 +289,6 @@ type probe struct {
 	Operator
 	prober *prober
 	table  *joinTable
-	point  *eval.Expr
 }
 
 func (p *probe) Next(ctx context.Context) (*vector.Batch, error) {
@@ -286,17 +297,11 @@ func (p *probe) Next(ctx context.Context) (*vector.Batch, error) {
 			return out, err
 		}
 		left, err := p.Operator.Next(ctx)
+		if err == nil {
+			err = p.prober.start(p.table, left, true)
+		}
 		if err != nil {
 			return nil, err
 		}
-		keys := p.prober.keys.of(left.Columns)
-		if p.point != nil {
-			point, err := p.point.Eval(left)
-			if err != nil {
-				return nil, err
-			}
-			keys = []*vector.Vector{point}
-		}
-		p.prober.start(p.table, left, keys, true)
 	}
 }
