@@ -109,6 +109,16 @@ func TestExpressionsThatBuildMuchTakeFewRowsAtATime(t *testing.T) {
 	}
 }
 
+func TestALongConstantIsNoCostOfEachRow(t *testing.T) {
+	for _, choice := range []string{`k == 0 ? @long : word`, `k == 0 ? word : @long`, `(k == 0 ? word : null) ?? @long`} {
+		w := watched(t, `DECLARE @long = new string('x', 9000000);
+			@r = SELECT Demo.Watch(`+choice+`) AS n FROM @words CROSS APPLY EXPLODE(new SQL.ARRAY<int> { 0, 1 }) AS e(k);`)
+		if w.rows != 10000 || w.mostRows < 1000 {
+			t.Errorf("%s: %+v", choice, w)
+		}
+	}
+}
+
 func TestThousandsOfOperationsGetShortVectors(t *testing.T) {
 	var query strings.Builder
 	query.WriteString(`@r = SELECT Demo.Watch(word) AS n`)

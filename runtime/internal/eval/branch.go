@@ -16,11 +16,12 @@ type outcome struct {
 	literal *vector.Vector // one row, if the value is a plain literal
 }
 
-func (c *compiler) outcome(e plan.Expr) outcome {
+func (c *compiler) outcome(e plan.Expr, merged *result) outcome {
 	o := outcome{expr: e, value: c.value(e)}
 	layout, _ := vector.LayoutOf(e.Type())
 	if x, ok := literal(e); ok && (layout == vector.Fixed || e.Type().Kind == types.KindString) {
 		o.literal = single(e.Type(), x)
+		merged.literals += o.literal.Contents()
 	}
 	return o
 }
@@ -68,11 +69,11 @@ func zeros(n int) []int32 {
 
 func (c *compiler) choice(e *plan.Case) node {
 	conditions, results := make([]filter, len(e.Branches)), make([]outcome, len(e.Branches))
+	result := c.result(e)
 	for i, branch := range e.Branches {
-		conditions[i], results[i] = c.filter(branch.When), c.outcome(branch.Then)
+		conditions[i], results[i] = c.filter(branch.When), c.outcome(branch.Then, result)
 	}
-	otherwise, result := c.outcome(e.Else), c.result(e)
-	out := result.Vector
+	otherwise, out := c.outcome(e.Else, result), result.Vector
 	var passedBuffer, restBuffer []int32
 	return func(rows []int32) (*vector.Vector, error) {
 		c.reset(out)
@@ -100,8 +101,8 @@ func (c *compiler) choice(e *plan.Case) node {
 }
 
 func (c *compiler) coalesce(e *plan.Coalesce) node {
-	left, right, result := c.value(e.Left), c.outcome(e.Right), c.result(e)
-	out := result.Vector
+	result := c.result(e)
+	left, right, out := c.value(e.Left), c.outcome(e.Right, result), result.Vector
 	var presentBuffer, nullBuffer []int32
 	return func(rows []int32) (*vector.Vector, error) {
 		v, err := left(rows)

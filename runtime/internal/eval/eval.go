@@ -114,6 +114,7 @@ type machine struct {
 	most      int // the rows to take at a time, if a whole batch proved too many
 	steps     int
 	built     int64            // by its results in this pass
+	literals  int64            // the part of built that all rows share
 	large     []*vector.Vector // those that newPass frees
 	boxed     int64            // builtin.Site.Boxed
 	loaded    int64            // boxed at the last Load

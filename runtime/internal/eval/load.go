@@ -36,14 +36,14 @@ func (ev *Evaluator) adopt(m *machine) *machine {
 func (ev *Evaluator) Builds() bool { return ev.builds }
 
 // Load returns the bytes of the text, arrays and collections that its expressions built
-// for the last batch. It ends the life of their values.
+// for the last batch, but for those that fewer rows would not save. It ends the life of their values.
 func (ev *Evaluator) Load() int64 {
 	load := ev.built
 	for _, m := range ev.machines {
 		for _, heap := range m.heaps {
 			load += heap.Weight(vector.All(heap.Len()))
 		}
-		load, m.loaded = load+m.boxed-m.loaded, m.boxed
+		load, m.loaded = load-m.literals+m.boxed-m.loaded, m.boxed
 		m.newPass()
 	}
 	return load
@@ -66,10 +66,11 @@ func Steps(e plan.Expr) (steps int) {
 // result is the vector that one step fills.
 type result struct {
 	*vector.Vector
-	machine *machine
-	at      diag.Span
-	size    int64 // the most that it held in pass
-	pass    int
+	machine  *machine
+	at       diag.Span
+	size     int64 // the most that it held in pass
+	pass     int
+	literals int64 // the text that it may hold once for all rows
 }
 
 func (c *compiler) result(e plan.Expr) *result {
@@ -90,6 +91,7 @@ func (r *result) account(row int32) error {
 	if size <= r.size {
 		return nil
 	}
+	m.literals += min(size, r.literals) - min(r.size, r.literals)
 	m.built, m.evaluator.built, r.size = m.built+size-r.size, m.evaluator.built+size-r.size, size
 	if size >= largeResult && !slices.Contains(m.large, r.Vector) {
 		m.large = append(m.large, r.Vector)
@@ -110,5 +112,5 @@ func (m *machine) newPass() {
 		*v = *vector.New(v.Type)
 	}
 	m.evaluator.built -= m.built
-	m.pass, m.built, m.large = m.pass+1, 0, m.large[:0]
+	m.pass, m.built, m.literals, m.large = m.pass+1, 0, 0, m.large[:0]
 }
