@@ -37,7 +37,10 @@ func collectableLimit(limit int64) int64 {
 }
 
 // ceiling is the memory at which a run with some limit is about to be killed.
-func ceiling(limit int64) int64 { return max(limit, DefaultMemoryLimit()) / 2 * 3 }
+func ceiling(limit int64) int64 {
+	limit = max(limit, DefaultMemoryLimit())
+	return limit + min(limit/2, math.MaxInt64-limit)
+}
 
 // guardMemory ends a run whose process passes a ceiling, until stop is called. Values within
 // expressions are outside the budget and limited for each thread, so many threads may get there.

@@ -34,3 +34,11 @@ func TestARunEndsOnlyPastTheCeiling(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCeilingIsNeverBelowTheLimit(t *testing.T) {
+	for _, limit := range []int64{0, 1 << 20, 1 << 50, math.MaxInt64 / 4 * 3, math.MaxInt64} {
+		if most := ceiling(limit); most < limit || most < DefaultMemoryLimit() {
+			t.Errorf("a limit of %d has the ceiling %d", limit, most)
+		}
+	}
+}
