@@ -18,7 +18,7 @@ func Postgres(address string) string {
 	if err != nil || os.Getenv("PGSSLMODE") != "" {
 		return address
 	}
-	base, query, _ := strings.Cut(address, "?")
+	base, query := cutQuery(address)
 	if options, _ := url.ParseQuery(query); options.Has("sslmode") {
 		return address
 	}
@@ -33,4 +33,14 @@ func Postgres(address string) string {
 		return address
 	}
 	return base + "?" + strings.TrimSuffix("sslmode=verify-full&"+query, "&")
+}
+
+// cutQuery parts a URL as libpq does, for which a ? in the password starts no options.
+func cutQuery(address string) (base, query string) {
+	_, rest, _ := strings.Cut(address, "://")
+	if i := strings.IndexAny(rest, "@/"); i >= 0 && rest[i] == '@' {
+		rest = rest[i:]
+	}
+	host, query, _ := strings.Cut(rest, "?")
+	return strings.TrimSuffix(address, rest) + host, query
 }

@@ -3,8 +3,12 @@
 package transit
 
 import (
+	"errors"
 	"net"
+	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // IsLocal reports whether a host's name, its address or a socket's path is on this machine.
@@ -12,11 +16,15 @@ func IsLocal(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() || strings.HasPrefix(host, "/")
 }
 
-// Fix is the advice for a database's error that is about TLS, and otherwise "".
+// refusals are how the drivers say that a server has no TLS or no trusted certificate. Most of those errors have no type.
+var refusals = []string{"server refused TLS", "does not support TLS", "does not support encryption", "x509: ", "failed to verify certificate"}
+
+// Fix is the advice for a database that was not reached for want of TLS or of a trusted certificate, and otherwise "".
 // Lax is the option with which its driver does without.
 func Fix(err error, lax string) string {
-	if text := strings.ToLower(err.Error()); !strings.Contains(text, "tls") && !strings.Contains(text, "encryption") {
-		return "" // most of these errors have no type
+	_, reached := errors.AsType[*pgconn.PgError](err) // maybe in plain text, after a refusal
+	if reached || !slices.ContainsFunc(refusals, func(words string) bool { return strings.Contains(err.Error(), words) }) {
+		return ""
 	}
 	return "give the server a certificate that this machine trusts; or, on a network that you trust, add " + lax + " to the address"
 }

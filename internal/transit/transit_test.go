@@ -1,6 +1,7 @@
 package transit
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -21,6 +22,9 @@ func TestPostgresChecksOtherMachinesUnlessToldNotTo(t *testing.T) {
 		"postgres://me@localhost/sales?host=db":   "postgres://me@localhost/sales?sslmode=verify-full&host=db",
 		"postgres:///sales":                       "postgres:///sales?sslmode=verify-full",
 		"postgres:///sales?service=far":           "postgres:///sales?sslmode=verify-full&service=far",
+		"postgres://me:a?b@db/sales":              "postgres://me:a?b@db/sales?sslmode=verify-full",
+		"postgres://me:a?b@db/?sslmode=prefer":    "",
+		"postgres://db/sales?user=me@db":          "postgres://db/sales?sslmode=verify-full&user=me@db",
 		"postgres:///sales?service=plain":         "",
 		"postgres://me@db/sales?sslmode=prefer":   "",
 		"postgres://me@db/sales?ssl=true":         "",
@@ -38,5 +42,20 @@ func TestPostgresChecksOtherMachinesUnlessToldNotTo(t *testing.T) {
 	t.Setenv("PGSSLMODE", "prefer")
 	if got := Postgres("postgres://db"); got != "postgres://db" {
 		t.Errorf("with PGSSLMODE: %s", got)
+	}
+}
+
+func TestOnlyARefusalOfTLSOrOfACertificateGetsTheFix(t *testing.T) {
+	for text, want := range map[string]bool{
+		"tls error: server refused TLS connection":                                          true,
+		"TLS requested but server does not support TLS":                                     true,
+		"server does not support encryption":                                                true,
+		"TLS Handshake failed: x509: certificate signed by unknown authority":               true,
+		"lookup atlsql01: no such host":                                                     false,
+		`no pg_hba.conf entry for host "10.0.0.7", user "me", database "d", SSL encryption`: false,
+	} {
+		if fix := Fix(errors.New(text), LaxPostgres); (fix != "") != want {
+			t.Errorf("%s: %q", text, fix)
+		}
 	}
 }

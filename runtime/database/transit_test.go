@@ -7,6 +7,15 @@ import (
 	"github.com/usql/usql/runtime/database/databasetest"
 )
 
+func TestAWrongPasswordIsNotBlamedOnTLS(t *testing.T) {
+	l := newLake(t, databasetest.Postgres(t))
+	l.URL, _, _ = strings.Cut(strings.Replace(l.URL, databasetest.Password, "wrong", 1), "?") // so it tries TLS first
+	_, err := l.run(t.Context(), `@n = SELECT * FROM (VALUES (7)) AS v(n); OUTPUT @n TO "t" REPLACING;`)
+	if err == nil || !strings.Contains(err.Error(), "authentication failed") || !strings.Contains(err.Error(), "check its address") {
+		t.Error(err)
+	}
+}
+
 func TestAnotherMachineNeedsTLS(t *testing.T) {
 	const script = `@n = SELECT * FROM (VALUES (7)) AS v(n); OUTPUT @n TO "t" REPLACING;`
 	for lax, start := range map[string]func(testing.TB) databasetest.Database{"sslmode=prefer": databasetest.Postgres, "tls=preferred": databasetest.MariaDB} {
