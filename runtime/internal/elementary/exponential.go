@@ -33,7 +33,8 @@ func exp(x wide) (m wide, exponent int) {
 	r := sum(math.FMA(-k, ln2.hi/64, x.hi), x.lo-k*(ln2.lo/64))
 	t := r.hi
 	rest := r.lo + t*(r.lo+t*(1./2+t*(1./6+t*(1./24+t*(1./120+t*(1./720+t*(1./5040)))))))
-	return rootsOfTwo()[int(k)&63].mul(wide{1, 0}.plus(t).plus(rest)), int(k) >> 6
+	root := rootsOfTwo()[int(k)&63]
+	return root.plusProduct(root, t, root.hi*rest), int(k) >> 6
 }
 
 // scale returns m * 2^exponent.
@@ -89,12 +90,15 @@ func log(x float64) wide {
 	m := math.Float64frombits(math.Float64bits(x) - uint64(shift)<<52)
 	step := &logSteps()[int(m*128+0.5)-firstStep]
 	p := product(m, step.inverse)
-	r := sum(p.hi-1, p.lo)
+	r := orderedSum(p.hi-1, p.lo)
 	t := r.hi
 	square := product(t, -t/2)
 	rest := r.lo - t*r.lo + square.lo +
 		t*t*t*(1./3-t*(1./4-t*(1./5-t*(1./6-t*(1./7-t*(1./8-t*(1./9-t*(1./10))))))))
-	return ln2.times(float64(exponent + shift)).add(step.log).add(sum(t, square.hi).plus(rest))
+	twos := float64(exponent + shift)
+	whole, near := product(twos, ln2.hi), orderedSum(t, square.hi)
+	far := orderedSum(whole.hi, step.log.hi)
+	return sum(far.hi, near.hi).plus(whole.lo + twos*ln2.lo + step.log.lo + far.lo + near.lo + rest)
 }
 
 // Log returns the natural logarithm.

@@ -33,7 +33,9 @@ func reduce(x float64) (step int, rest wide) {
 		return reduceHuge(x)
 	}
 	k := nearest(x * (64 / math.Pi))
-	return int(k), wide{math.FMA(-k, stepHi, x), 0}.add(product(-k, stepMid)).plus(-k * stepLo)
+	middle := product(-k, stepMid)
+	rest = sum(math.FMA(-k, stepHi, x), middle.hi)
+	return int(k), wide{rest.hi, rest.lo + (middle.lo - k*stepLo)}
 }
 
 // hugeBits is enough of π to reduce the largest double.
@@ -71,12 +73,7 @@ func sine(step int, r wide) wide {
 	square := r.hi * r.hi
 	cosRest := square * (-1./2 + square*(1./24+square*(-1./720+square*(1./40320))))
 	sinRest := r.hi * square * (-1./6 + square*(1./120+square*(-1./5040+square*(1./362880))))
-	return sin.add(cos.mul(r)).plus(sin.hi*cosRest + cos.hi*sinRest)
-}
-
-func sineAndCosine(x float64) (sin, cos wide) {
-	step, rest := reduce(x)
-	return sine(step, rest), sine(step+steps/4, rest)
+	return sin.plusProduct(cos, r.hi, sin.hi*cosRest+cos.hi*(r.lo+sinRest))
 }
 
 // Sin returns the sine.
@@ -101,47 +98,6 @@ func Tan(x float64) float64 {
 	if !isPositiveAndFinite(math.Abs(x)) {
 		return math.Tan(x)
 	}
-	sin, cos := sineAndCosine(x)
-	return sin.div(cos).hi
-}
-
-// angle improves math.Atan2 by one step of Newton's method.
-func angle(y, x wide) float64 {
-	guess := math.Atan2(y.hi, x.hi)
-	size := max(math.Abs(x.hi), math.Abs(y.hi))
-	if !(math.Abs(guess) > 0x1p-60) || !isPositiveAndFinite(size) {
-		return guess
-	}
-	if size < 0x1p-500 || size > 0x1p500 {
-		_, exponent := math.Frexp(size)
-		x, y = wide{scale(x.hi, -exponent), 0}, wide{scale(y.hi, -exponent), 0}
-	}
-	guess = math.Copysign(guess, y.hi) // math.Atan2 loses the sign if y/x underflows
-	sin, cos := sineAndCosine(guess)
-	return guess + y.mul(cos).add(x.mul(sin).neg()).hi/(x.hi*cos.hi+y.hi*sin.hi)
-}
-
-// Atan2 returns the angle of the point (x, y).
-func Atan2(y, x float64) float64 { return angle(wide{y, 0}, wide{x, 0}) }
-
-// Atan returns the inverse tangent.
-func Atan(x float64) float64 { return Atan2(x, 1) }
-
-// otherSide returns the square root of 1 - x², for x between -1 and 1.
-func otherSide(x float64) wide { return sum(1, -x).mul(sum(1, x)).sqrt() }
-
-// Asin returns the inverse sine.
-func Asin(x float64) float64 {
-	if !(math.Abs(x) < 1) {
-		return math.Asin(x)
-	}
-	return angle(wide{x, 0}, otherSide(x))
-}
-
-// Acos returns the inverse cosine.
-func Acos(x float64) float64 {
-	if !(math.Abs(x) < 1) {
-		return math.Acos(x)
-	}
-	return angle(otherSide(x), wide{x, 0})
+	step, rest := reduce(x)
+	return sine(step, rest).div(sine(step+steps/4, rest)).hi
 }

@@ -18,6 +18,12 @@ func sum(a, b float64) wide {
 	return wide{s, (a - (s - rounded)) + (b - rounded)}
 }
 
+// orderedSum is sum for an a that is 0 or no smaller than b.
+func orderedSum(a, b float64) wide {
+	s := a + b
+	return wide{s, b - (s - a)}
+}
+
 // product returns a * b exactly.
 func product(a, b float64) wide {
 	p := float64(a * b)
@@ -25,13 +31,18 @@ func product(a, b float64) wide {
 }
 
 // plus adds a term that is smaller than a.
-func (a wide) plus(small float64) wide {
-	lo := a.lo + small
-	s := a.hi + lo
-	return wide{s, lo - (s - a.hi)}
+func (a wide) plus(small float64) wide { return orderedSum(a.hi, a.lo+small) }
+
+// plusProduct returns a + b*c + small, for an a that is 0 or no smaller than the product.
+// It rounds once, where add and mul would round twice each.
+func (a wide) plusProduct(b wide, c, small float64) wide {
+	p := product(b.hi, c)
+	return orderedSum(a.hi, p.hi).plus(a.lo + p.lo + b.lo*c + small)
 }
 
 func (a wide) neg() wide { return wide{-a.hi, -a.lo} }
+
+func (a wide) abs() wide { return wide{math.Abs(a.hi), a.lo * math.Copysign(1, a.hi)} }
 
 func (a wide) add(b wide) wide { return sum(a.hi, b.hi).plus(a.lo + b.lo) }
 
