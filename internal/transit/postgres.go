@@ -22,8 +22,8 @@ func Postgres(address string) string {
 	if options, _ := url.ParseQuery(query); options.Has("sslmode") {
 		return address
 	}
-	// Only the default, or one as lax, tries a host both ways.
-	var plain, encrypted bool
+	// Only the default, or one as lax, tries a host both ways. Direct negotiation leaves out the plain one.
+	plain, encrypted := config.SSLNegotiation == "direct", false
 	for _, attempt := range append(config.Fallbacks, &pgconn.FallbackConfig{Host: config.Host, TLSConfig: config.TLSConfig}) {
 		if !IsLocal(attempt.Host) {
 			plain, encrypted = plain || attempt.TLSConfig == nil, encrypted || attempt.TLSConfig != nil

@@ -25,6 +25,7 @@ func TestPostgresChecksOtherMachinesUnlessToldNotTo(t *testing.T) {
 		"postgres://me:a?b@db/sales":              "postgres://me:a?b@db/sales?sslmode=verify-full",
 		"postgres://me:a?b@db/?sslmode=prefer":    "",
 		"postgres://db/sales?user=me@db":          "postgres://db/sales?sslmode=verify-full&user=me@db",
+		"postgres://db?sslnegotiation=direct":     "postgres://db?sslmode=verify-full&sslnegotiation=direct",
 		"postgres:///sales?service=plain":         "",
 		"postgres://me@db/sales?sslmode=prefer":   "",
 		"postgres://me@db/sales?ssl=true":         "",
