@@ -119,6 +119,15 @@ func TestALongConstantIsNoCostOfEachRow(t *testing.T) {
 	}
 }
 
+func TestALocalDoesNotCopyAConstantForEachRow(t *testing.T) {
+	w := watched(t, `DECLARE @table = new int[500000];
+		DECLARE @at Func<int, int> = i => { var table = @table; return table[i]; };
+		@r = SELECT Demo.Watch(word) + @at(word.Length) AS n FROM @words;`)
+	if w.rows != 5000 || w.mostRows < 1000 {
+		t.Errorf("%+v", w)
+	}
+}
+
 func TestThousandsOfOperationsGetShortVectors(t *testing.T) {
 	var query strings.Builder
 	query.WriteString(`@r = SELECT Demo.Watch(word) AS n`)

@@ -120,6 +120,9 @@ func (c *compiler) let(e *plan.Let) node {
 func (c *compiler) assign(e *plan.Assign) step {
 	value, v := c.value(e.Value), c.variable(e.Local)
 	v.started = true
+	if _, constant := literal(e.Value); constant { // a lookup table would be copied for each row
+		return storing(e, value, v.bind)
+	}
 	return storing(e, value, v.store)
 }
 
