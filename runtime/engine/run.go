@@ -79,7 +79,8 @@ func (j *Job) Run(ctx context.Context) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	stop := guardMemory(end, func() int64 { return ceiling(j.options.MemoryLimit) })
+	limit := j.options.MemoryLimit // compiling again replaces the job
+	stop := guardMemory(end, func() int64 { return ceiling(limit) })
 	result, err := j.execute(running, transaction, remote)
 	if stop(); running.Err() != nil && ctx.Err() == nil {
 		err = context.Cause(running)
