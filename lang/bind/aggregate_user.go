@@ -151,7 +151,7 @@ func (s *selection) withUserAggregates(groups *plan.Aggregate, keyRefs []plan.Ex
 
 // renewColumns gives the query columns of its own in place of any that have gone into a rowset.
 func (s *selection) renewColumns(gone []*plan.Column) {
-	isGone := columnSet(gone)
+	isGone := plan.SetOf(gone)
 	for i, column := range s.columns {
 		if isGone[column] {
 			s.columns[i] = s.copiesFrom(s.plan.NewColumn(column.Name, column.Type), s.items[i])

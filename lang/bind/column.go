@@ -99,16 +99,8 @@ func columnNames(columns []*plan.Column) []string {
 	return mapEach(columns, func(column *plan.Column) string { return column.Name })
 }
 
-func columnSet(columns []*plan.Column) map[*plan.Column]bool {
-	set := make(map[*plan.Column]bool, len(columns))
-	for _, column := range columns {
-		set[column] = true
-	}
-	return set
-}
-
 func without(columns, unwanted []*plan.Column) []*plan.Column {
-	gone := columnSet(unwanted)
+	gone := plan.SetOf(unwanted)
 	return slices.DeleteFunc(columns, func(column *plan.Column) bool { return gone[column] })
 }
 

@@ -119,9 +119,9 @@ func (b *binder) sortedBy(node *plan.Extract, written []*syntax.SortKey) (keys [
 
 // takeVirtuals moves the columns that the paths name out of the fields.
 func takeVirtuals(node *plan.Extract, at diag.Span) error {
-	virtual := columnSet(node.Paths[0].Columns())
+	virtual := plan.SetOf(node.Paths[0].Columns())
 	for _, path := range node.Paths {
-		if !maps.Equal(virtual, columnSet(path.Columns())) {
+		if !maps.Equal(virtual, plan.SetOf(path.Columns())) {
 			return diag.Errorf(path.At, "this path does not name the same {columns} as the first").
 				WithFix("read it with an EXTRACT of its own, and join the two with UNION ALL")
 		}

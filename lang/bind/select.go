@@ -181,7 +181,7 @@ func (s *selection) grouped() (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := columnSet(s.rows.columns())
+	source := plan.SetOf(s.rows.columns())
 	for _, key := range node.Keys {
 		delete(source, key)
 	}
@@ -230,7 +230,7 @@ func restate(exprs, parts, with []plan.Expr, gone func(*plan.Column) bool) (stra
 // projected computes the query's columns, and passes on the others that ORDER BY needs.
 func (s *selection) projected(input plan.Node) (plan.Node, error) {
 	project := &plan.Project{Input: input, Columns: slices.Clone(s.columns), Exprs: s.items}
-	selected := columnSet(s.columns)
+	selected := plan.SetOf(s.columns)
 	if s.query.Distinct {
 		ref := restate(s.order, s.items, refs(s.columns, s.query.At), func(column *plan.Column) bool { return !selected[column] })
 		if ref != nil {

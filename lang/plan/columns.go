@@ -125,6 +125,15 @@ func TypesOf(columns []*Column) []*types.Type {
 	return list
 }
 
+// SetOf returns columns as a set.
+func SetOf(columns []*Column) map[*Column]bool {
+	set := make(map[*Column]bool, len(columns))
+	for _, column := range columns {
+		set[column] = true
+	}
+	return set
+}
+
 // Places finds columns in a schema, in time that does not grow with a wide one. It serves one thread.
 type Places struct {
 	schema   []*Column

@@ -59,7 +59,7 @@ func (v validator) identities(n Node) error {
 		v.made[column] = true
 	}
 	schema := n.Schema()
-	return require(len(columnSet(schema)) == len(schema), "its rows have a column twice")
+	return require(len(SetOf(schema)) == len(schema), "its rows have a column twice")
 }
 
 // reads lists the columns of its inputs that a node names.
@@ -129,7 +129,7 @@ func validateOutput(o *Output) error {
 }
 
 func within(columns, given []*Column) error {
-	set := columnSet(given)
+	set := SetOf(given)
 	for _, column := range columns {
 		if !set[column] {
 			return fmt.Errorf("column %s is not there to read", plainName(column))
@@ -147,14 +147,6 @@ func compute(exprs []Expr, columns []*Column) bool {
 }
 
 func (c *Column) holds(t *types.Type) bool { return t == c.Type || t == c.Type.Plain() }
-
-func columnSet(columns []*Column) map[*Column]bool {
-	set := make(map[*Column]bool, len(columns))
-	for _, column := range columns {
-		set[column] = true
-	}
-	return set
-}
 
 func require(holds bool, otherwise string) error {
 	if holds {

@@ -49,27 +49,9 @@ func (w *writer) cell(c int, v *vector.Vector, row int32) bool {
 	case types.KindULong:
 		w.exact(c, value.AppendUint(w.scratch[:0], at[uint64](v, row)), 0)
 	default:
-		w.exact(c, value.AppendInt(w.scratch[:0], integerAt(v, row)), 0)
+		w.exact(c, value.AppendInt(w.scratch[:0], v.Integer(row)), 0)
 	}
 	return true
-}
-
-func integerAt(v *vector.Vector, row int32) int64 {
-	switch v.Type.Kind {
-	case types.KindSByte:
-		return int64(at[int8](v, row))
-	case types.KindByte:
-		return int64(at[uint8](v, row))
-	case types.KindShort:
-		return int64(at[int16](v, row))
-	case types.KindUShort:
-		return int64(at[uint16](v, row))
-	case types.KindInt:
-		return int64(at[int32](v, row))
-	case types.KindUInt:
-		return int64(at[uint32](v, row))
-	}
-	return at[int64](v, row)
 }
 
 func (w *writer) startCell(c, style int) {

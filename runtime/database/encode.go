@@ -98,26 +98,7 @@ func (e *encoder) value(dst []byte, c *column, v *vector.Vector, row int32) ([]b
 	case types.KindBytes:
 		return e.wire.bytes(dst, v.Str(row)), c.fitBytes(len(v.Str(row)))
 	}
-	return e.integer(dst, c, integerAt(v, row))
-}
-
-// integerAt reads a bool, or any integer but a ulong.
-func integerAt(v *vector.Vector, row int32) int64 {
-	switch v.Type.Kind {
-	case types.KindInt:
-		return int64(vector.Values[int32](v)[row])
-	case types.KindLong:
-		return vector.Values[int64](v)[row]
-	case types.KindSByte:
-		return int64(vector.Values[int8](v)[row])
-	case types.KindShort:
-		return int64(vector.Values[int16](v)[row])
-	case types.KindUShort:
-		return int64(vector.Values[uint16](v)[row])
-	case types.KindUInt:
-		return int64(vector.Values[uint32](v)[row])
-	}
-	return int64(vector.Values[uint8](v)[row])
+	return e.integer(dst, c, v.Integer(row))
 }
 
 // spell appends a value as text that reads back as the same value.
@@ -144,7 +125,7 @@ func spell(dst []byte, v *vector.Vector, row int32) []byte {
 	case types.KindBytes:
 		return value.AppendHex(dst, v.Str(row))
 	}
-	return strconv.AppendInt(dst, integerAt(v, row), 10)
+	return strconv.AppendInt(dst, v.Integer(row), 10)
 }
 
 func (e *encoder) integer(dst []byte, c *column, n int64) ([]byte, misfit) {

@@ -170,6 +170,25 @@ func (v *Vector) EnsureNulls() []bool {
 	return v.Nulls
 }
 
+// Integer returns a row of a vector of any integer type but ulong. A bool is 0 or 1.
+func (v *Vector) Integer(row int32) int64 {
+	switch v.Type.Kind {
+	case types.KindInt:
+		return int64(Values[int32](v)[row])
+	case types.KindLong:
+		return Values[int64](v)[row]
+	case types.KindSByte:
+		return int64(Values[int8](v)[row])
+	case types.KindShort:
+		return int64(Values[int16](v)[row])
+	case types.KindUShort:
+		return int64(Values[uint16](v)[row])
+	case types.KindUInt:
+		return int64(Values[uint32](v)[row])
+	}
+	return int64(Values[uint8](v)[row])
+}
+
 // Str returns a row of a Text vector without copying it. The string is a view:
 // it changes when v is reused, so clone one that must last.
 func (v *Vector) Str(row int32) string { return v.Spans()[row].In(v.Bytes) }
