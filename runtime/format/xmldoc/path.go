@@ -24,8 +24,15 @@ func CompilePath(text string, namespaces map[string]string) (_ *Path, err error)
 	maps.Copy(known, namespaces)
 	p := &Path{text: text}
 	defer p.recover(&err)
-	if p.expr, err = xpath.CompileWithNS(keepContext(qualify(text, known)), known); err != nil {
+	rewritten := keepContext(qualify(text, known))
+	if p.expr, err = xpath.CompileWithNS(rewritten, known); err != nil {
 		return nil, p.problem(strings.ReplaceAll(err.Error(), noNamespace+":", ""))
+	}
+	// The library ignores what follows a whole expression, unless a bracket is open. No leftover can close both kinds.
+	for _, enclosed := range []string{"(" + rewritten + ")", "*[" + rewritten + "]"} {
+		if _, err := xpath.CompileWithNS(enclosed, known); err != nil {
+			return nil, p.problem("more text follows the path, as after a space, a comma or a bracket too many")
+		}
 	}
 	var empty Document
 	empty.reset(false)

@@ -53,13 +53,15 @@ func TestPathsGiveInnerXML(t *testing.T) {
 		"*[name() = 's'][3]/@k":         `|4`,
 		"*[local-name() = 's']/@k":      `|1|2|4`,
 		"s[contains(., '4')]/div/../@k": `|2`,
+		" s [ 1 ] / @k ":                `|1`,
+		"/t/@n | /..":                   `|a&lt;b`,
 		"s/div/text()":                  `||`,
 	} {
 		if got, err := inner(&d, root, path); got != want || err != nil {
 			t.Errorf("%s: got %s (%v), want %s", path, got, err, want)
 		}
 	}
-	for _, path := range []string{"", "s[", "z:s", "1 + 1", "string(s)"} {
+	for _, path := range []string{"", "s[", "z:s", "1 + 1", "string(s)", "s div", "s e", "s, e", "s@k", "s[1]e", "s[1]]/e", "s)/e", "s)[(e", "..q:s", "s\x00/e"} {
 		if _, err := inner(&d, root, path); err == nil {
 			t.Errorf("%q is accepted", path)
 		}
