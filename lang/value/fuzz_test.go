@@ -56,7 +56,7 @@ func fuzzNumbers(t *testing.T, text string, bits uint64, styles value.NumberStyl
 		}
 	}
 	const anyStyle = 0x1FF
-	bare := strings.Trim(text, " \t") // a field may have blanks even after the NULs that .NET allows at the end
+	bare := strings.Trim(text, " ") // a field may have spaces even after the NULs that .NET allows at the end
 	if quick, ok := value.ReadInt(text); ok {
 		if general, err := value.ParseInt(bare, 64, anyStyle, culture); err != nil || general != quick {
 			t.Errorf("the long is %v or %v, %v", quick, general, err)
