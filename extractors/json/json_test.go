@@ -108,6 +108,9 @@ var records = []string{
 	"{\r\n  \"id\": 4,\r\n  \"a\":\n{\"id\":5}\n}", `{"a":"雪\\"}`,
 }
 
+// nearRecords have keys that only Extractors.Json reads, or refuses.
+var nearRecords = []string{`{"ID":6,"A":{"Id":7}}`, `{"Id":8,"id":9}`, `{"a":{"i_d":1}}`, `{"i_d":2}`}
+
 var wrappers = []string{
 	`{"w":%s}`, `{"n":[{"id":0},{"w":[{}]}], w /**/ : %s, "id":12345,}`, `{"v":{"x":1,"\u0077":%[1]s},"w":%[1]s}`,
 	`[{"w":%[1]s},{"w":[{"id":5}]},{"w":7,"v":{"w":%[1]s}}]`,
@@ -133,7 +136,7 @@ func TestCutsDoNotMatter(t *testing.T) {
 	for range 2000 {
 		var parts []string
 		for range random.IntN(12) {
-			parts = append(parts, oneOf(records...))
+			parts = append(parts, oneOf(oneOf(nearRecords...), oneOf(records...), oneOf(records...), oneOf(records...), oneOf(records...)))
 		}
 		text := strings.Join(parts, oneOf("\n", "", "\r\n\r\n", "\n\uFEFF", " // {}\n"))
 		if random.IntN(2) == 0 {
@@ -164,6 +167,33 @@ func TestRowsKnowTheirLines(t *testing.T) {
 	got := read(t, sized(t, standard, columns, 8), input("\uFEFF[\n"+strings.Join(records[3:], ",\n")+"]"))
 	if want := []string{`2 3 [{"id":8},{"id":9},{}]`, "3 <nil> },{", `4 4 {"id":5}`, `9 <nil> 雪\`}; !reflect.DeepEqual(got.rows, want) {
 		t.Errorf("got %q %v", got.rows, got.err)
+	}
+}
+
+func TestNearNames(t *testing.T) {
+	for _, c := range []struct{ columns, text, want string }{
+		{"id été", `{"ID":1,"ÉTÉ":2} {" id ":3} {"\u0049d":4} {"id":5}`, "1 1 2|1 3 <nil>|1 4 <nil>|1 5 <nil>"},
+		{"id a", `{"id":1,"ID":2} {"ID":2,"Id":3,"id":1} {"ID":2,"ID":3}`, "1 1 <nil>|1 1 <nil>|1 3 <nil>"},
+		{"id a", `{"_id":1,"ids":2,"b":{"ID":3}}`, "1 <nil> <nil>"},
+		{"t T", `{"t":1} {"T":2} {"t":3,"T":4," t":5}`, "1 1 <nil>|1 <nil> 2|1 3 4"},
+		{"UserId a", `{"user_id":1,"UserId":2} {"user_id":1,"userid":3}`, "1 2 <nil>|1 3 <nil>"},
+		{"UserId user_id", `{"user_id":1} {"USERID":2} {"USER_ID":3}`, "1 <nil> 1|1 2 <nil>|1 <nil> 3"},
+		{"id a", "{}\n" + `{"ID":1,"Id":2}`, `2 column id: the object has no such key, but has both "ID" and "Id"`},
+		{"id Id", `{"id":1,"ID":2}`, `1 column Id: the object has no such key, but has "ID"`},
+		{"a UserId", "{}\n" + `{"user_id":1}`, `2 column UserId: the object has no such key, but has "user_id"`},
+		{"a user_id", `{"User Id":1}`, `1 column user_id: the object has no such key, but has "User Id"`},
+	} {
+		first, second, _ := strings.Cut(c.columns, " ")
+		for _, size := range []int{1, 7, 1000} {
+			o := read(t, sized(t, standard, []format.Column{{Name: first, Type: types.String}, {Name: second, Type: types.String}}, size), input(c.text))
+			got := strings.Join(o.rows, "|")
+			if o.err != nil {
+				got = fmt.Sprint(o.err.Place.Line, " ", o.err.Message)
+			}
+			if got != c.want {
+				t.Errorf("%s from %s in parts of %d: got %s, want %s", c.columns, c.text, size, got, c.want)
+			}
+		}
 	}
 }
 

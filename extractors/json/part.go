@@ -17,6 +17,7 @@ type workspace struct {
 	buffer    []byte // a part's size of room for the record that it finishes, and then the part
 	document  jsondoc.Document
 	keys      *jsondoc.Keys
+	near      *nearNames
 	guessed   []jsondoc.ID
 	records   []jsondoc.ID
 	isElement []bool // for the first records: whether it is from the array of a wrapper
@@ -49,6 +50,9 @@ func (e *extractor) takeWorkspace() *workspace {
 	}
 	if w.keys = jsondoc.NewKeys(names); e.rowPath == nil && e.columnPaths == nil {
 		w.document.Keys = w.keys
+	}
+	if w.near = newNearNames(names); !e.jsonNet {
+		w.keys.Other = w.near.slot
 	}
 	return w
 }

@@ -45,7 +45,7 @@ func (p *part) nextBatch() (*vector.Batch, error) {
 	}
 	n, lookupErr := p.findCells(p.pending[:room])
 	p.rows, p.pending = p.pending[:n], p.pending[n:]
-	if p.opensData && n > 0 {
+	if p.opensData && n > 0 && p.jsonNet && p.columnPaths == nil {
 		p.opensData = false
 		p.warnOfNearNames()
 	}
@@ -72,6 +72,12 @@ func (p *part) findCells(rows []jsondoc.ID) (n int, err error) {
 			continue
 		}
 		size += len(d.Raw(id))
+		if p.near.met {
+			if err := p.placeNear(row, id); err != nil {
+				return row, err
+			}
+			continue
+		}
 		if d.Keys != nil {
 			d.PlaceMembers(p.cells, row, id)
 			continue
@@ -136,11 +142,13 @@ func (p *part) lookUp(c int, id jsondoc.ID) (found jsondoc.ID, problem *jsondoc.
 	return found, problem
 }
 
+func (p *part) uses(c int) bool { return p.in.Used == nil || p.in.Used[c] }
+
 // convert fills the batch from the cells, or returns the error of the earliest row.
 func (p *part) convert() (err error) {
 	good := len(p.rows)
 	for c, v := range p.vectors {
-		if p.batch.Columns[c] = nil; p.in.Used != nil && !p.in.Used[c] {
+		if p.batch.Columns[c] = nil; !p.uses(c) {
 			continue
 		}
 		if m := p.converters[c].Fill(v, &p.document, p.cells[c][:good]); m != nil {
@@ -172,26 +180,6 @@ func (p *part) keysOf(row jsondoc.ID) (keys []string) {
 		}
 	}
 	return keys
-}
-
-// warnOfNearNames reports the columns that the file's first row has only in another letter case or with padding.
-func (p *part) warnOfNearNames() {
-	var keys []string
-	for c, column := range p.columns {
-		if p.columnPaths != nil || p.cells[c][0] != jsondoc.None || !p.jsonNet && !column.Type.CanBeNull() {
-			continue
-		}
-		if keys == nil {
-			keys = p.keysOf(p.rows[0])
-		}
-		for _, key := range keys {
-			if strings.EqualFold(strings.TrimSpace(key), column.Name) && p.keys.Slot(key) < 0 {
-				p.in.Warn(diag.DataErrorf(p.Locate(0), "column %s does not read the key %s", column.Name, diag.Quote(key)).
-					WithFix("names must match exactly; spell the column as the key is").AsWarning())
-				break
-			}
-		}
-	}
 }
 
 // Locate returns the line on which a row of the current batch starts.

@@ -14,16 +14,16 @@ import (
 func MatchHeader(columns []Column, header []string, at diag.Place) ([]int, *diag.Diagnostic) {
 	byName := map[string][]int{}
 	for i, name := range header {
-		byName[headerKey(name)] = append(byName[headerKey(name)], i)
+		byName[HeaderKey(name)] = append(byName[HeaderKey(name)], i)
 	}
 	declared := map[string]int{}
 	for _, column := range columns {
-		declared[headerKey(column.Name)]++
+		declared[HeaderKey(column.Name)]++
 	}
 	indexes := make([]int, len(columns))
 	for c, column := range columns {
-		found := byName[headerKey(column.Name)]
-		if declared[headerKey(column.Name)] > 1 { // the script itself tells them apart by case
+		found := byName[HeaderKey(column.Name)]
+		if declared[HeaderKey(column.Name)] > 1 { // the script itself tells them apart by case
 			found = slices.DeleteFunc(slices.Clone(found), func(i int) bool { return strings.TrimSpace(header[i]) != column.Name })
 		}
 		switch len(found) {
@@ -43,7 +43,8 @@ func MatchHeader(columns []Column, header []string, at diag.Place) ([]int, *diag
 	return indexes, nil
 }
 
-func headerKey(name string) string { return strings.ToLower(strings.ToUpper(strings.TrimSpace(name))) }
+// HeaderKey is equal for names that differ only in letter case and padding.
+func HeaderKey(name string) string { return strings.ToLower(strings.ToUpper(strings.TrimSpace(name))) }
 
 // ListNames shows names from a file in a message.
 func ListNames(names []string) string {

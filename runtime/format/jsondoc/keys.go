@@ -12,6 +12,9 @@ import (
 // remembers which followed which. Comparing with that guess is much faster than
 // scanning a name and looking it up.
 type Keys struct {
+	// Other, if set, gives the slot of any other name, or -1. Its answers may be remembered.
+	Other func(name string) int32
+
 	slots   map[string]int32
 	labels  map[string]*label
 	opening label // comes before the first member
@@ -42,6 +45,8 @@ func NewKeys(names []string) *Keys {
 func (k *Keys) Slot(name string) int32 {
 	if slot, ok := k.slots[name]; ok {
 		return slot
+	} else if k.Other != nil {
+		return k.Other(name)
 	}
 	return -1
 }
@@ -54,13 +59,14 @@ func (l *label) continues(text []byte) bool {
 	return len(l.text) <= labelWords || len(l.text) <= len(text) && string(text[:len(l.text)]) == l.text
 }
 
-// learn records that a label followed last, and returns what to guess from next.
-func (k *Keys) learn(last *label, text []byte, slot int32) *label {
+// learn records that a label followed last, and returns what to guess from next and the slot of its name.
+func (k *Keys) learn(last *label, text []byte, name string) (*label, int32) {
 	const most, longest = 1024, 256
 	l := k.labels[wtf8.View(text)]
 	if l == nil {
+		slot := k.Slot(name)
 		if len(k.labels) == most || len(text) > longest {
-			return last
+			return last, slot
 		}
 		l = &label{text: string(text), slot: slot, next: [4]*label{&k.nothing, &k.nothing, &k.nothing, &k.nothing}}
 		for i, c := range text[:min(len(text), labelWords)] {
@@ -70,7 +76,7 @@ func (k *Keys) learn(last *label, text []byte, slot int32) *label {
 		k.labels[l.text] = l
 	}
 	last.next = [4]*label{l, last.next[0], last.next[1], last.next[2]}
-	return l
+	return l, l.slot
 }
 
 var (
@@ -154,8 +160,8 @@ func (d *Document) newLabel(last *label, start, i int) (_ *label, slot int32, en
 	} else if end == len(d.Text) {
 		return nil, 0, ^end
 	}
-	slot = d.Keys.Slot(d.nameOf(&n))
-	return d.Keys.learn(last, d.Text[start:end], slot), slot, end
+	last, slot = d.Keys.learn(last, d.Text[start:end], d.nameOf(&n))
+	return last, slot, end
 }
 
 // member scans any value, and keeps it if it has a slot.
@@ -172,6 +178,9 @@ func (d *Document) member(parent ID, slot int32, i int) (end int) {
 	}
 	return end
 }
+
+// Slot returns the slot of a member of an outermost object, in a document with Keys.
+func (d *Document) Slot(member ID) int { return int(d.Nodes[member].name.Offset) }
 
 // PlaceMembers sets row of the list for each slot to the member of an outermost object that has that slot in the document's Keys.
 func (d *Document) PlaceMembers(slots [][]ID, row int, object ID) {
