@@ -1,7 +1,5 @@
 package lsp
 
-import "github.com/sourcegraph/jsonrpc2"
-
 // The parts of the Language Server Protocol, version 3.17, that the server uses.
 
 // position counts from 0, and its characters are UTF-16 units.
@@ -37,7 +35,7 @@ type params struct {
 		Text  string
 	}
 	Position position
-	ID       jsonrpc2.ID // of the request to cancel
+	ID       *requestID // of the request to cancel
 
 	RootURI          string
 	WorkspaceFolders []struct{ URI string }

@@ -81,7 +81,9 @@ func (s *Server) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 		s.due.Wait()
 		conn.Close()
 	case request.Notif && request.Method == "$/cancelRequest":
-		s.cancel(p.ID)
+		if malformed == nil && p.ID != nil {
+			s.cancel(p.ID.ID)
+		}
 	case !request.Notif && (request.Method == "initialize" || request.Method == "shutdown"): // nothing may overtake these
 		s.due.Wait()
 		reply(ctx, conn, request.ID, s.answerer(request.Method, p, malformed))

@@ -199,3 +199,28 @@ func TestPathsOfURIs(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerHasTheIDOfItsRequest(t *testing.T) {
+	for _, id := range []string{"0", "-1", "-2147483648", "9223372036854775807", "18446744073709551615", `"-1"`, `"18446744073709551615"`} {
+		for _, method := range []string{"initialize", "textDocument/hover"} { // a result and an error
+			said, _ := piped(t, `{"id":`+id+`,"method":"`+method+`","params":{}}`)
+			(&client{T: t}).want(said, `"id":`+id+`,`)
+		}
+	}
+}
+
+func TestCancellingANegativeID(t *testing.T) {
+	c := connect(t)
+	c.ask("initialize", `{}`, "usql")
+	cancelled := make(chan int64, 2)
+	c.server.mu.Lock()
+	for _, id := range []int64{0, -9} {
+		c.server.cancels[jsonrpc2.ID{Num: uint64(id)}] = func() { cancelled <- id }
+	}
+	c.server.mu.Unlock()
+	c.notify("$/cancelRequest", `{"id":1.5}`)
+	c.notify("$/cancelRequest", `{"id":-9}`)
+	if id := <-cancelled; id != -9 {
+		t.Errorf("request %d was cancelled", id)
+	}
+}

@@ -3,6 +3,7 @@ package lsp
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -48,10 +49,35 @@ func (s stream) ReadObject(message any) error {
 		}
 		var request struct{ ID json.RawMessage }
 		_ = json.Unmarshal(body, &request) // else the ID is null
-		if err := s.WriteObject(object{"jsonrpc": "2.0", "id": request.ID, "error": refused}); err != nil {
+		if err := s.ObjectStream.WriteObject(object{"jsonrpc": "2.0", "id": request.ID, "error": refused}); err != nil {
 			return err
 		}
 	}
+}
+
+// WriteObject gives an answer's ID its sign back. The library reads IDs as int64, but writes them as uint64.
+func (s stream) WriteObject(message any) error {
+	body, err := json.Marshal(message)
+	var fields map[string]json.RawMessage
+	if err = cmp.Or(err, json.Unmarshal(body, &fields)); err != nil {
+		return err
+	}
+	if id, err := strconv.ParseUint(string(fields["id"]), 10, 64); err == nil && int64(id) < 0 {
+		fields["id"] = strconv.AppendInt(nil, int64(id), 10)
+		return s.ObjectStream.WriteObject(fields)
+	}
+	return s.ObjectStream.WriteObject(json.RawMessage(body))
+}
+
+// requestID is an ID among a message's parameters, read as the library reads a request's own.
+type requestID struct{ jsonrpc2.ID }
+
+func (id *requestID) UnmarshalJSON(data []byte) error {
+	if number, err := strconv.ParseInt(string(data), 10, 64); err == nil {
+		id.Num = uint64(number)
+		return nil
+	}
+	return id.ID.UnmarshalJSON(data)
 }
 
 func (s stream) body() ([]byte, error) {
