@@ -45,7 +45,7 @@ func interruptible() context.Context {
 	return ctx
 }
 
-func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "usql",
 		Short:         "Run U-SQL scripts on local files or cloud storage",
@@ -59,6 +59,11 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(initCommand(), buildCommand(), fmtCommand(), lspCommand(), shellCommand(), kernelCommand())
 	root.AddCommand(lsCommand(), cpCommand(), waitCommand())
 	root.AddCommand(sparkCommand())
+	return root
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

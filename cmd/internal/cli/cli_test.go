@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/engine"
@@ -71,6 +72,29 @@ func TestWrongUsage(t *testing.T) {
 	} {
 		usql(t, line, exitUsage, "err: usql: ", phrase)
 	}
+}
+
+func TestIntegerFlagsAreDecimal(t *testing.T) {
+	var visit func(*cobra.Command)
+	visit = func(command *cobra.Command) {
+		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if kind := flag.Value.Type(); strings.Contains(kind, "int") || kind == "count" {
+				t.Errorf("%s --%s takes a leading 0 for octal; use decimalInt", command.CommandPath(), flag.Name)
+			}
+		})
+		for _, child := range command.Commands() {
+			visit(child)
+		}
+	}
+	visit(rootCommand())
+
+	enter(t, map[string]string{"in.csv": strings.Repeat("1,word\n", 20)})
+	for text, want := range map[string]int{"010": 10, "08": 8} {
+		if shown := usql(t, "preview in.csv --rows "+text, exitSuccess); strings.Count(shown, "word") != want {
+			t.Errorf("--rows %s shows\n%s", text, shown)
+		}
+	}
+	usql(t, "preview in.csv --rows 0x10", exitUsage, "whole number")
 }
 
 func TestAnEmptyArgumentIsNotTheWholeDataRoot(t *testing.T) {

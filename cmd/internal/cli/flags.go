@@ -64,6 +64,26 @@ func (j *job) appendFlag(flags *pflag.FlagSet) {
 	flags.BoolVar(&j.options.AppendAgain, "append-again", false, "run although a run that failed may have appended its rows to a database")
 }
 
+// decimal is the value of an integer flag. Those of pflag read 010 as eight, and refuse 08.
+type decimal int
+
+func decimalInt(to *int, otherwise int) pflag.Value {
+	*to = otherwise
+	return (*decimal)(to)
+}
+
+func (*decimal) Type() string     { return "decimal" }
+func (d *decimal) String() string { return strconv.Itoa(int(*d)) }
+
+func (d *decimal) Set(text string) error {
+	number, err := strconv.Atoi(text)
+	if err != nil {
+		return errors.New("give a whole number, such as 10")
+	}
+	*d = decimal(number)
+	return nil
+}
+
 // parseSize refuses a comma that does not part thousands, since humanize drops them all and reads 1,5GB as 15GB.
 func parseSize(text string) (uint64, error) {
 	if strings.Contains(text, ",") && !regexp.MustCompile(`^\d{1,3}(,\d{3})+([^,\d][^,]*)?$`).MatchString(text) {

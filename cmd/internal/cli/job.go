@@ -51,7 +51,7 @@ func jobListCommand() *cobra.Command {
 }
 
 func limitFlag(command *cobra.Command, most *int) {
-	command.Flags().IntVar(most, "limit", 50, "list at most `N`; 0 lists all")
+	command.Flags().Var(decimalInt(most, 50), "limit", "list at most `N`; 0 lists all")
 }
 
 // runTime is how long a job's last attempt has run.

@@ -50,7 +50,7 @@ func previewCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	job.projectFlags(command)
-	flags.IntVarP(&options.Rows, "rows", "n", 10, "show `N` rows")
+	flags.VarP(decimalInt(&options.Rows, 10), "rows", "n", "show `N` rows")
 	flags.StringVar(&options.Sheet, "sheet", "", "the `name` of a workbook's sheet (default: the first)")
 	flags.BoolVar(&statementOnly, "statement", false, "print only the statement")
 	return command

@@ -44,7 +44,7 @@ func scheduleCreateCommand() *cobra.Command {
 	flags.StringVar(&request.TimeZone, "time-zone", "UTC", "the `zone` of the cron expression and of {time}")
 	flags.StringVar(&request.Files, "files", "", "run for each file that arrives and matches this `pattern`")
 	flags.StringSliceVar(&request.After, "after", nil, "run when these `schedules` have all succeeded")
-	flags.IntVar(&request.Retries, "retries", 0, "try `N` more times after a failure of the environment")
+	flags.Var(decimalInt(&request.Retries, 0), "retries", "try `N` more times after a failure of the environment")
 	flags.StringVar((*string)(&request.Overlap), "overlap", string(api.WaitOverlap), "the `rule` when the run before has not ended: wait, skip or allow")
 	flags.StringVar((*string)(&request.Missed), "missed", string(api.RunLatest), "`which` to run of the times when no server ran: latest, all or none")
 	flags.BoolVar(&request.Paused, "paused", false, "do not fire until it is resumed")

@@ -67,13 +67,13 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 		return err
 	})
 	limitFlags(flags, &s.jobs.Limits, "one for each core", "60% of the memory, divided by the concurrency", "24h")
-	flags.IntVar(&s.jobs.SparkConcurrency, "spark-concurrency", s.jobs.SparkConcurrency, "drive `N` jobs on Spark clusters at once, besides the others")
-	flags.IntVar(&s.jobs.MaxStreams, "max-streams", s.jobs.MaxStreams, "refuse a stream while there are `N`, on all servers")
-	flags.IntVar(&s.jobs.MaxQueued, "max-queued", s.jobs.MaxQueued, "refuse jobs while `N` are waiting")
+	flags.Var(decimalInt(&s.jobs.SparkConcurrency, s.jobs.SparkConcurrency), "spark-concurrency", "drive `N` jobs on Spark clusters at once, besides the others")
+	flags.Var(decimalInt(&s.jobs.MaxStreams, s.jobs.MaxStreams), "max-streams", "refuse a stream while there are `N`, on all servers")
+	flags.Var(decimalInt(&s.jobs.MaxQueued, s.jobs.MaxQueued), "max-queued", "refuse jobs while `N` are waiting")
 	flags.DurationVar(&s.jobs.Grace, "grace", s.jobs.Grace, "how long running jobs get to end when the server stops")
 	flags.DurationVar(&s.jobs.Lease, "failover", s.jobs.Lease, "how long a server may be silent before its jobs go to another")
 	flags.DurationVar(&s.jobs.Keep, "keep", s.jobs.Keep, "how long ended jobs are kept")
-	flags.IntVar(&s.jobs.KeepJobs, "keep-jobs", s.jobs.KeepJobs, "keep only the newest `N` jobs, and those of the last day")
+	flags.Var(decimalInt(&s.jobs.KeepJobs, s.jobs.KeepJobs), "keep-jobs", "keep only the newest `N` jobs, and those of the last day")
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "the lowest `level` to log: debug, info, warn or error")
 }
 

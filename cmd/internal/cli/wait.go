@@ -41,7 +41,7 @@ func waitCommand() *cobra.Command {
 		}
 		return nil
 	})
-	flags.IntVar(&w.wanted.Files, "min-files", 1, "wait for `N` files")
+	flags.Var(decimalInt(&w.wanted.Files, 1), "min-files", "wait for `N` files")
 	flags.Func("timeout", "give up after this `duration`, such as 90s or 2h (default: never)", setSeconds(&w.timeout))
 	flags.Func("interval", "look again after this `duration` (default 2s)", setSeconds(&w.wanted.Interval))
 	return command
