@@ -117,7 +117,7 @@ func nextLetter(s string) (letter string, size int) {
 	if size == first {
 		return s[:size], size
 	}
-	return norm.NFC.String(s[:size]), size
+	return Normalize(norm.NFC, s[:size]), size
 }
 
 // holdsAt reports whether needle is at offset at, as whole letters.

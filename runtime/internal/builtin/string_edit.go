@@ -298,7 +298,7 @@ func normalize(c *call) error {
 	s, forms := read[string](c, 0), readOptional[int32](c, types.KindEnum, 1)
 	return eachString(c, func(dst []byte, row int32) ([]byte, error) {
 		form, err := normalForm(forms, row)
-		return form.AppendString(dst, s[row]), err
+		return append(dst, text.Normalize(form, s[row])...), err
 	})
 }
 
@@ -306,6 +306,6 @@ func isNormalized(c *call) error {
 	s, forms := read[string](c, 0), readOptional[int32](c, types.KindEnum, 1)
 	return eachResult(c, func(row int32) (bool, error) {
 		form, err := normalForm(forms, row)
-		return form.IsNormalString(s[row]), err
+		return text.Normalize(form, s[row]) == s[row], err
 	})
 }
