@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 )
 
 // Linear is a weighted sum of terms. The first is 1. Each feature then has a
@@ -90,20 +89,13 @@ func (r Ridge) Fit(ctx context.Context, examples *Examples, threads int) (Model,
 		l.Means, l.Deviations = append(l.Means, mean), append(l.Deviations, deviation)
 	}
 	objective := &objective{Ridge: r, model: *l, examples: examples, threads: threads}
-	result, err := optimize.Minimize(optimize.Problem{
-		Func:   func(weights []float64) float64 { return objective.at(weights).loss },
-		Grad:   func(gradient, weights []float64) { copy(gradient, objective.at(weights).gradient) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
-	}, l.Weights, &optimize.Settings{MajorIterations: 300, GradientThreshold: 1e-7}, &optimize.LBFGS{})
-	if ctx.Err() != nil {
-		return nil, nil, ctx.Err()
-	}
-	if result == nil {
+	weights, err := minimize(ctx, objective.at, l.Weights)
+	if err != nil {
 		return nil, nil, err
 	}
 	// Rounding often ends a line search with an error at the minimum, so it is the slope there that tells.
 	const levelEnough = 1e-4
-	l.Weights, l.Unsettled = result.X, floats.Norm(objective.at(result.X).gradient, math.Inf(1)) > levelEnough
+	l.Weights, l.Unsettled = weights, floats.Norm(objective.at(weights).gradient, math.Inf(1)) > levelEnough
 	return l, l.influence(examples), nil
 }
 
