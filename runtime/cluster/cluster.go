@@ -34,13 +34,17 @@ type Capacity struct {
 	TaskBytes int64 `json:"taskBytes"`
 	// BroadcastBytes is the largest side of a join that every task gets whole.
 	BroadcastBytes int64 `json:"broadcastBytes"`
+	// Connections are the tasks that may use one database at once. With none, only the driver is given its address.
+	Connections int `json:"connections"`
+	// Local says that tasks run on the driver's machine, so that a loopback address means the same to them.
+	Local bool `json:"local"`
 }
 
 // Wave is tasks that can run at the same time.
 type Wave struct {
 	ID   int    `json:"id"`
 	Name string `json:"name"`
-	// Spec goes to every task.
+	// Spec goes to every task. It may hold credentials, if the Capacity has Connections.
 	Spec []byte `json:"spec"`
 	// Tasks has an entry for each task, which goes to that task. If there are Reads, they are empty.
 	Tasks [][]byte `json:"tasks"`

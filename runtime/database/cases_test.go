@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	sqlextractors "github.com/usql/usql/extractors/sql"
@@ -47,6 +48,8 @@ type lake struct {
 	t       testing.TB
 	folder  string
 	options engine.Options
+	// driverMoved is about the last run, after watchDriver.
+	driverMoved atomic.Bool
 }
 
 func newLake(t testing.TB, db databasetest.Database) *lake {
@@ -73,6 +76,7 @@ func (l *lake) run(ctx context.Context, script string) (*engine.Result, error) {
 	root, err := storage.Open(ctx, l.folder)
 	check(l.t, err)
 	defer root.Close()
+	l.driverMoved.Store(false)
 	job, err := engine.Compile(ctx, root, engine.Script{Name: "test.usql", Text: []byte(shorthand.Replace(script))}, l.options)
 	if err != nil {
 		return nil, err
@@ -146,12 +150,19 @@ func TestCases(t *testing.T) {
 				if only != "" && !strings.Contains(only, kind) {
 					continue
 				}
-				for _, where := range []string{"here", "cluster"} {
+				for _, where := range []string{"here", "driver", "tasks"} {
+					if where == "tasks" && kind == "sqlite" {
+						continue
+					}
 					t.Run(name+"/"+kind+"/"+where, func(t *testing.T) {
 						t.Parallel()
 						l := newLake(t, open(t))
-						if where == "cluster" {
-							l.useCluster()
+						switch where {
+						case "driver":
+							l.useCluster().Capacity.Connections = 0
+						case "tasks":
+							l.useCluster().Capacity.TaskBytes = 16 // so that even one row is staged
+							l.watchDriver()
 						}
 						for _, step := range steps[1:] {
 							l.step(step)
@@ -169,7 +180,9 @@ func (l *lake) step(step string) {
 	case "sql":
 		l.exec(body)
 	case "run":
-		l.mustRun(body)
+		if result := l.mustRun(body); l.driverMoved.Load() && !slices.ContainsFunc(result.Remote, func(w engine.RemoteWrite) bool { return w.Rows == 0 }) {
+			l.t.Errorf("the driver moved the rows of\n%s", body)
+		}
 	case "query":
 		l.expect(argument, l.query(argument), body)
 	case "shown":

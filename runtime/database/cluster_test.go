@@ -3,21 +3,23 @@ package database_test
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/cluster/clustertest"
+	"github.com/usql/usql/runtime/database"
 	"github.com/usql/usql/runtime/engine"
+	"github.com/usql/usql/runtime/format"
 )
 
-// useCluster has scripts run as tasks that know no address, some of them twice.
+// useCluster has scripts run as tasks, some of them twice.
 func (l *lake) useCluster() *clustertest.Cluster {
-	host := engine.TaskHost{Options: func([]byte) (engine.Options, error) {
-		return engine.Options{Extractors: l.options.Extractors, Outputters: l.options.Outputters}, nil
-	}}
+	options := engine.Options{Extractors: l.options.Extractors, Outputters: l.options.Outputters}
+	host := engine.TaskHost{Options: func([]byte) (engine.Options, error) { return options, nil }}
 	spread := &clustertest.Cluster{
-		Capacity: cluster.Capacity{Slots: 2, TaskBytes: 128 << 10},
+		Capacity: cluster.Capacity{Slots: 3, TaskBytes: 128 << 10, Connections: 3, Local: true},
 		Task: func(ctx context.Context, in io.Reader, out io.Writer) error {
 			return engine.RunTask(ctx, host, in, out)
 		},
@@ -26,16 +28,57 @@ func (l *lake) useCluster() *clustertest.Cluster {
 	return spread
 }
 
+// watchDriver sets driverMoved if the driver reads or encodes rows. It follows useCluster.
+func (l *lake) watchDriver() {
+	l.options.Extractors = wrapped(l.options.Extractors, func(in *database.Input) format.Extractor { return watchedInput{in, l} })
+	l.options.Outputters = wrapped(l.options.Outputters, func(o *database.Output) format.Outputter { return watchedOutput{o, l} })
+}
+
+func wrapped[T, Own any](factories []format.Factory[T], wrap func(Own) T) []format.Factory[T] {
+	factories = slices.Clone(factories)
+	for i, factory := range factories {
+		factories[i].New = func(columns []format.Column, options format.Options) (T, error) {
+			made, err := factory.New(columns, options)
+			if own, ok := any(made).(Own); ok {
+				made = wrap(own)
+			}
+			return made, err
+		}
+	}
+	return factories
+}
+
+type watchedInput struct {
+	*database.Input
+	lake *lake
+}
+
+func (b watchedInput) Split(ctx context.Context, from *format.Input) (format.Parts, error) {
+	b.lake.driverMoved.Store(true)
+	return b.Input.Split(ctx, from)
+}
+
+type watchedOutput struct {
+	*database.Output
+	lake *lake
+}
+
+func (b watchedOutput) NewEncoder() format.Encoder {
+	b.lake.driverMoved.Store(true)
+	return b.Output.NewEncoder()
+}
+
 func TestAClusterMovesEachRowOnce(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, l *lake) {
 		const totals = "SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) FROM "
 		tasks := 0
-		l.useCluster().Watch = func(wave cluster.Wave, _ []int) { tasks = len(wave.Tasks) }
+		l.useCluster().Watch = func(wave cluster.Wave, _ []int) { tasks = max(tasks, len(wave.Tasks)) }
 		l.numbers(40_000, "")
 		result := l.mustRun(readNumbers + `OUTPUT @n TO "t" APPENDING;`)
 		if l.expect("the load", l.query(totals+"t"), "40000,40000,39999"); tasks < 4 || result.Written.Rows != 40_000 {
 			t.Errorf("%d tasks wrote %v", tasks, result.Written)
 		}
+		tasks = 0
 		result = l.mustRun(`@t = EXTRACT n int, s string FROM "t" READING; OUTPUT (SELECT n + 1 AS n, s FROM @t) TO "t" REPLACING;`)
 		if l.expect("the update", l.query(totals+"t"), "40000,40000,40000"); tasks < 4 || result.Read.Rows != 40_000 {
 			t.Errorf("%d tasks read %v", tasks, result.Read)

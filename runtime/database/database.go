@@ -12,8 +12,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/usql/usql/internal/transit"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/runtime/format"
 )
@@ -87,6 +89,25 @@ func (c *Connection) Database() string {
 		return config.Database
 	}
 	return strings.TrimPrefix(c.url.Path, "/")
+}
+
+// Access is that of a format.Delegator. SQLite has none, since it is a library in the process that commits.
+func (c *Connection) Access(elsewhere bool) (name, address string) {
+	if dialect, ok := c.dialect.(server); ok {
+		if address, hosts := dialect.locate(c); !elsewhere || !slices.ContainsFunc(hosts, transit.IsLocal) {
+			return c.name, address
+		}
+	}
+	return c.name, ""
+}
+
+// Reach is that of a format.Delegator.
+func (c *Connection) Reach(ctx context.Context) error {
+	s, err := c.open(ctx, false)
+	if err == nil {
+		s.close()
+	}
+	return err
 }
 
 // String names the connection in messages.

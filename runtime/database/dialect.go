@@ -32,6 +32,14 @@ type dialect interface {
 	clear(ctx context.Context, s *session, t *table) error
 }
 
+// server is the dialect of a database that other processes can reach too.
+type server interface {
+	// locate returns an address that depends on nothing of this process, and the hosts that it leads to.
+	locate(c *Connection) (address string, hosts []string)
+	// insert completes an INSERT with each of some queries, and checks their rows as its bulk path would.
+	insert(ctx context.Context, s *session, head string, queries []string) error
+}
+
 // traits is the plain data of a dialect.
 type traits struct {
 	quotes    string // the two characters around a name
@@ -60,7 +68,19 @@ type traits struct {
 	cascades string
 	// claim, unless it is "", waits for any other run that is creating the table.
 	claim string
+
+	// stagingKind goes before TABLE, and stagingGuard, unless it is "", alters a new staging table.
+	stagingKind, stagingGuard string
+	// parsesText says that INSERT converts text to any type.
+	parsesText bool
+	countRows  string
+	// stagingTables takes a schema, and gives at least its staging tables, with that schema.
+	stagingTables string
+	// rewritten, unless it is "", says whether an INSERT would do something else with a table than the bulk path does.
+	rewritten string
 }
+
+func (t traits) qualify(n tableName) string { return t.quote(n.schema) + "." + t.quote(n.name) }
 
 func (t traits) quote(name string) string {
 	closing := t.quotes[1:]

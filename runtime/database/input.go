@@ -71,6 +71,14 @@ func (in *Input) Describe(ctx context.Context, name string) ([]format.Column, er
 	}), in.explain(name, err)
 }
 
+// Access implements format.Delegator.
+func (in *Input) Access(elsewhere bool) (name, address string) {
+	return in.Connection.Access(elsewhere)
+}
+
+// Reach implements format.Delegator.
+func (in *Input) Reach(ctx context.Context) error { return in.Connection.Reach(ctx) }
+
 // Open implements format.Extractor.
 func (in *Input) Open(ctx context.Context, from *format.Input) (format.Reader, error) {
 	return format.ReadParts(ctx, in, from)

@@ -44,6 +44,9 @@ func (mysql) traits() traits {
 		cascades: `SELECT CONSTRAINT_SCHEMA, TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS
 			WHERE UNIQUE_CONSTRAINT_SCHEMA = ? AND REFERENCED_TABLE_NAME = ? AND DELETE_RULE NOT IN ('NO ACTION', 'RESTRICT')`,
 		claim: `SELECT GET_LOCK(CONCAT('usql ', CRC32(CONCAT(?, '.', ?))), 60)`,
+
+		parsesText: true, countRows: "COUNT(*)",
+		stagingTables: `SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME LIKE '` + stagingPrefix + `%'`,
 	}
 }
 
@@ -84,6 +87,13 @@ func (mysql) connector(c *Connection, _ bool) (driver.Connector, error) {
 		return nil, c.badAddress(fix)
 	}
 	return connector, nil
+}
+
+func (mysql) locate(c *Connection) (string, []string) {
+	if c.url.Query().Get("socket") != "" {
+		return c.address, []string{"localhost"}
+	}
+	return c.address, []string{cmp.Or(c.url.Hostname(), "localhost")}
 }
 
 func (mysql) complaint(err error) (string, bool) {
@@ -240,6 +250,19 @@ func firstWarning(ctx context.Context, s *session) error {
 		}
 	}
 	return err
+}
+
+// insert has a statement for each query, since a union could go through a temporary table.
+func (mysql) insert(ctx context.Context, s *session, head string, queries []string) error {
+	for _, query := range queries {
+		if err := s.exec(ctx, head+query); err != nil {
+			return err
+		}
+		if err := firstWarning(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // clear does not truncate, which would commit.

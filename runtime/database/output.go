@@ -11,7 +11,7 @@ import (
 	"github.com/usql/usql/runtime/format"
 )
 
-// Output is one run of an OUTPUT to a table. It is a format.Destination.
+// Output is one run of an OUTPUT to a table. It is a format.Stager.
 type Output struct {
 	Connection *Connection
 	Columns    []format.Column
@@ -25,10 +25,30 @@ type Output struct {
 	columns []column // for each of Columns
 	method  method
 	rows    io.Reader
+
+	// These are set in place of rows if a cluster's tasks load them.
+	transaction *transaction
+	staging     *staging
+	areas       []format.Area
 }
+
+// Access implements format.Delegator.
+func (o *Output) Access(elsewhere bool) (name, address string) { return o.Connection.Access(elsewhere) }
+
+// Reach implements format.Delegator.
+func (o *Output) Reach(ctx context.Context) error { return o.Connection.Reach(ctx) }
 
 // Open implements format.Destination.
 func (o *Output) Open(ctx context.Context, target format.Target) (io.WriteCloser, error) {
+	t, err := o.join(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	to, err := t.add(ctx, o)
+	return to, o.explain(err)
+}
+
+func (o *Output) join(ctx context.Context, target format.Target) (*transaction, error) {
 	o.target = target
 	// Names with one address share a transaction, or each could wait for the other's locks.
 	type key struct{ address string }
@@ -36,14 +56,15 @@ func (o *Output) Open(ctx context.Context, target format.Target) (io.WriteCloser
 	if err != nil {
 		return nil, err
 	}
-	to, err := joined.(*transaction).add(ctx, o)
-	return to, o.explain(err)
+	return joined.(*transaction), nil
 }
 
 // plan decides where each column goes, given the script's earlier outputs to the database.
 func (o *Output) plan(ctx context.Context, s *session, earlier []*Output) (err error) {
-	if o.table, err = s.findTable(ctx, o.target.Name); err != nil {
-		return err
+	if o.table == nil { // or else Stage has chosen it
+		if o.table, err = s.findTable(ctx, o.target.Name); err != nil {
+			return err
+		}
 	}
 	for _, other := range earlier {
 		if other.table.tableName != o.table.tableName && (o.table.exists || !other.table.resembles(o.table.tableName)) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -45,6 +46,11 @@ func (postgres) traits() traits {
 		cascades: `SELECT n.nspname::text, c.relname::text FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 			WHERE k.confrelid = ` + pgTable + ` AND k.confdeltype NOT IN ('a', 'r') AND NOT c.relispartition`,
 		claim: `SELECT pg_advisory_xact_lock(hashtext($1::text), hashtext($2::text))`,
+
+		// Row security with no policy hides the rows from all but their owner, whatever the default privileges.
+		stagingKind: "UNLOGGED ", stagingGuard: "ENABLE ROW LEVEL SECURITY", countRows: "COUNT(*)",
+		stagingTables: `SELECT schemaname::text, tablename::text FROM pg_tables WHERE schemaname::text = $1 AND tablename LIKE '` + stagingPrefix + `%'`,
+		rewritten:     `SELECT relhasrules FROM pg_class WHERE oid = ` + pgTable,
 	}
 }
 
@@ -57,6 +63,30 @@ func (postgres) connector(c *Connection, _ bool) (driver.Connector, error) {
 	config.RuntimeParams["client_encoding"], config.RuntimeParams["standard_conforming_strings"] = "UTF8", "on"
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "usql")
 	return stdlib.GetConnector(*config), nil
+}
+
+// locate spells out what the PG variables and .pgpass have filled in.
+func (postgres) locate(c *Connection) (string, []string) {
+	config, err := pgconn.ParseConfig(c.url.String())
+	if err != nil {
+		return "", nil
+	}
+	var hosts, ports []string
+	servers := append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port}}, config.Fallbacks...)
+	for _, to := range slices.CompactFunc(servers, func(a, b *pgconn.FallbackConfig) bool { return a.Host == b.Host && a.Port == b.Port }) {
+		hosts, ports = append(hosts, to.Host), append(ports, fmt.Sprint(to.Port))
+	}
+	options := url.Values{
+		"host": {strings.Join(hosts, ",")}, "port": {strings.Join(ports, ",")},
+		"user": {config.User}, "password": {config.Password}, "dbname": {cmp.Or(config.Database, config.User)},
+	}
+	for name, value := range config.RuntimeParams {
+		options.Set(name, value)
+	}
+	address := *c.url
+	address.Path, address.RawPath = "/", ""
+	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+strings.ReplaceAll(options.Encode(), "+", "%20"), "&") // libpq's + is no space
+	return address.String(), hosts
 }
 
 func (postgres) complaint(err error) (string, bool) {
@@ -192,6 +222,11 @@ func (postgres) method(_ context.Context, s *session, to *table, columns []colum
 		}
 		return err
 	}}, nil
+}
+
+// insert is one statement, since foreign keys are checked at its end. Like COPY, it may set an identity column.
+func (postgres) insert(ctx context.Context, s *session, head string, queries []string) error {
+	return s.exec(ctx, head+"OVERRIDING SYSTEM VALUE "+strings.Join(queries, " UNION ALL "))
 }
 
 // clear deletes, which lets readers see the old rows until the commit. A large table

@@ -40,6 +40,9 @@ func (sqlServer) traits() traits {
 			WHERE ` + table + ` IS NOT NULL AND error_number IS NULL ORDER BY column_ordinal`,
 		cascades: `SELECT OBJECT_SCHEMA_NAME(parent_object_id), OBJECT_NAME(parent_object_id) FROM sys.foreign_keys
 			WHERE referenced_object_id = ` + table + ` AND delete_referential_action <> 0`,
+
+		parsesText: true, countRows: "COUNT_BIG(*)",
+		stagingTables: `SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE schema_id = SCHEMA_ID(@p1) AND name LIKE '` + stagingPrefix + `%'`,
 	}
 }
 
@@ -64,6 +67,14 @@ func sqlServerConfig(address string) (msdsn.Config, error) {
 	}
 	config.Encoding, config.LogFlags = msdsn.EncodeParameters{Timezone: time.UTC}, 0
 	return config, err
+}
+
+func (sqlServer) locate(c *Connection) (string, []string) {
+	config, err := sqlServerConfig(c.address)
+	if err != nil {
+		return "", nil
+	}
+	return c.address, []string{config.Host}
 }
 
 func (sqlServer) complaint(err error) (string, bool) {
@@ -167,6 +178,10 @@ func (sqlServer) method(_ context.Context, _ *session, to *table, columns []colu
 			return err
 		})
 	}}, nil
+}
+
+func (sqlServer) insert(ctx context.Context, s *session, head string, queries []string) error {
+	return s.exec(ctx, head+strings.Join(queries, " UNION ALL "))
 }
 
 func (sqlServer) clear(ctx context.Context, s *session, t *table) error {

@@ -54,6 +54,7 @@ func cutPart(text string) (part, rest string, ok bool) {
 type table struct {
 	tableName
 	exists  bool
+	staging bool
 	columns []column
 	quoted  string // for SQL
 	shown   string // for messages
@@ -87,7 +88,7 @@ func (s *session) findTable(ctx context.Context, text string) (*table, error) {
 			err = blame("%s has no default database or schema", s.Connection).WithFix("add one to its address, or write schema.table")
 		}
 	}
-	t.quoted = s.quote(t.schema) + "." + s.quote(t.name)
+	t.quoted = s.qualify(t.tableName)
 	return t, err
 }
 
@@ -130,6 +131,9 @@ func (s *session) checkNames(t *table) error {
 }
 
 func (s *session) create(ctx context.Context, t *table) error {
+	if t.staging {
+		return s.createStaging(ctx, t)
+	}
 	definitions := mapped(t.columns, func(c column) string {
 		if c.notNull {
 			return s.quote(c.name) + " " + c.declared + " NOT NULL"

@@ -24,9 +24,10 @@ type transaction struct {
 	ctx    context.Context // ends with the run
 	cancel context.CancelFunc
 
-	mutex   sync.Mutex
-	outputs []*Output
-	spools  []*spool
+	mutex    sync.Mutex
+	outputs  []*Output
+	spools   []*spool
+	stagings []*staging
 	// loaded waits for a load that has started early.
 	loaded func() error
 
@@ -164,7 +165,12 @@ func (t *transaction) empty(o *Output) error {
 	return t.dialect.clear(t.ctx, t.session, o.table)
 }
 
-func (t *transaction) fill(o *Output) error { return o.method.send(t.ctx, t.session, o.rows) }
+func (t *transaction) fill(o *Output) error {
+	if o.staging != nil {
+		return t.session.move(t.ctx, o)
+	}
+	return o.method.send(t.ctx, t.session, o.rows)
+}
 
 // Commit implements format.Participant.
 func (t *transaction) Commit(ctx context.Context) error {
@@ -196,16 +202,19 @@ func (t *transaction) Close() {
 	for _, rows := range t.spools {
 		rows.SpillFile.Close()
 	}
-	if t.session == nil {
-		return
+	if t.session != nil {
+		t.session.close()
 	}
-	if t.session.close(); t.session.createCommits && t.created != nil {
-		t.dropCreated()
+	if !t.dialect.traits().createCommits {
+		t.created = nil
+	}
+	if t.created != nil || t.stagings != nil {
+		t.tidy()
 	}
 }
 
-// dropCreated removes the tables that the rollback has left empty, as far as it can.
-func (t *transaction) dropCreated() {
+// tidy removes staging tables, and the new tables that the rollback has left empty, as far as it can.
+func (t *transaction) tidy() {
 	const patience = time.Minute
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), patience)
 	defer cancel()
@@ -214,6 +223,9 @@ func (t *transaction) dropCreated() {
 		return
 	}
 	defer s.close()
+	for _, staging := range t.stagings {
+		s.dropStaging(ctx, staging)
+	}
 	for _, table := range t.created {
 		_ = dropIfEmpty(ctx, s, table) // an empty table does no harm, and the next run uses it
 	}

@@ -128,7 +128,7 @@ func (f answeredFiles) Stat(path string) (*bind.FileInfo, error) {
 	return &found[0], nil
 }
 
-// formats spares a task the checks of remote formats, since only the driver has their addresses.
+// formats spares a task the checks of remote formats, whose addresses it gets only if it must use them.
 func (a *answers) formats(all formats) bind.Formats {
 	if a == nil || !a.given {
 		return all

@@ -83,7 +83,11 @@ func RunTask(ctx context.Context, host TaskHost, in io.Reader, out io.Writer) er
 	if err != nil {
 		return err
 	}
-	options.Parameters, options.Stress, options.Warn = t.Parameters, t.Stress, nil
+	task, err := spread.ReadTask(in)
+	if err != nil {
+		return errors.Join(errOtherPlan, err)
+	}
+	options.Parameters, options.Stress, options.Warn, options.Connections = t.Parameters, t.Stress, nil, task.Connections
 	options.RefuseUserCode = options.RefuseUserCode || t.RefuseUserCode
 	root, err := t.Storage.Attach(ctx)
 	if err != nil {
@@ -96,7 +100,7 @@ func RunTask(ctx context.Context, host TaskHost, in io.Reader, out io.Writer) er
 	}
 	config, release := j.config(ctx)
 	defer release()
-	return spread.Serve(ctx, j.graph(), config, opened, host.Limit, in, out)
+	return task.Serve(ctx, j.graph(), config, opened, host.Limit, in, out)
 }
 
 var errOtherPlan = errors.New("an executor does not make the driver's plan of the script\n" +

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	model "github.com/usql/usql/lang/catalog"
@@ -59,17 +58,13 @@ func remoteSources(extract *plan.Extract) (sources []plan.File) {
 	return sources
 }
 
-// destinations opens the remote outputs of one run.
-func (j *Job) destinations(transaction *format.Transaction) func(context.Context, *plan.Output, format.Outputter) (io.WriteCloser, error) {
-	return func(ctx context.Context, output *plan.Output, outputter format.Outputter) (io.WriteCloser, error) {
-		destination, ok := outputter.(format.Destination)
-		if !ok {
-			return nil, fmt.Errorf("%s is remote, but is not a format.Destination", output.Outputter.Name)
-		}
-		return destination.Open(ctx, format.Target{
+// targets describes the remote outputs of one run.
+func (j *Job) targets(transaction *format.Transaction) func(*plan.Output) format.Target {
+	return func(output *plan.Output) format.Target {
+		return format.Target{
 			Name: output.Path.Text, At: output.Path.At, Order: slices.Index(j.plan.Outputs, output),
 			Alone: j.countRemotes() == 1, Transaction: transaction,
-		})
+		}
 	}
 }
 

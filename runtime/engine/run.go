@@ -107,7 +107,7 @@ func (j *Job) execute(ctx context.Context, transaction *storage.Transaction, rem
 	config, release := j.config(ctx)
 	defer release()
 	config.Stream = j.increment.Start(ctx, transaction)
-	config.Transaction, config.Destination = transaction, j.destinations(remote)
+	config.Transaction, config.Target = transaction, j.targets(remote)
 	defer j.watch(config.Progress)()
 	done, err := supervise(ctx, func() (*exec.Result, error) { return j.runGraph(ctx, j.graph(), config) })
 	if err != nil {

@@ -124,8 +124,8 @@ class Job:
     def __init__(self, context: SparkContext, binary: str, channel: Channel, ticket: bytes) -> None:
         self.context, self.binary, self.channel = context, binary, channel
         self.group = f"usql-{secrets.token_hex(8)}"
-        # The ticket has credentials. Spark logs a task's properties, and keeps a broadcast value in files that a
-        # killed process leaves. So the key travels in the tasks' function, which stays in memory if it is small.
+        # Tickets and specs have credentials. Spark logs a task's properties, and keeps a broadcast value in files that
+        # a killed process leaves. So keys travel in the tasks' function, which stays in memory if it is small.
         self.key = secrets.token_bytes(32)
         self.ticket = context.broadcast(masked(ticket, self.key))
         adder: Any = Reports(channel)
@@ -162,12 +162,14 @@ class Job:
 
     def run(self, wave: Message) -> None:
         binary, ticket, key, reports, number = self.binary, self.ticket, self.key, self.reports, wave["id"]
-        spec, reads = self.apart(base64.b64decode(wave["spec"])), wave["reads"]
+        spec_key = secrets.token_bytes(32)
+        spec, reads = self.apart(masked(base64.b64decode(wave["spec"]), spec_key)), wave["reads"]
         broadcasts = [self.broadcast(earlier) for earlier in wave["broadcasts"] or []]
 
         def task(index: int, items: Iterable[bytes]) -> Iterator[bytes]:
             rest = iter(items)
-            opening = [(0, masked(ticket.value, key)), (0, spec.value), (index, b"" if reads else next(rest))]
+            share = b"" if reads else next(rest)
+            opening = [(0, masked(ticket.value, key)), (0, masked(spec.value, spec_key)), (index, share)]
             blocks = ((0, block) for block in itertools.chain(rest, *(each.value for each in broadcasts)))
             for tag, body in attempt(binary, itertools.chain(opening, blocks, [(END, b"")])):
                 if tag == END:
@@ -224,6 +226,8 @@ def capacity(context: SparkContext) -> Message:
         "taskMemory": size(conf, "spark.usql.taskMemory") or overhead // (2 * cores),
         "taskBytes": size(conf, "spark.usql.taskBytes"),
         "broadcastBytes": size(conf, "spark.usql.broadcastBytes"),
+        "connections": int(conf.get("spark.usql.connections", "8")),
+        "local": re.fullmatch(r"local(-cluster)?(\[.*\])?", str(context.master)) is not None,
     }
 
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/usql/usql/cmd/internal/cli"
 	"github.com/usql/usql/internal/need"
+	"github.com/usql/usql/runtime/database/databasetest"
 	"github.com/usql/usql/runtime/spark"
 	"github.com/usql/usql/runtime/storage/storagetest"
 )
@@ -37,7 +38,7 @@ func TestMain(m *testing.M) {
 		os.Exit(status)
 	}
 	status := storagetest.Main(m)
-	if shared.application != nil {
+	if databasetest.Stop(); shared.application != nil {
 		shared.application.Close()
 		if work, err := os.Readlink(filepath.Join(shared.folder, "work")); err == nil && strings.HasPrefix(filepath.Base(work), "app-") {
 			_ = os.RemoveAll(work) // Spark leaves it in its own home

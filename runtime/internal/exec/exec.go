@@ -40,9 +40,9 @@ type Config struct {
 	Outputter   func(*plan.Output, format.Memory) (format.Outputter, error)
 	// Operator makes a user's operator for one thread, of the interface that its kind has.
 	Operator func(context.Context, *plan.Operator, format.Memory) (any, error)
-	// Destination opens a remote output, in place of a file.
-	Destination func(context.Context, *plan.Output, format.Outputter) (io.WriteCloser, error)
-	Functions   func(*types.Member) *builtin.Entry // as in builtin.Run
+	// Target says what a remote output writes, in place of a file.
+	Target    func(*plan.Output) format.Target
+	Functions func(*types.Member) *builtin.Entry // as in builtin.Run
 	// Warn is called by one thread at a time.
 	Warn func(*diag.Diagnostic)
 	Now  value.DateTime

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -34,7 +35,11 @@ func (s *scan) openStored(ctx context.Context, path string) (storage.File, error
 // createStored starts a file of the script's or of a table's, or a remote output.
 func (j *job) createStored(ctx context.Context, output *plan.Output, outputter format.Outputter, path string) (io.WriteCloser, error) {
 	if output.Outputter.Remote {
-		return j.Destination(ctx, output, outputter)
+		destination, ok := outputter.(format.Destination)
+		if !ok {
+			return nil, fmt.Errorf("%s is remote, but is not a format.Destination", output.Outputter.Name)
+		}
+		return destination.Open(ctx, j.Target(output))
 	}
 	if j.Create != nil {
 		return j.Create(ctx, output, path)

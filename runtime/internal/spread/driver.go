@@ -1,7 +1,6 @@
 package spread
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -14,7 +13,7 @@ import (
 
 // driver is one run of a graph.
 type driver struct {
-	cluster.Capacity
+	sizes
 	config  exec.Config
 	session cluster.Session
 	graph   *stage.Graph
@@ -44,7 +43,7 @@ type result struct {
 // adopt their files. config.MemoryLimit is for each task; 0 leaves it to the cluster.
 func Run(ctx context.Context, graph *stage.Graph, config exec.Config, session cluster.Session) (*exec.Result, error) {
 	d := &driver{
-		Capacity: capacity(session.Capacity(), config.MemoryLimit), config: config, session: session,
+		sizes: newSizes(session.Capacity(), config.MemoryLimit), config: config, session: session,
 		graph: graph, ledger: exec.NewLedger(graph, config),
 		results: map[*stage.Stage]result{}, joins: map[*stage.Stage]*join{}, matches: map[int][]byte{}, warned: map[string]bool{},
 		opened: versions{},
@@ -60,15 +59,6 @@ func Run(ctx context.Context, graph *stage.Graph, config exec.Config, session cl
 		progress.Of(s.ID).End()
 	}
 	return d.ledger.Result(d.files), nil
-}
-
-// capacity fills in the defaults.
-func capacity(c cluster.Capacity, memoryLimit int64) cluster.Capacity {
-	const taskMemory, taskBytes, broadcastBytes = 1 << 30, 128 << 20, 128 << 20
-	c.Slots, c.TaskMemory = max(1, c.Slots), cmp.Or(memoryLimit, c.TaskMemory, taskMemory)
-	c.TaskBytes = cmp.Or(c.TaskBytes, min(taskBytes, max(c.TaskMemory/4, 4<<20)))
-	c.BroadcastBytes = cmp.Or(c.BroadcastBytes, min(broadcastBytes, c.TaskMemory/8))
-	return c
 }
 
 func (d *driver) run(ctx context.Context, s *stage.Stage) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"math/bits"
 	"slices"
 
 	"github.com/usql/usql/lang/diag"
@@ -26,17 +25,6 @@ type exchange struct {
 type sample struct {
 	key  []byte
 	rows int64
-}
-
-// worthATask is the fewest bytes for which another task is started.
-func (d *driver) worthATask() int64 { return max(1, d.TaskBytes/16) }
-
-// partitionsFor returns a power of two, so that the top bits of a hash can choose among them.
-func (d *driver) partitionsFor(bytes int64) int {
-	const mostRounds, most = 8, 1 << 15
-	slots := int64(d.Slots)
-	wanted := max(1+bytes/d.TaskBytes, min(slots, bytes/d.worthATask()))
-	return 1 << bits.Len64(uint64(min(wanted, mostRounds*slots, most)-1))
 }
 
 func weightOf(streams []*stream) (bytes int64) {

@@ -44,7 +44,7 @@ func (p *parcel) add(b *vector.Batch) error {
 
 func (p *parcel) close() (written, error) {
 	err := cmp.Or(p.sender.close(), p.part.Close())
-	return written{Part: p.name, Rows: p.report.SentRows, Bytes: p.counter.bytes}, err
+	return written{Part: p.name, Rows: p.report.SentRows, Bytes: p.counter.bytes, Weight: p.report.SentWeight}, err
 }
 
 // parcelRange is some consecutive rows of some parcels.
@@ -112,8 +112,16 @@ func (t *task) readParcels(ctx context.Context, columns []*plan.Column) []stage.
 	return []stage.Input{{From: t.fragment.Feed(splits...)}}
 }
 
-// sendParcel puts all the task's rows in one, and shows them to see unless that is nil.
+// sendParcel puts all the task's rows in one, in the order of their output, and shows them to see unless that is nil.
 func (t *task) sendParcel(ctx context.Context, to *stage.Stage, inputs []stage.Input, see exec.Take) (*stage.Stage, error) {
+	var sorting *stage.Stage
+	if len(to.Sink.OrderBy) > 0 {
+		sorted, err := t.sort(ctx, to.Sink.Columns, to.Sink.OrderBy, to.Sink.Columns, inputs...)
+		if err != nil {
+			return nil, err
+		}
+		sorting, inputs = sorted.From, []stage.Input{sorted}
+	}
 	p, err := newParcel(ctx, t.config.Root, t.Sink.Token, to.Sink.Columns)
 	if err != nil {
 		return nil, err
@@ -126,5 +134,5 @@ func (t *task) sendParcel(ctx context.Context, to *stage.Stage, inputs []stage.I
 	}, inputs...)
 	done, closeErr := p.close()
 	t.report.Written = []written{done}
-	return piece, cmp.Or(err, closeErr)
+	return cmp.Or(sorting, piece), cmp.Or(err, closeErr)
 }

@@ -19,19 +19,10 @@ func fileWeight(f plan.File) int64 {
 	return f.Size
 }
 
-// shareSize returns the bytes for each task of a scan, such that the tasks fill whole rounds of the slots.
-func (d *driver) shareSize(total int64) int64 {
-	const mostRounds = 16
-	slots := int64(d.Slots)
-	rounds := min(1+total/(slots*d.TaskBytes), mostRounds)
-	return max(1+total/(rounds*slots), d.worthATask())
-}
-
 // scan returns the stream of an Extract, or nil if it has no files. A task takes some whole files or a portion of one.
 // It adds their splits to a count, which is that of one machine wherever a sample depends on it.
 func (d *driver) scan(ctx context.Context, from source, node *plan.Extract, splits *int64) (*stream, error) {
 	if node.Extractor.Remote {
-		from.Kind = fromParcel
 		return d.fetch(ctx, from, node, splits)
 	}
 	files, virtuals, total := d.ledger.Files(node), virtualTypes(node), int64(0)

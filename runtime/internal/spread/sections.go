@@ -88,16 +88,8 @@ func (t *task) stash(ctx context.Context, to *stage.Stage, inputs []stage.Input)
 	if err != nil {
 		return nil, err
 	}
-	if len(to.Sink.OrderBy) > 0 {
-		sorted, err := t.sort(ctx, to.Sink.Columns, to.Sink.OrderBy, to.Sink.Columns, inputs...)
-		if err != nil {
-			return nil, err
-		}
-		piece, inputs = sorted.From, []stage.Input{sorted}
-	}
-	sizes, err := t.writePart(ctx, func(sizes io.Writer) error {
-		drained, err := t.sendParcel(ctx, to, inputs, measurer(to.Sink, gauge, sizes))
-		piece = cmp.Or(piece, drained)
+	sizes, err := t.writePart(ctx, func(sizes io.Writer) (err error) {
+		piece, err = t.sendParcel(ctx, to, inputs, measurer(to.Sink, gauge, sizes))
 		return err
 	})
 	if err != nil {

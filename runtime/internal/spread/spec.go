@@ -1,9 +1,10 @@
 // Package spread runs a stage graph as waves of tasks on a cluster.
 //
-// The driver (Run) sees no rows but a database's. It cuts each stage's inputs into tasks, which
-// run the stage's steps with the operators of package exec and send the rows to
-// partitions. The tasks of a later wave each receive a partition, fill the
-// stage's own sink with it, and go on with the steps of the stage that reads it.
+// The driver (Run) sees no rows but those of a remote format that tasks cannot reach.
+// It cuts each stage's inputs into tasks, which run the stage's steps with the operators
+// of package exec and send the rows to partitions. The tasks of a later wave each
+// receive a partition, fill the stage's own sink with it, and go on with the steps
+// of the stage that reads it.
 //
 // Tasks have ordinals, in the order of their rows. Receivers take blocks in that
 // order, and partitions are ranges of hashes or keys, so rows keep the order
@@ -34,6 +35,8 @@ type spec struct {
 	// Seed and a task's index give its random numbers.
 	Seed   [32]byte
 	Memory int64
+	// Addresses has the connection that the tasks use, if any.
+	Addresses map[string]string
 }
 
 type stepRef struct{ Stage, Input, Step int }
@@ -43,7 +46,7 @@ type sourceKind uint8
 const (
 	fromTable    sourceKind = iota // a table that one task reads whole
 	fromFiles                      // the task's share of an Extract
-	fromParcel                     // the task's share of a remote Extract, which the driver has read
+	fromParcel                     // the task's share of a remote Extract, which has been fetched
 	fromSink                       // a partition that was sent to a stage's sink
 	fromNumbered                   // one that was sent to a window which only numbers rows
 	fromJoin                       // a partition of both sides of a join
@@ -51,9 +54,10 @@ const (
 	fromMatches                    // what a broadcast join gives after all probing
 	fromStash                      // the task's share of the rows that a stage has left in parcels
 
-	// The tasks of these kinds have no rows.
+	// The tasks of these kinds send no rows.
 	surveying   // they find places in a file of an Extract
-	cutting     // where a file's sections start
+	fetching    // they put those of a remote Extract in parcels
+	cutting     // they find where a file's sections start
 	compressing // they compress a stretch of a file
 	joining     // they make files of their pieces
 )
@@ -81,7 +85,8 @@ const (
 	byPosition              // joined rows, by the task that they came from
 	topRows                 // the rows that a FETCH may want go to partition 0
 	toFiles                 // the rows are written
-	toParcel                // the rows are left for the driver, which writes them to a remote output
+	toParcel                // the rows are put in order, and left for whoever writes a remote output
+	toStaging               // the rows go to a staging area of a remote output
 	toPlace                 // the place of one row is reported
 	toStash                 // the rows are measured, and left for the tasks that write a file's sections
 )
@@ -110,6 +115,8 @@ type sink struct {
 	Bare bool
 	// Needs, if not nil, are those that a format.Gauge has found in all rows of the file.
 	Needs []byte
+	// Staging is the plan of a format.Stager.
+	Staging []byte
 }
 
 // role tells apart the kinds of rows that are sent for one stage.
@@ -135,6 +142,7 @@ type share struct {
 	Split   int64   // the number that its first has on one machine
 	Splits  []int64 // the rows in each of a parcel's, if a sample goes by them
 	Survey  survey
+	Sizes   sizes // by which it cuts what it fetches
 
 	Stashes []stash
 	Stretch storage.Stretch
@@ -158,10 +166,11 @@ type survey struct {
 
 // report is what a task tells the driver.
 type report struct {
-	Failure  *diag.Diagnostic
-	Bug      *diag.Bug
-	Warnings []*diag.Diagnostic
-	Opened   []version
+	Failure   *diag.Diagnostic
+	Bug       *diag.Bug
+	Unreached unreached
+	Warnings  []*diag.Diagnostic
+	Opened    []version
 
 	SentRows, SentBytes int64
 	SentWeight          int64 // the bytes of those rows in memory
@@ -176,6 +185,8 @@ type report struct {
 	Parts, Splits int64
 	Marks         []format.Mark
 	Place         diag.Place // of a wanted row
+
+	Fetched fetched
 
 	Cuts       []int64 // the rows at which the tasks of a file's sections start
 	Needs      []byte
@@ -194,16 +205,19 @@ func (r *report) err() error {
 		return r.Failure
 	case r.Bug != nil:
 		return r.Bug
+	case r.Unreached != "":
+		return r.Unreached
 	}
 	return nil
 }
 
-// written is a part of an output file, a whole file of a table, or a parcel.
+// written is a part of an output file, a whole file of a table, a parcel, or a staging area.
 type written struct {
 	Path, Part  string
 	Rows, Bytes int64
 	Report      string
 	Table       catalog.Written
+	Weight      int64 // of a parcel's rows in memory
 	// Sizes and Needs are what a format.Gauge has said of a parcel's rows.
 	Sizes storage.Piece
 	Needs []byte

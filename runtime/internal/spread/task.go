@@ -13,6 +13,7 @@ import (
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/runtime/cluster"
+	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/internal/stage"
 )
@@ -34,17 +35,27 @@ type task struct {
 	report   report
 	held     map[*stage.Stage]*stage.Stage // the task's own table for each broadcast join
 	parts    map[string]string             // the name of the part that it wrote for each path
+	remote   format.Transaction            // in which it fills a staging area
 }
 
-// Serve runs a task whose ticket has been read. A fault of the script or its
+// Task is one whose ticket and spec have been read.
+type Task struct{ task *task }
+
+// ReadTask reads what follows the ticket, up to the blocks.
+func ReadTask(in io.Reader) (Task, error) {
+	t := &task{held: map[*stage.Stage]*stage.Stage{}, parts: map[string]string{}}
+	return Task{t}, t.readSpec(in)
+}
+
+// Connections is the task's format.Connections.
+func (s Task) Connections(name string) (string, error) { return s.task.Addresses[name], nil }
+
+// Serve runs the task. A fault of the script or its
 // data goes into the report, as another attempt would not help; an error is
 // worth one. The task stops if its input ends. Limit, if not nil, lowers its memory limit.
-func Serve(ctx context.Context, graph *stage.Graph, config exec.Config, opened *Opened, limit func(int64) int64, in io.Reader, out io.Writer) error {
-	t := &task{graph: graph, held: map[*stage.Stage]*stage.Stage{}, parts: map[string]string{}}
-	if err := t.readSpec(in); err != nil {
-		return err
-	}
-	if limit != nil {
+func (s Task) Serve(ctx context.Context, graph *stage.Graph, config exec.Config, opened *Opened, limit func(int64) int64, in io.Reader, out io.Writer) error {
+	t := s.task
+	if t.graph = graph; limit != nil {
 		t.Memory = limit(t.Memory)
 	}
 	t.outbox = outbox{to: out, ordinal: t.Ordinal, report: &t.report}
@@ -100,6 +111,7 @@ func (t *task) configure(config exec.Config) {
 	config.Warn = func(warning *diag.Diagnostic) { t.report.Warnings = append(t.report.Warnings, warning) }
 	t.config = config
 	config.Create, config.Outputter, config.Unpacked = t.createPart, t.outputter, t.Sink.Bare
+	config.Target = t.target
 	t.fragment = exec.NewFragment(config)
 }
 
@@ -107,6 +119,10 @@ func (t *task) configure(config exec.Config) {
 func (t *task) blame(err error) error {
 	if bug, ok := errors.AsType[*diag.Bug](err); ok {
 		t.report.Bug = &diag.Bug{Value: fmt.Sprint(bug.Value), Where: bug.Where}
+		return nil
+	}
+	if cause, ok := errors.AsType[unreached](err); ok {
+		t.report.Unreached = cause
 		return nil
 	}
 	if failure, ok := errors.AsType[*diag.Diagnostic](err); ok {
@@ -122,6 +138,8 @@ func (t *task) run(ctx context.Context) error {
 	switch t.Source.Kind {
 	case surveying:
 		return t.survey(ctx)
+	case fetching:
+		return t.fetch(ctx)
 	case cutting:
 		return t.cut(ctx)
 	case compressing:

@@ -24,6 +24,8 @@ func (t *task) send(ctx context.Context, inputs []stage.Input) (*stage.Stage, er
 		return t.write(ctx, to, inputs)
 	case toParcel:
 		return t.sendParcel(ctx, to, inputs, nil)
+	case toStaging:
+		return t.fillArea(ctx, to, inputs)
 	case toPlace:
 		return t.findPlace(ctx, inputs)
 	case toStash:

@@ -48,6 +48,8 @@ func (t *task) outputter(output *plan.Output, memory format.Memory) (format.Outp
 	outputter, err := t.config.Outputter(output, memory)
 	switch {
 	case err != nil || len(output.Path.Columns()) > 0:
+	case t.Sink.Route == toStaging:
+		t.parts[output.Path.Text], err = outputter.(format.Stager).Stage(t.Sink.Staging)
 	case t.Sink.Needs != nil:
 		gauge, err := newGauge(outputter, output, t.Sink.Needs)
 		return gauge.Outputter(), err

@@ -39,7 +39,7 @@ type writing struct {
 func (d *driver) write(ctx context.Context, s *stage.Stage, streams []*stream, m meter) (err error) {
 	w := &writing{driver: d, stage: s, output: s.Sink.Output}
 	if w.output.Outputter.Remote {
-		return d.deliver(ctx, s, streams, m)
+		return w.deliver(ctx, streams, m)
 	}
 	table := d.config.Catalog.Write(w.output)
 	if table == nil {
