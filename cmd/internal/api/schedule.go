@@ -20,13 +20,14 @@ type Missed string
 
 // The rules for missed times.
 const (
+	RunNeeded Missed = "auto"
 	RunLatest Missed = "latest"
 	RunAll    Missed = "all"
 	RunNone   Missed = "none"
 )
 
 // Values lists the rules, the default first.
-func (Missed) Values() []Missed { return []Missed{RunLatest, RunAll, RunNone} }
+func (Missed) Values() []Missed { return []Missed{RunNeeded, RunLatest, RunAll, RunNone} }
 
 // ScheduleRequest says what to run, and when. With no cron, files or after, it runs only when asked.
 type ScheduleRequest struct {
@@ -38,7 +39,7 @@ type ScheduleRequest struct {
 	After    []string   `json:"after,omitempty" doc:"Schedules that must all have succeeded since this one last ran."`
 	Retries  int        `json:"retries,omitempty" doc:"How many more attempts follow a failure of the environment."`
 	Overlap  Overlap    `json:"overlap,omitempty"`
-	Missed   Missed     `json:"missed,omitempty"`
+	Missed   Missed     `json:"missed,omitempty" doc:"By default auto, which is all if a parameter of this schedule, or of one that runs after it, uses {time} or {utc}, and otherwise latest."`
 	Paused   bool       `json:"paused,omitempty"`
 }
 

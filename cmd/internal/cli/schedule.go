@@ -46,7 +46,7 @@ func scheduleCreateCommand() *cobra.Command {
 	flags.StringSliceVar(&request.After, "after", nil, "run when these `schedules` have all succeeded")
 	flags.Var(decimalInt(&request.Retries, 0), "retries", "try `N` more times after a failure of the environment")
 	flags.StringVar((*string)(&request.Overlap), "overlap", string(api.WaitOverlap), "the `rule` when the run before has not ended: wait, skip or allow")
-	flags.StringVar((*string)(&request.Missed), "missed", string(api.RunLatest), "`which` to run of the times when no server ran: latest, all or none")
+	flags.StringVar((*string)(&request.Missed), "missed", "", "`which` to run of the times when no server ran: all, latest, none, or by default auto, which is all if {time} is used and else latest")
 	flags.BoolVar(&request.Paused, "paused", false, "do not fire until it is resumed")
 	flags.BoolVar(&replace, "replace", false, "replace a schedule of this name, and keep its history")
 	submissionFlags(flags, &request.Job)

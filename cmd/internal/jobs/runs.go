@@ -145,10 +145,13 @@ func (s *schedule) fire(q *queries, now time.Time) error {
 	for missed < len(due) && now.Sub(due[missed]) > lateness {
 		missed++
 	}
+	overlap := s.Overlap
 	switch caughtUp := s.Next.IsZero() || s.Next.After(now); {
-	case s.Missed == api.RunAll:
+	case missed == 0 || s.Missed == api.RunNone:
+	case s.Missed == api.RunAll || s.Missed == api.RunNeeded && s.needsEachTime(q):
 		missed = max(0, min(missed, len(due)-maxWaiting))
-	case s.Missed == api.RunLatest && caughtUp:
+		overlap = api.WaitOverlap // they come at once, so skipping would leave only the first
+	case caughtUp:
 		missed = min(missed, len(due)-1)
 	}
 	if missed > 0 {
@@ -159,15 +162,15 @@ func (s *schedule) fire(q *queries, now time.Time) error {
 		addRun(q, s.Name, storedRun{Run: api.Run{Trigger: api.CronTrigger, Time: due[missed-1], Skipped: why}})
 	}
 	for _, t := range due[missed:] {
-		s.trigger(q, api.Run{Trigger: api.CronTrigger, Time: t})
+		s.trigger(q, api.Run{Trigger: api.CronTrigger, Time: t}, overlap)
 	}
 	return nil
 }
 
-// trigger adds a run that waits, or that the rule for overlaps skips.
-func (s *schedule) trigger(q *queries, run api.Run) {
+// trigger adds a run that waits, or that a rule for overlaps skips.
+func (s *schedule) trigger(q *queries, run api.Run, overlap api.Overlap) {
 	switch waiting := s.waiting(q); {
-	case s.Overlap == api.SkipOverlap && (waiting > 0 || s.busy(q)):
+	case overlap == api.SkipOverlap && (waiting > 0 || s.busy(q)):
 		run.Skipped = "the run before it had not ended"
 	case waiting >= maxWaiting:
 		run.Skipped = fmt.Sprintf("%d runs were waiting already", waiting)
@@ -214,7 +217,7 @@ func (s *Service) triggerDownstream(q *queries, job *api.Job) {
 	}
 	for _, name := range column[string](q, "UPDATE usql_upstreams SET succeeded = 1 WHERE upstream = $1 RETURNING schedule", job.Schedule) {
 		next, err := findSchedule(q, name)
-		if err != nil || q.count("FROM usql_upstreams WHERE schedule = $1 AND succeeded = 0", name) > 0 {
+		if err != nil || q.count("FROM usql_upstreams WHERE schedule = $1 AND succeeded = 0", name) > 0 && !next.isOwed(q, scheduled, job.Schedule) {
 			continue
 		}
 		q.exec("UPDATE usql_upstreams SET succeeded = 0 WHERE schedule = $1", name)
@@ -222,7 +225,16 @@ func (s *Service) triggerDownstream(q *queries, job *api.Job) {
 			run.Skipped = "the schedule was paused"
 			addRun(q, name, storedRun{Run: run})
 		} else {
-			next.trigger(q, run)
+			next.trigger(q, run, next.Overlap)
 		}
 	}
+}
+
+// isOwed reports whether a schedule still needs a run for a time at which all those
+// before it have succeeded. That happens when they catch up at different speeds.
+func (s *schedule) isOwed(q *queries, scheduled time.Time, justSucceeded string) bool {
+	const behind = `FROM usql_upstreams u WHERE u.schedule = $1 AND u.upstream <> $3 AND NOT EXISTS (
+		SELECT 1 FROM usql_runs r JOIN usql_jobs j ON j.id = r.job WHERE r.schedule = u.upstream AND r.scheduled = $2 AND j.state || '' = 'succeeded')`
+	return s.needsEachTime(q) && q.count(behind, s.Name, scheduled, justSucceeded) == 0 &&
+		q.count("FROM usql_runs WHERE schedule = $1 AND scheduled = $2", s.Name, scheduled) == 0
 }

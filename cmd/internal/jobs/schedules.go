@@ -110,6 +110,22 @@ func (s *schedule) submission(scheduled time.Time, file string) (api.Submission,
 	return job, nil
 }
 
+// needsEachTime reports whether no run can stand in for another, since the
+// schedule or one that runs after it gives its time to a script.
+func (s *schedule) needsEachTime(q *queries) bool {
+	const pipeline = `WITH RECURSIVE below (name) AS (
+		SELECT name FROM usql_schedules WHERE name = $1 UNION SELECT schedule FROM usql_upstreams JOIN below ON upstream = name
+	) SELECT ` + scheduleColumns + ` FROM usql_schedules WHERE name IN (SELECT name FROM below)`
+	for _, step := range all(q, (*schedule).fields, pipeline, s.Name) {
+		for _, template := range step.Job.Parameters {
+			if trigger.UsesTime(template) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (s *schedule) validate() error {
 	switch {
 	case strings.Trim(s.Name, ".") == "" || len(s.Name) > 100 || strings.Trim(s.Name, scheduleNames) != "":
@@ -134,7 +150,7 @@ func (s *schedule) validate() error {
 // the grammar of its script is checked, since its inputs may not exist yet.
 func (s *Service) SaveSchedule(ctx context.Context, by api.Token, request api.ScheduleRequest, replace bool) (*api.Schedule, error) {
 	request.After = slices.Compact(slices.Sorted(slices.Values(request.After)))
-	request.Overlap, request.Missed = cmp.Or(request.Overlap, api.WaitOverlap), cmp.Or(request.Missed, api.RunLatest)
+	request.Overlap, request.Missed = cmp.Or(request.Overlap, api.WaitOverlap), cmp.Or(request.Missed, api.RunNeeded)
 	request.TimeZone = cmp.Or(request.TimeZone, "UTC")
 	saved := &schedule{Schedule: api.Schedule{ScheduleRequest: request, Updated: time.Now()}}
 	if err := saved.validate(); err != nil {

@@ -92,6 +92,8 @@ func TestMissedTimesAndOverlaps(t *testing.T) {
 			{api.RunNone, api.AllowOverlap, "skipped 04"},
 			{api.RunAll, api.WaitOverlap, "01 waiting waiting waiting"},
 			{api.RunLatest, api.SkipOverlap, "skipped 03 skipped"},
+			{"", api.AllowOverlap, "01 02 03 04"},
+			{"", api.SkipOverlap, "01 waiting waiting skipped"},
 		} {
 			name := string(c.missed) + "-" + string(c.overlap)
 			b.save(api.ScheduleRequest{Name: name, Cron: "@hourly", Missed: c.missed, Overlap: c.overlap}, "", "{time:HH}")
@@ -109,6 +111,39 @@ func TestMissedTimesAndOverlaps(t *testing.T) {
 		b.hasRuns("all-wait", "01 waiting waiting waiting")
 		must(b.Pause(b.ctx, tester.Token, "all-wait", false))
 		b.until("all have run", func() bool { return b.runs("all-wait") == "01 02 03 04" })
+	})
+}
+
+func TestByDefaultOnlyTimesThatMatterAreCaughtUp(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		hourly := func(name, note string) {
+			b.save(api.ScheduleRequest{Name: name, Cron: "@hourly", Overlap: api.AllowOverlap}, "", note)
+			b.rewind(name, at("2026-01-01T00:30:00Z"))
+		}
+		hourly("plain", "{{time}}")
+		hourly("edited", "x")
+		b.save(must(b.Schedule(b.ctx, "edited")).ScheduleRequest, "", "{utc-1h:HH}")
+		hourly("first", "x")
+		b.save(api.ScheduleRequest{Name: "second", After: []string{"first"}}, "", "")
+		b.save(api.ScheduleRequest{Name: "third", After: []string{"second"}}, "", "{time}")
+		check(b.advance(b.ctx, at("2026-01-01T03:30:00Z")))
+		b.hasRuns("plain", "skipped {time}")
+		b.hasRuns("edited", "00 01 02")
+		b.hasRuns("first", "x x x")
+	})
+}
+
+func TestAPipelineGetsEachTimeWhenOneStepIsAhead(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		b.start()
+		b.save(api.ScheduleRequest{Name: "a"}, "", "")
+		b.save(api.ScheduleRequest{Name: "b"}, "", "")
+		b.save(api.ScheduleRequest{Name: "both", After: []string{"a", "b"}, Overlap: api.AllowOverlap}, "", "{time:dd}")
+		for _, run := range strings.Fields("a1 a2 b1 b2 b3 a3") {
+			b.ends(b.runNow(run[:1], at("2026-05-0"+run[1:]+"T00:00:00Z")).ID, api.Succeeded, "", 1)
+		}
+		check(b.advance(b.ctx, time.Now()))
+		b.hasRuns("both", "01 02 03")
 	})
 }
 

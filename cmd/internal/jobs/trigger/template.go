@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -40,6 +41,14 @@ func Expand(template string, scheduled time.Time, file string) (string, error) {
 		return before + filled + after
 	})
 	return expanded, failure
+}
+
+// UsesTime reports whether Expand puts a time in a parameter.
+func UsesTime(template string) bool {
+	return slices.ContainsFunc(placeholder().FindAllStringSubmatch(template, -1), func(parts []string) bool {
+		before, clock, after := parts[1], parts[2], parts[5]
+		return clock != "" && (before == "" || after == "")
+	})
 }
 
 func formatTime(t time.Time, clock, shift, format string) (string, error) {

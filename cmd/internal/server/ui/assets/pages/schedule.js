@@ -49,7 +49,7 @@ const scheduleFacts = schedule => facts(
   ['Runs', triggers(schedule)],
   ['Next', schedule.next && dateTime(schedule.next)],
   ['If the last run is not over', new Map(overlapRules).get(schedule.overlap ?? 'wait')],
-  ['Missed times', schedule.cron && new Map(missedRules).get(schedule.missed ?? 'latest')],
+  ['Missed times', schedule.cron && new Map(missedRules).get(schedule.missed)],
   ['Cluster', schedule.job.cluster],
   ['Retries', String(schedule.retries ?? 0)],
   ...Object.entries(schedule.job.parameters ?? {}).map(([name, value]) => [`@${name}`, h('code', value)]));

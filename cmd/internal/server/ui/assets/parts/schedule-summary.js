@@ -8,7 +8,7 @@ import { badge, button, field, toast } from '../lib/widgets.js';
 import { jobBadge } from './job-summary.js';
 
 export const overlapRules = [['wait', 'Wait for it to end'], ['skip', 'Skip this run'], ['allow', 'Run both']];
-export const missedRules = [['latest', 'Run the latest'], ['all', 'Run them all'], ['none', 'Run none']];
+export const missedRules = [['auto', 'Run all if {time} is used, else the latest'], ['latest', 'Run the latest'], ['all', 'Run them all'], ['none', 'Run none']];
 
 export const schedulePath = name => `/schedules/${encodeURIComponent(name)}`;
 
