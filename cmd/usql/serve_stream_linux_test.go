@@ -41,7 +41,10 @@ func TestAStreamFromTheCommandLine(t *testing.T) {
 	s := newSite(t).startServer()
 	id := s.submitStream()
 	s.clicks(id, 1, "10:01", "10:25")
-	s.clicks(id, 2, "10:02", "10:26")
+	const late = ".usql/streams/clicks/late/clicks-0000000002.csv"
+	if got := s.clicks(id, 2, "10:02", "10:26").Stream.LastBatch; got.LateFiles != late {
+		t.Errorf("got %+v", got)
+	}
 	shown := strings.Join(strings.Fields(s.run(0, "", "job", "show", id)), " ")
 	_, metrics := s.request("GET", "/metrics", "")
 	for _, phrase := range []string{
@@ -58,7 +61,10 @@ func TestAStreamFromTheCommandLine(t *testing.T) {
 	s.run(2, "has the checkpoint clicks", "submit", "clicks.usql", "--checkpoint", "clicks", "--watermark", "t=1m")
 	s.run(2, "name its checkpoint", "submit", "clicks.usql", "--watermark", "t=1m")
 	s.run(0, "Cancelled", "job", "stop", id)
-	s.run(0, "Batch 2: read 2 rows in 1 file, wrote 0 rows, left out 1 late row", "job", "logs", id)
+	s.run(0, "Batch 2: read 2 rows in 1 file, wrote 0 rows, left out 1 late row (kept in "+late+")", "job", "logs", id)
+	if kept := string(must(os.ReadFile(filepath.Join(s.root, late)))); !strings.Contains(kept, "2024-03-01T10:02") {
+		t.Errorf("the late rows are %q", kept)
+	}
 	s.run(1, "has changed", "submit", writeFile(s.home, "other.usql", strings.Replace(countsOfClicks, "(10)", "(5)", 1)), "--checkpoint", "clicks", "--watermark", "t=1m")
 	if job := s.clicks(s.run(0, "", "job", "start", id), 3, "10:45"); job.Stream.LastBatch.WrittenRows != 1 {
 		t.Errorf("got %+v", job.Stream.LastBatch)

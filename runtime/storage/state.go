@@ -80,6 +80,10 @@ func (t *Transaction) CreateState(ctx context.Context, path string) (io.WriteClo
 	return file, err
 }
 
+// AllowState makes Create act as CreateState for some paths, so that a job can
+// write them as it does its outputs. Call it before any Create.
+func (t *Transaction) AllowState(paths []string) { t.allowed = paths }
+
 func (t *Transaction) createState(ctx context.Context, path string) (file staged, in *branch, err error) {
 	if err := admitState(ctx, path); err != nil {
 		return nil, nil, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"sync"
 	"unicode/utf8"
 )
@@ -43,6 +44,7 @@ type staged interface {
 type Transaction struct {
 	root     *Root
 	direct   bool
+	allowed  []string // the paths of the State that Create takes
 	mutex    sync.Mutex
 	branches []*branch // the data root's first; nil once it has ended
 }
@@ -111,6 +113,9 @@ func (t *Transaction) with(ctx context.Context, s store, use func(*branch) error
 // thread at a time, has no buffer, and must be closed before Commit. Any number
 // can be open, whatever the system's limit on open files.
 func (t *Transaction) Create(ctx context.Context, path string) (io.WriteCloser, error) {
+	if slices.Contains(t.allowed, path) {
+		return t.CreateState(ctx, path)
+	}
 	file, _, err := t.create(ctx, path)
 	return file, err
 }

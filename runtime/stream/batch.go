@@ -2,9 +2,9 @@ package stream
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"sync"
@@ -15,13 +15,10 @@ import (
 	"github.com/usql/usql/lang/plan"
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/engine"
-	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/internal/exec"
 	"github.com/usql/usql/runtime/storage"
 	"github.com/usql/usql/runtime/vector"
 )
-
-const lateFormat = "Outputters.Csv"
 
 // batch is one try at the stream's next commit. It implements engine.Increment and exec.Stream.
 type batch struct {
@@ -32,6 +29,7 @@ type batch struct {
 	shape   *shape
 	next    manifest
 
+	keeps      keeping
 	latePath   string
 	latePaths  map[string]bool
 	ownOutputs *regexp.Regexp
@@ -70,20 +68,13 @@ func (b *batch) Rewrite(bound engine.Bound) (err error) {
 			"the script, a parameter, the branch that an IF takes, or a view or routine that it uses has changed since the checkpoint %s was made", b.Checkpoint).
 			WithFix("undo the change, or %s", startOver)
 	}
-	if b.Late == "" {
-		return nil
-	}
-	if !slices.ContainsFunc(b.compiler.Outputters, func(f format.Factory[format.Outputter]) bool { return f.Name == lateFormat }) {
-		return errors.New("keeping late rows needs " + lateFormat + " among the engine's formats")
-	}
-	b.latePath, err = b.root.Clean(b.Late)
-	return err
+	return b.findLatePath()
 }
 
 // Extend implements engine.Increment.
 func (b *batch) Extend(script *plan.Script) {
-	if b.Late != "" {
-		b.shape.writeLateRows(script, b.latePath)
+	if b.keeps != noColumns {
+		b.shape.writeLateRows(script)
 	}
 	b.next.Pins = b.pins()
 }
@@ -150,6 +141,9 @@ func (b *batch) hasWork() bool {
 // Start implements engine.Increment.
 func (b *batch) Start(ctx context.Context, transaction *storage.Transaction) exec.Stream {
 	b.transaction = transaction
+	if b.Late == "" {
+		transaction.AllowState(slices.Collect(maps.Keys(b.latePaths)))
+	}
 	b.createState = func(path string) (io.WriteCloser, error) { return transaction.CreateState(ctx, path) }
 	return b
 }

@@ -22,7 +22,7 @@ const longestChain = 100
 
 // Finish implements engine.Increment.
 func (b *batch) Finish(ctx context.Context, result *engine.Result) (storage.Conclusion, error) {
-	if err := cmp.Or(b.closeStates(), b.confirmAll(ctx), b.verify(ctx, b.changed), b.checkOutputs(ctx, result)); err != nil {
+	if err := cmp.Or(b.closeStates(), b.confirmAll(ctx), b.verify(ctx, b.changed), b.checkLateRows(), b.checkOutputs(ctx, result)); err != nil {
 		return nil, err
 	}
 	if b.next.Base = b.last.Base; b.next.Base == 0 || b.number()-b.next.Base > longestChain {
@@ -84,11 +84,7 @@ func (b *batch) tally(result *engine.Result) {
 	f := &b.next.Batch
 	f.Number, f.Committed, f.Elapsed = b.number(), time.Now().UTC(), time.Since(b.started)
 	f.Rows, f.Written = b.rows.Load(), result.Written.Rows
-	for _, output := range result.Outputs {
-		if b.latePaths[output.Path] {
-			f.Written -= output.Rows
-		}
-	}
+	b.tallyLateFiles(f, result.Outputs)
 	b.countFiles(f)
 	for i, c := range b.shape.clocks {
 		b.next.Clocks, f.LateRows = append(b.next.Clocks, b.timeOf(i)), f.LateRows+c.late.Load()

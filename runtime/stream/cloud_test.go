@@ -3,6 +3,7 @@ package stream_test
 import (
 	"io"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/usql/usql/runtime/storage"
@@ -40,6 +41,17 @@ func TestObjectStores(t *testing.T) {
 		}
 		if !info.Modified.Equal(outputs[0].Modified) { // else each look would open every file
 			t.Errorf("a file is listed as of %s, and opened as of %s", outputs[0].Modified, info.Modified)
+		}
+		put("in/c", first)
+		late := must(l.root.State().Open(ctx, l.once().LateFiles))
+		defer late.Close()
+		if text := must(io.ReadAll(io.NewSectionReader(late, 0, late.Info().Size))); !strings.Contains(string(text), "10:00:00.0000000,1,") {
+			t.Errorf("the late rows are %q", text)
+		}
+		put("in/d", "2024-03-01 11:01,8\n")
+		l.once()
+		if names := must(l.root.State().List(ctx, lateFolder)); len(names) != 1 {
+			t.Errorf("the files of late rows are %q", names)
 		}
 	})
 }

@@ -13,6 +13,9 @@ func (b Batch) String() string {
 	if b.LateRows > 0 {
 		line += ", left out " + diag.Count(b.LateRows, "late row")
 	}
+	if b.LateFiles != "" {
+		line += " (kept in " + b.LateFiles + ")"
+	}
 	if !b.Watermark.IsZero() {
 		line += fmt.Sprintf("; watermark %s, lag %s, %s", b.Watermark.Format(time.DateTime), b.Lag.Round(time.Second), diag.Count(b.OpenWindows, "open window"))
 	}

@@ -192,12 +192,14 @@ func (b *batch) verify(ctx context.Context, visits []*visit) error {
 	})
 }
 
-// mayDoBetter reports whether a batch has failed because of a file that changed
-// or is still being written. The next try leaves that file until it changes or is finished.
+// filesChanged reports whether a batch that has failed did not read what it had looked at.
+func (b *batch) filesChanged(ctx context.Context, err error) bool {
+	return errors.Is(err, errChanged) || b.confirmAll(ctx) != nil || b.verify(ctx, b.reading()) != nil
+}
+
+// mayDoBetter reports whether a batch has failed because of a file that is still
+// being written. The next try leaves that file until it changes or is finished.
 func (b *batch) mayDoBetter(ctx context.Context, err error) bool {
-	if errors.Is(err, errChanged) || b.confirmAll(ctx) != nil || b.verify(ctx, b.reading()) != nil {
-		return true
-	}
 	blame, ok := errors.AsType[*diag.Diagnostic](err)
 	if !ok || blame.Span.Source != nil { // a row that reached an expression was whole
 		return false

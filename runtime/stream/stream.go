@@ -39,7 +39,7 @@ type Options struct {
 	Interval time.Duration `json:"interval,omitempty"`
 	// Once ends the stream when it has handled the files that are there.
 	Once bool `json:"once,omitempty"`
-	// Late is a path with {*}, at which late rows are kept as CSV.
+	// Late is a path with {*}, at which late rows are kept as CSV. By default they are in the checkpoint's folder.
 	Late string `json:"late,omitempty"`
 	// StartOver forgets the checkpoint, and reads all files again. Earlier outputs stay.
 	StartOver bool `json:"startOver,omitempty"`
@@ -97,6 +97,8 @@ type Batch struct {
 	// LateRows came for a closed window, or had no time. A row counts once for each window that it missed.
 	LateRows      int64 `json:"lateRows"`
 	TotalLateRows int64 `json:"totalLateRows"` // since the stream began
+	// LateFiles has the path of the file that keeps the LateRows. Those of several aggregates are joined by ", ".
+	LateFiles string `json:"lateFiles,omitempty"`
 	// Watermark is zero until a row has given one. Lag is how far it was behind Committed.
 	Watermark   time.Time     `json:"watermark,omitzero"`
 	Lag         time.Duration `json:"lag"`
@@ -160,7 +162,7 @@ func Run(ctx context.Context, root *storage.Root, script engine.Script, compiler
 func Check(ctx context.Context, root *storage.Root, script engine.Script, compiler engine.Options, options Options) error {
 	s, err := open(ctx, root, script, compiler, options)
 	if err == nil {
-		_, err = engine.CompileIncrement(ctx, root, script, s.compiler, &batch{stream: s, dry: true})
+		_, err = engine.CompileIncrement(ctx, root, script, s.compiler, &batch{stream: s, dry: true, keeps: s.firstKeeping()})
 	}
 	return err
 }
@@ -199,8 +201,9 @@ func (s *stream) firstTime(topic string) bool {
 // step looks for new rows, and commits a batch if there is anything to do.
 func (s *stream) step(ctx context.Context) (ran bool, err error) {
 	const mostTries = 20
-	for try := 1; ; try++ {
-		b := &batch{stream: s, wary: try > 1}
+	var failure error // of the latest try that kept all columns
+	for try, keeps := 1, s.firstKeeping(); ; {
+		b := &batch{stream: s, wary: try > 1, keeps: keeps}
 		job, err := engine.CompileIncrement(ctx, s.root, s.script, s.compiler, b)
 		if err != nil {
 			return false, err
@@ -209,6 +212,7 @@ func (s *stream) step(ctx context.Context) (ran bool, err error) {
 			_, err = job.Run(ctx)
 		}
 		if err == nil {
+			b.warnOfUsedColumns(failure)
 			b.accept(ctx, ran)
 			return ran, nil
 		}
@@ -218,7 +222,15 @@ func (s *stream) step(ctx context.Context) (ran bool, err error) {
 		if overtaken := s.store.expect(ctx, s.last.Batch.Number); errors.Is(overtaken, ErrOvertaken) {
 			return false, overtaken
 		}
-		if try == mostTries || !b.mayDoBetter(ctx, err) {
+		_, ofData := errors.AsType[*diag.Diagnostic](err)
+		switch changed := b.filesChanged(ctx, err); {
+		case errors.Is(err, errLateRows):
+			keeps = allColumns
+		case keeps == allColumns && s.Late == "" && ofData && !changed:
+			keeps, failure = usedColumns, err
+		case try < mostTries && (changed || b.mayDoBetter(ctx, err)):
+			try, keeps = try+1, min(keeps, allColumns)
+		default:
 			return false, err
 		}
 	}

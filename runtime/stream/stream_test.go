@@ -38,7 +38,7 @@ func TestWindowsCloseOnce(t *testing.T) {
 	l.wantWarning("the t of 1 row is null")
 	watermark := time.Date(2024, 3, 1, 10, 26, 0, 0, time.UTC)
 	want := stream.Batch{
-		Number: 3, Files: 1, Rows: 4, Bytes: 66, Written: 1, LateRows: 2, TotalLateRows: 2, OpenWindows: 1,
+		Number: 3, Files: 1, Rows: 4, Bytes: 66, Written: 1, LateRows: 2, TotalLateRows: 2, LateFiles: "late/s-0000000003.csv", OpenWindows: 1,
 		Watermark: watermark, Lag: got.Committed.Sub(watermark), Committed: got.Committed, Elapsed: got.Elapsed,
 	}
 	if last := must(stream.Last(t.Context(), l.root, "s")); got != want || last != want {

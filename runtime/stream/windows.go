@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
@@ -132,8 +131,8 @@ func (s *shape) carry(n *plan.Aggregate, at diag.Span) error {
 		c.late.Add(int64(len(rows) - len(timely)))
 		return timely
 	})
-	if s.Late != "" {
-		c.keepColumns()
+	if s.keeps == allColumns {
+		c.keepColumns(false)
 	}
 	s.clocks, s.numbered = append(s.clocks, c), append(s.numbered, at)
 	return nil
@@ -233,45 +232,4 @@ func (s *shape) checkClocks() error {
 	s.clocks = []*clock{{}}
 	s.attach(s.clocks[0], s.timed[:1])
 	return nil
-}
-
-// keepColumns saves the columns of late rows from being pruned: the window's start, and the named ones that CSV can hold.
-func (c *clock) keepColumns() {
-	const unnamed = "expr" // what the binder calls a key or an argument that it computes
-	made := plan.Made(c.entrance.Input)
-	for _, column := range c.entrance.Schema() {
-		name, computed := column.Name, column.Name == unnamed && slices.Contains(made, column)
-		if computed {
-			name = "window"
-		}
-		if layout, _ := vector.LayoutOf(column.Type); column == c.entrance.Time || !computed && (layout == vector.Fixed || layout == vector.Text) {
-			c.entrance.Kept, c.lateNames = append(c.entrance.Kept, column), append(c.lateNames, name)
-		}
-	}
-}
-
-// writeLateRows adds an output for the rows that each aggregate turns away. Both
-// readers keep the columns' identities, so the plan must be optimized already.
-func (s *shape) writeLateRows(script *plan.Script, path string) {
-	for i, c := range s.clocks {
-		if c.entrance == nil {
-			continue
-		}
-		columns, firstOpen := c.entrance.Input.Schema(), c.firstOpen(s.committedTime(i).Watermark)
-		rows := &plan.Rowset{Name: "the rows for windows", Input: c.entrance.Input}
-		c.entrance.Input = &plan.Use{Rowset: rows, From: columns, Columns: columns}
-		name := strings.ReplaceAll(path, "{*}", s.Part())
-		if len(s.clocks) > 1 {
-			name = strings.ReplaceAll(path, "{*}", fmt.Sprint(s.Part(), "-", i+1))
-		}
-		output := &plan.Output{
-			Input: &plan.Use{Rowset: rows, From: columns, Columns: columns}, Columns: c.entrance.Kept, Names: c.lateNames,
-			Path:      plan.Path{Text: s.Late, Parts: []plan.PathPart{{Literal: name}}},
-			Outputter: plan.Format{Name: lateFormat, Args: map[string]any{"outputHeader": true}},
-		}
-		s.gate(&output.Input, c.entrance.Time, func(starts *vector.Vector, rows, scratch []int32) []int32 {
-			return sift(starts, rows, scratch, firstOpen, true)
-		})
-		script.Outputs, s.latePaths[name] = append(script.Outputs, output), true
-	}
 }

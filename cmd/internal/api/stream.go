@@ -12,7 +12,7 @@ type StreamOptions struct {
 	WatermarkColumn string  `json:"watermarkColumn,omitempty" doc:"The event time, which a windowed aggregate needs."`
 	DelaySeconds    float64 `json:"delaySeconds,omitempty" doc:"How far the watermark stays behind the latest event time."`
 	IntervalSeconds float64 `json:"intervalSeconds,omitempty" doc:"The time between looks for new files: 5 by default, and at least 0.1."`
-	Late            string  `json:"late,omitempty" doc:"A path such as /late/{*}.csv, at which late rows are kept."`
+	Late            string  `json:"late,omitempty" doc:"A path such as /late/{*}.csv, at which late rows are kept. By default they are in the checkpoint's folder."`
 	StartOver       bool    `json:"startOver,omitempty" doc:"Forget the checkpoint and read all files again. A restart does not do so a second time."`
 	Reread          bool    `json:"reread,omitempty" doc:"Take a replaced file for a new one, where the stream would fail."`
 	SettleSeconds   float64 `json:"settleSeconds,omitempty" doc:"How long a file must be unchanged to count as finished."`
@@ -58,6 +58,7 @@ type StreamBatch struct {
 	Read         Amount    `json:"read" doc:"From the file sets."`
 	WrittenRows  int64     `json:"writtenRows"`
 	LateRows     int64     `json:"lateRows"`
+	LateFiles    string    `json:"lateFiles,omitempty" doc:"The path of the file that keeps them. Several are joined by a comma and a space."`
 	WaitingFiles int64     `json:"waitingFiles" doc:"The files that were still being written."`
 	Seconds      float64   `json:"seconds"`
 }
@@ -68,7 +69,7 @@ func StreamStatusOf(checkpoint string, b stream.Batch) *StreamStatus {
 	if b.Number > 0 {
 		status.LastBatch = &StreamBatch{
 			Number: b.Number, Committed: b.Committed, Read: Amount{Rows: b.Rows, Bytes: b.Bytes, Files: b.Files},
-			WrittenRows: b.Written, LateRows: b.LateRows, WaitingFiles: b.Waiting, Seconds: b.Elapsed.Seconds(),
+			WrittenRows: b.Written, LateRows: b.LateRows, LateFiles: b.LateFiles, WaitingFiles: b.Waiting, Seconds: b.Elapsed.Seconds(),
 		}
 	}
 	return status

@@ -48,7 +48,7 @@ func streamFlags(flags *pflag.FlagSet, options *stream.Options) {
 		return err
 	})
 	flags.DurationVar(&options.Interval, "interval", stream.DefaultInterval, "look for new files this often")
-	flags.StringVar(&options.Late, "late", "", "keep late rows as CSV at this `path`, such as /late/{*}.csv")
+	flags.StringVar(&options.Late, "late", "", "keep late rows as CSV at this `path`, such as /late/{*}.csv, and not in the checkpoint's folder")
 	flags.BoolVar(&options.StartOver, "start-over", false, "forget the checkpoint and read all files again; earlier outputs stay")
 	flags.BoolVar(&options.Reread, "reread", false, "take a replaced file for a new one, in place of stopping")
 	flags.DurationVar(&options.Settle, "settle", 0, "count a file as finished once it is unchanged this long (default: 5s for a last line with no end, 500ms for a file that is read whole)")

@@ -24,7 +24,7 @@ function streamFields(stream) {
       field('Interval, seconds', seconds('intervalSeconds', '5')),
       field('Watermark column', text('watermarkColumn', 'None')),
       field('Delay, seconds', seconds('delaySeconds', '0'))),
-    field('Keep late rows at', text('late', 'Such as /late/{*}.csv')),
+    field('Keep late rows at', text('late', 'By the checkpoint, or such as /late/{*}.csv')),
     field('Begin', select({ name: 'begin' }, [['', 'Where the checkpoint is'], ['over', 'Again, from the first file']], '')),
   ];
 }
