@@ -164,8 +164,12 @@ def is_deployed(file: str) -> bool:
 
 
 def in_place(names: list[object], wanted: list[str]) -> bool:
-    """Says whether columns can be matched by position: there are as many, and no name is elsewhere."""
-    return len(names) == len(wanted) and all(name == own or name not in wanted for name, own in zip(names, wanted))
+    """Says whether columns can be matched by position: there are as many, and no name is elsewhere in any case."""
+    given, own = ([str(name).strip().casefold() for name in some] for some in (names, wanted))
+    return len(names) == len(wanted) and all(
+        name == expected if name in wanted else folded == place or folded not in own
+        for name, expected, folded, place in zip(names, wanted, given, own)
+    )
 
 
 def receive() -> tuple[bytes, bytes]:
