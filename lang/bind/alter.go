@@ -35,7 +35,7 @@ func (b *binder) alterTable(s *syntax.AlterTable) error {
 			return err
 		}
 	}
-	return b.revisePending(table, s.Table.At, func(rows plan.Node) (plan.Node, error) {
+	return b.revisePending(table, nil, s.Table.At, func(rows plan.Node) (plan.Node, error) {
 		return b.conform(rows, table.Columns, revised.Columns, s.At), nil
 	})
 }

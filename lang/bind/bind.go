@@ -26,7 +26,9 @@ import (
 // Environment is what a script can ask about while it is compiled.
 type Environment struct {
 	// Evaluate computes an expression that uses no column, as a plan.Const holds it.
-	Evaluate   func(plan.Expr) (any, error)
+	Evaluate func(plan.Expr) (any, error)
+	// Sift tries a condition on the values of each partition, which it knows as keys.
+	Sift       func(condition plan.Expr, keys []*plan.Column, partitions []catalog.Partition) Sifted
 	Library    types.Library
 	Files      Files
 	Formats    Formats
@@ -54,6 +56,9 @@ type Environment struct {
 
 	inspector *inspector // set by Inspect
 }
+
+// Sifted has the indexes of the partitions for which a condition is not false.
+type Sifted struct{ Passed, Threw []int }
 
 // Files is the data root. Where the script is at fault, its errors are
 // diagnostics with no span.

@@ -102,3 +102,26 @@ func BenchmarkGeneratedScripts(b *testing.B) {
 		}
 	}
 }
+
+// Each statement is about one partition, of as many as there are statements.
+func BenchmarkChangesByPartition(b *testing.B) {
+	for _, c := range [][2]string{
+		{"empty", "DELETE T WHERE p == $n;"},
+		{"delete", "DELETE T WHERE p >= $n AND p < $n + 1 AND v == 0;"},
+		{"update", "UPDATE T SET v = v + 1 WHERE p == $n;"},
+		{"merge", "MERGE T USING (VALUES ($n)) AS s(k) ON p == $n AND v == k WHEN MATCHED THEN UPDATE SET v = 0;"},
+	} {
+		for _, length := range []int{250, 1000} {
+			b.Run(fmt.Sprint(c[0], "/", length), func(b *testing.B) {
+				for b.Loop() {
+					b.StopTimer()
+					run := scriptRunner(b, b.TempDir())
+					run(chain("CREATE TABLE T (p int, v int) PARTITIONED BY (p);", "ALTER TABLE T ADD PARTITION ($n);", length)+
+						chain("INSERT T VALUES (1, 0)", ", ($n, $n)", length)+";", engine.Stress{})
+					b.StartTimer()
+					run(chain("", c[1], length), engine.Stress{})
+				}
+			})
+		}
+	}
+}

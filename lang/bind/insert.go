@@ -42,7 +42,7 @@ func (b *binder) insert(s *syntax.Insert) error {
 			return err
 		}
 	}
-	return b.addRows(table, rows, s.Table.At)
+	return b.addRows(table, rows, nil, s.Table.At)
 }
 
 // namedPartition gives the values of the partition after PARTITION or MOVE TO, or nil.

@@ -121,23 +121,23 @@ func (m *merger) insertedRow(when *syntax.MergeWhen) ([]plan.Expr, error) {
 
 // onlyInsert plans a MERGE that leaves the target's files as they are.
 func (m *merger) onlyInsert(on plan.Expr) error {
-	if err := m.from(m.scanTable(m.table, m.at)); err != nil {
+	rows, err := m.scanTable(m.table, m.at)
+	if err != nil {
 		return err
 	}
+	m.from(rows)
 	join := &plan.Join{Kind: plan.LeftAntiJoin, Left: m.source.node, Right: m.rows, Condition: on, Columns: m.source.columns()}
 	changes := m.apply(join, map[match]plan.Expr{sourceOnly: constant(types.Bool, true, m.at)})
 	return m.addRouted(m.target, keep(changes, changes.Columns[:len(m.table.Columns)]))
 }
 
 func (m *merger) rewrite(on plan.Expr, written syntax.Expr) error {
-	var spared []catalog.Partition
+	var reached partitionSet
 	if !m.has(targetOnly) {
-		spared, _ = m.judgePartitions(m.table, m.rows.Columns, on)
+		reached, _ = m.judgePartitions(m.table, m.rows.Columns, on)
 	}
-	taken, err := m.takeRows(m.table, partitionIDs(spared), m.at)
-	if err != nil {
-		return err
-	}
+	moves := slices.ContainsFunc(m.actions, func(action mergeAction) bool { return action.row != nil && m.moves(action.row) })
+	taken, in := m.takeRows(m.table, reached, m.at)
 	taken, _ = m.numbered(taken, nil, m.at)
 	numbered, err := m.newRowset(m.table.Name.String(), taken, m.at)
 	if err != nil {
@@ -157,8 +157,11 @@ func (m *merger) rewrite(on plan.Expr, written syntax.Expr) error {
 		Kind: plan.LeftAntiJoin, Left: old, Right: touched, Columns: slices.Clone(old.Schema()[:width]),
 		LeftKeys: []*plan.Column{old.Schema()[width]}, RightKeys: []*plan.Column{touched.Schema()[width+1]},
 	}
-	stays := &plan.Filter{Input: made, Condition: made.Schema()[width].Ref(m.at)}
-	return firstError(m.addRows(m.table, untouched, m.at), m.addRouted(m.target, keep(stays, made.Schema()[:width])))
+	stays := keep(&plan.Filter{Input: made, Condition: made.Schema()[width].Ref(m.at)}, made.Schema()[:width])
+	if err = m.addRows(m.table, untouched, in, m.at); moves {
+		return firstError(err, m.addRouted(m.target, stays))
+	}
+	return firstError(err, m.addRows(m.table, stays, in, m.at))
 }
 
 // changes joins the source with the target's rows, which end in their numbers.

@@ -1,7 +1,9 @@
 package bind
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/usql/usql/lang/catalog"
@@ -157,7 +159,7 @@ func (b *binder) dropPartitions(table *catalog.Object, s *syntax.AlterTable) err
 	ids := partitionIDs(dropped)
 	index := b.partitionsOf(table)
 	table, index.list, index.rows = b.revise(table), nil, nil
-	table.Table.Partitions = except(table.Table.Partitions, func(partition catalog.Partition) bool { return ids[partition.ID] })
+	table.Table.Partitions = except(table.Table.Partitions, func(partition catalog.Partition) bool { return ids.has(partition.ID) })
 	return b.emptyPartitions(table, dropped, s.Table.At)
 }
 
@@ -185,17 +187,45 @@ func (b *binder) emptyTable(table *catalog.Object) {
 // emptyPartitions removes the rows of some partitions from a table that revise gave.
 func (b *binder) emptyPartitions(table *catalog.Object, emptied []catalog.Partition, at diag.Span) error {
 	ids := partitionIDs(emptied)
-	table.Table.Files = except(table.Table.Files, func(file catalog.File) bool { return ids[file.Partition] })
-	return b.revisePending(table, at, func(rows plan.Node) (plan.Node, error) {
+	takeFiles(table, ids)
+	return b.revisePending(table, ids, at, func(rows plan.Node) (plan.Node, error) {
 		list, _ := b.listPartitions(table, emptied, nil, at)
 		return b.joinPartitions(plan.LeftAntiJoin, rows, table, list, at)
 	})
 }
 
-func partitionIDs(partitions []catalog.Partition) map[value.Guid]bool {
-	ids := map[value.Guid]bool{}
-	for _, partition := range partitions {
-		ids[partition.ID] = true
+// partitionSet is the IDs of some of a table's partitions, in order and each once. Nil stands for all its rows.
+type partitionSet []value.Guid
+
+func partitionIDs(partitions []catalog.Partition) partitionSet {
+	return unite(mapEach(partitions, func(partition catalog.Partition) value.Guid { return partition.ID }))
+}
+
+func compareIDs(a, b value.Guid) int { return bytes.Compare(a[:], b[:]) }
+
+func unite(sets ...partitionSet) partitionSet {
+	all := partitionSet{}
+	for _, set := range sets {
+		if set == nil {
+			return nil
+		}
+		all = append(all, set...)
 	}
-	return ids
+	slices.SortFunc(all, compareIDs)
+	return slices.Compact(all)
+}
+
+func (s partitionSet) has(id value.Guid) bool {
+	if len(s) == 1 { // as for most statements, which ask of every file
+		return s[0] == id
+	}
+	_, found := slices.BinarySearchFunc(s, id, compareIDs)
+	return found || s == nil
+}
+
+func (s partitionSet) meets(other partitionSet) bool {
+	if len(s) > len(other) {
+		s, other = other, s
+	}
+	return s == nil || other == nil || slices.ContainsFunc(s, other.has)
 }

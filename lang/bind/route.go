@@ -98,29 +98,24 @@ func (b *binder) noPartition(table *catalog.Object, values []plan.Expr, at diag.
 }
 
 // judgePartitions tries a condition on each partition's values alone. It gives
-// the partitions in which no row can pass, and those in which every row does.
+// the partitions in which some row may pass, and those in which every row does.
 // Columns are the table's, as the condition names them.
-func (b *binder) judgePartitions(table *catalog.Object, columns []*plan.Column, condition plan.Expr) (none, all []catalog.Partition) {
+func (b *binder) judgePartitions(table *catalog.Object, columns []*plan.Column, condition plan.Expr) (some partitionSet, all []catalog.Partition) {
 	keys, terms := pick(columns, table.PartitionPositions()), []plan.Expr{condition}
 	if and, ok := condition.(*plan.And); ok {
 		terms = and.Terms
 	}
-	decidable := except(terms, func(term plan.Expr) bool { return len(without(plan.ColumnsOf(term), keys)) > 0 || plan.Impure(term) })
-	if len(decidable) == 0 {
+	decidable := except(terms, func(term plan.Expr) bool {
+		return len(without(plan.ColumnsOf(term), keys)) > 0 || plan.Impure(term) || plan.Contains(term, isUnknownValue)
+	})
+	partitions := table.Table.Partitions
+	if len(decidable) == 0 || len(partitions) == 0 {
 		return nil, nil
 	}
-	test, known := &plan.And{Typed: boolAt(condition.Span()), Terms: decidable}, map[*plan.Column]plan.Expr{}
-	for _, partition := range table.Table.Partitions {
-		for i, v := range constants(keys, partition.Values, test.At) {
-			known[keys[i]] = v
-		}
-		switch passes, err := b.env.Evaluate(plan.Substitute(test, known)); {
-		case err != nil: // only the rows can tell whether the failure is reached
-		case passes == false:
-			none = append(none, partition)
-		case len(decidable) == len(terms):
-			all = append(all, partition)
-		}
+	sifted := b.env.Sift(&plan.And{Typed: boolAt(condition.Span()), Terms: decidable}, keys, partitions)
+	if len(decidable) == len(terms) {
+		all = pick(partitions, sifted.Passed)
 	}
-	return none, all
+	// Where it throws, only the rows can tell whether the failure is reached.
+	return partitionIDs(pick(partitions, slices.Concat(sifted.Passed, sifted.Threw))), all
 }

@@ -16,38 +16,46 @@ import (
 type pendingRows struct {
 	table catalog.Name
 	at    diag.Span // of the last statement that added some
-	// parts have the table's columns, and only rows that fit a partition.
-	parts []*plan.Rowset
+	parts []pendingPart
+}
+
+// pendingPart has the table's columns, and only rows that fit a partition.
+type pendingPart struct {
+	rows *plan.Rowset
+	in   partitionSet // all that they can be in, so that a statement about others leaves them alone
 }
 
 // scanTable reads all of a table's rows.
 func (b *binder) scanTable(table *catalog.Object, at diag.Span) (plan.Node, error) {
-	return b.scanFiles(table, table.Table.Files, at)
-}
-
-// scanFiles reads some of a table's files, and its pending rows.
-func (b *binder) scanFiles(table *catalog.Object, files []catalog.File, at diag.Span) (plan.Node, error) {
-	if !b.checking {
-		b.catalog.Scan(table.Name)
-	}
-	branches := b.storedRows(table, files, at)
+	branches := b.storedRows(table, table.Table.Files, at)
 	if pending := b.pending[table.ID]; pending != nil {
 		// As one part, they keep a script that inserts and reads in turn linear in size.
 		if len(pending.parts) > 1 {
-			if err := b.revisePending(table, at, func(rows plan.Node) (plan.Node, error) { return rows, nil }); err != nil {
+			if err := b.revisePending(table, nil, at, func(rows plan.Node) (plan.Node, error) { return rows, nil }); err != nil {
 				return nil, err
 			}
 		}
-		branches = append(branches, b.use(b.pending[table.ID].parts[0]))
+		branches = append(branches, b.use(b.pending[table.ID].parts[0].rows))
 	}
 	return b.unionAll(branches, table.Columns), nil
 }
 
-// storedRows gives a node for each run of files that have the same columns.
+// storedRows reads some of a table's files. It gives a node for each run of those that have the same columns.
 func (b *binder) storedRows(table *catalog.Object, files []catalog.File, at diag.Span) (nodes []plan.Node) {
+	if !b.checking {
+		b.catalog.Scan(table.Name)
+	}
+	if len(files) == 0 {
+		return nil
+	}
 	values := map[value.Guid][]any{}
+	for _, file := range files {
+		values[file.Partition] = nil
+	}
 	for _, partition := range table.Table.Partitions {
-		values[partition.ID] = partition.Values
+		if _, wanted := values[partition.ID]; wanted {
+			values[partition.ID] = partition.Values
+		}
 	}
 	var extract *plan.Extract
 	for i, file := range files {
@@ -105,42 +113,75 @@ func (b *binder) unionAll(branches []plan.Node, columns []catalog.Column) plan.N
 	return &plan.Union{Branches: branches, Columns: b.newColumns(columns)}
 }
 
-// addRows appends rows that have a table's columns, and fit its partitions.
-func (b *binder) addRows(table *catalog.Object, rows plan.Node, at diag.Span) error {
+// addRows appends rows that have a table's columns, and fit some of its partitions.
+func (b *binder) addRows(table *catalog.Object, rows plan.Node, in partitionSet, at diag.Span) error {
 	pending := cmp.Or(b.pending[table.ID], &pendingRows{table: table.Name})
 	part, err := b.newRowset(table.Name.String(), rows, at)
 	err = firstError(err, b.grow(len(table.Columns), at))
-	pending.at, pending.parts = at, append(pending.parts, part)
+	pending.at, pending.parts = at, append(pending.parts, pendingPart{part, in})
 	b.pending[table.ID] = pending
 	return err
 }
 
-// takePending removes a table's pending rows, and returns them. It must have some.
-func (b *binder) takePending(table *catalog.Object) plan.Node {
-	parts := b.pending[table.ID].parts
-	delete(b.pending, table.ID)
-	return b.unionAll(mapEach(parts, b.use), table.Columns)
+// takePending removes the parts of a table's pending rows that may have some in these partitions.
+// It returns their rows, or nil if there are none, and all the partitions that those can be in.
+func (b *binder) takePending(table *catalog.Object, from partitionSet) (plan.Node, partitionSet) {
+	var branches []plan.Node
+	var sets []partitionSet
+	if pending := b.pending[table.ID]; pending != nil {
+		pending.parts = slices.DeleteFunc(pending.parts, func(part pendingPart) bool {
+			taken := part.in.meets(from)
+			if taken {
+				branches, sets = append(branches, b.use(part.rows)), append(sets, part.in)
+			}
+			return taken
+		})
+		if len(pending.parts) == 0 {
+			delete(b.pending, table.ID)
+		}
+	}
+	if branches == nil {
+		return nil, partitionSet{}
+	}
+	return b.unionAll(branches, table.Columns), unite(sets...)
 }
 
-// revisePending replaces a table's pending rows, if it has any, by a query over them.
-func (b *binder) revisePending(table *catalog.Object, at diag.Span, change func(plan.Node) (plan.Node, error)) error {
-	if b.pending[table.ID] == nil {
+// revisePending replaces what takePending gives, if anything, by a query over it that moves no row to another partition.
+func (b *binder) revisePending(table *catalog.Object, from partitionSet, at diag.Span, change func(plan.Node) (plan.Node, error)) error {
+	rows, in := b.takePending(table, from)
+	if rows == nil {
 		return nil
 	}
-	rows, err := change(b.takePending(table))
+	rows, err := change(rows)
 	if err != nil {
 		return err
 	}
-	return b.addRows(table, rows, at)
+	return b.addRows(table, rows, in, at)
 }
 
-// takeRows removes a table's pending rows and its files outside the spared
-// partitions. It returns their rows, for the caller to add what is to stay.
-func (b *binder) takeRows(table *catalog.Object, spared map[value.Guid]bool, at diag.Span) (plan.Node, error) {
-	rows, err := b.scanFiles(table, except(table.Table.Files, func(file catalog.File) bool { return spared[file.Partition] }), at)
-	delete(b.pending, table.ID)
-	b.revise(table).Table.Files = except(table.Table.Files, func(file catalog.File) bool { return !spared[file.Partition] })
-	return rows, err
+// takeFiles removes the files of some partitions from a table that revise gave, and returns them.
+func takeFiles(table *catalog.Object, from partitionSet) (taken []catalog.File) {
+	wanted := func(file catalog.File) bool { return from.has(file.Partition) }
+	for _, file := range table.Table.Files {
+		if wanted(file) {
+			taken = append(taken, file)
+		}
+	}
+	if taken != nil {
+		table.Table.Files = except(table.Table.Files, wanted)
+	}
+	return taken
+}
+
+// takeRows removes the rows of some partitions from a table, and maybe more of its pending rows.
+// It returns them, for the caller to add what is to stay, and the partitions that they can be in.
+func (b *binder) takeRows(table *catalog.Object, from partitionSet, at diag.Span) (plan.Node, partitionSet) {
+	branches := b.storedRows(table, takeFiles(b.revise(table), from), at)
+	pending, in := b.takePending(table, from)
+	if pending != nil {
+		branches = append(branches, pending)
+	}
+	return b.unionAll(branches, table.Columns), unite(from, in)
 }
 
 // rebuild writes a table's rows again, as one file for each partition.
@@ -148,11 +189,8 @@ func (b *binder) rebuild(table *catalog.Object, at diag.Span) error {
 	if len(table.Table.Files) == 0 {
 		return nil
 	}
-	rows, err := b.takeRows(table, nil, at)
-	if err != nil {
-		return err
-	}
-	return b.addRows(table, rows, at)
+	rows, in := b.takeRows(table, nil, at)
+	return b.addRows(table, rows, in, at)
 }
 
 // writeTables adds an output for each table that has pending rows.
@@ -162,7 +200,8 @@ func (b *binder) writeTables() error {
 		if err != nil {
 			return err
 		}
-		write, err := b.tableWrite(table, b.takePending(table), pending.at)
+		rows, _ := b.takePending(table, nil)
+		write, err := b.tableWrite(table, rows, pending.at)
 		if err != nil {
 			return err
 		}

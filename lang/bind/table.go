@@ -42,7 +42,7 @@ func (b *binder) createTable(s *syntax.CreateTable) error {
 	case table.Table.PartitionBy != nil:
 		return partitionsFirst(s.Name.At)
 	}
-	return b.addRows(table, rows, s.Name.At)
+	return b.addRows(table, rows, nil, s.Name.At)
 }
 
 func partitionsFirst(at diag.Span) error {

@@ -58,7 +58,7 @@ func (m *tableModel) source() (values string, rows []tableRow) {
 func (m *tableModel) statement() string {
 	where, holds := m.condition()
 	values, source := m.source()
-	switch part := m.IntN(modelPartitions); m.IntN(9) {
+	switch part := m.IntN(modelPartitions); m.IntN(12) {
 	case 0:
 		m.rows = slices.DeleteFunc(m.rows, holds)
 		return "DELETE T WHERE " + where
@@ -77,6 +77,16 @@ func (m *tableModel) statement() string {
 	case 5:
 		m.extra = !m.extra
 		return map[bool]string{true: "ALTER TABLE T ADD COLUMN Extra string", false: "ALTER TABLE T DROP COLUMN Extra; ALTER TABLE T REBUILD"}[m.extra]
+	case 6, 7:
+		for i, r := range m.rows {
+			if r.part == part && holds(r) {
+				m.rows[i].amount++
+			}
+		}
+		return fmt.Sprintf([]string{
+			"UPDATE T SET Amount = Amount + 1 WHERE T.Part == %d AND %s",
+			"MERGE T USING (VALUES (1)) AS s(One) ON T.Part == %d AND %s WHEN MATCHED THEN UPDATE SET Amount = Amount + One",
+		}[m.IntN(2)], part, where)
 	}
 	m.rows = append(m.rows, source...)
 	return "INSERT T (Part, Key, Amount) " + values
@@ -116,36 +126,60 @@ func (m *tableModel) merge(source []tableRow, holds func(tableRow) bool) (clause
 	return clauses
 }
 
-// TestTablesAgreeWithAList mixes stored and pending rows in every order of statements.
-func TestTablesAgreeWithAList(t *testing.T) {
-	folder := t.TempDir()
+// scriptRunner returns a function that runs scripts, which must succeed, with a folder as the data root.
+func scriptRunner(t testing.TB, folder string) func(script string, stress engine.Stress) {
 	root, err := storage.Open(t.Context(), folder)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer root.Close()
-	options := engine.Options{Extractors: extractors.Factories(), Outputters: append(parquet.Factories(), text.Factories()...)}
-	model := &tableModel{Rand: rand.New(rand.NewPCG(1, 2))}
-	script := `CREATE TABLE T (Part int, Key int, Amount int, INDEX ix CLUSTERED (Key DESC)) PARTITIONED BY (Part);
-		ALTER TABLE T ADD PARTITION (0), PARTITION (1), PARTITION (2);`
-	for round := range 150 {
-		for range model.IntN(6) {
-			script += model.statement() + ";\n"
-		}
-		script += `OUTPUT (SELECT Part, Key, Amount FROM T) TO "rows.csv" USING Outputters.Csv();`
-		options.Stress = engine.Stress{CheckPlans: true, NoOptimizer: round%5 == 0}
+	t.Cleanup(func() { root.Close() })
+	return func(script string, stress engine.Stress) {
+		options := engine.Options{Extractors: extractors.Factories(), Outputters: append(parquet.Factories(), text.Factories()...), Stress: stress}
 		job, err := engine.Compile(t.Context(), root, engine.Script{Name: "test.usql", Text: []byte(script)}, options)
 		if err == nil {
 			_, err = job.Run(t.Context())
 		}
+		if err != nil {
+			t.Fatalf("%s\n%v", script, err)
+		}
+	}
+}
+
+// Partitions beyond the first batch are judged too, and where the condition throws, the rows decide.
+func TestChangesAmongManyPartitions(t *testing.T) {
+	folder := t.TempDir()
+	run := scriptRunner(t, folder)
+	run(chain("CREATE TABLE T (p int, v int) PARTITIONED BY (p);", "ALTER TABLE T ADD PARTITION ($n);", 3000)+
+		"INSERT T VALUES (1, 1), (2100, 1), (2200, 1), (2200, 2), (2300, 1), (3000, 1);", engine.Stress{})
+	run(`DELETE T WHERE p == 2100; DELETE T WHERE p == 2200 AND v == 1; UPDATE T SET v = 5 WHERE p > 2250;
+		UPDATE T SET v = v + 1 WHERE v == 5 AND 700 / (p - 2200) == 7;
+		OUTPUT T TO "rows.csv" ORDER BY p USING Outputters.Csv();`, engine.Stress{CheckPlans: true})
+	if got, _ := os.ReadFile(filepath.Join(folder, "rows.csv")); string(got) != "1,1\r\n2200,2\r\n2300,6\r\n3000,5\r\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+// TestTablesAgreeWithAList mixes stored and pending rows in every order of statements.
+func TestTablesAgreeWithAList(t *testing.T) {
+	folder := t.TempDir()
+	run := scriptRunner(t, folder)
+	model := &tableModel{Rand: rand.New(rand.NewPCG(1, 2))}
+	script := `CREATE TABLE T (Part int, Key int, Amount int, INDEX ix CLUSTERED (Key DESC)) PARTITIONED BY (Part);
+		ALTER TABLE T ADD PARTITION (0), PARTITION (1), PARTITION (2);`
+	for round := range 250 {
+		for range model.IntN(6) {
+			script += model.statement() + ";\n"
+		}
+		script += `OUTPUT (SELECT Part, Key, Amount FROM T) TO "rows.csv" USING Outputters.Csv();`
+		run(script, engine.Stress{CheckPlans: true, NoOptimizer: round%5 == 0})
 		output, _ := os.ReadFile(filepath.Join(folder, "rows.csv"))
 		got, want := strings.Fields(string(output)), []string{}
 		for _, r := range model.rows {
 			want = append(want, fmt.Sprintf("%d,%d,%d", r.part, r.key, r.amount))
 		}
 		slices.Sort(got)
-		if slices.Sort(want); err != nil || !slices.Equal(got, want) {
-			t.Fatalf("round %d:\n%s\n got %v, %v\nwant %v", round, script, got, err, want)
+		if slices.Sort(want); !slices.Equal(got, want) {
+			t.Fatalf("round %d:\n%s\n got %v\nwant %v", round, script, got, want)
 		}
 		script = ""
 	}

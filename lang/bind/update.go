@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
@@ -30,12 +32,12 @@ func (b *binder) target(written *syntax.Target) (*target, error) {
 	return &target{table, written.Table.At, newRelation(rows, alias, origin{table.Name.Object, table.Name.String()}), rows}, nil
 }
 
-// from sets the target's rows, unless err is not nil.
-func (t *target) from(rows plan.Node, err error) error {
-	if err == nil {
-		t.rows.Input, t.rows.Exprs = rows, refs(rows.Schema(), t.at)
-	}
-	return err
+// from sets the target's rows.
+func (t *target) from(rows plan.Node) { t.rows.Input, t.rows.Exprs = rows, refs(rows.Schema(), t.at) }
+
+// moves reports whether a row's new values may put it in another partition.
+func (t *target) moves(row []plan.Expr) bool {
+	return slices.ContainsFunc(t.table.PartitionPositions(), func(i int) bool { return !plan.Same(row[i], t.rows.Columns[i].Ref(t.at)) })
 }
 
 // where binds the condition of a DELETE or UPDATE.
@@ -59,17 +61,16 @@ func (b *binder) deleteRows(s *syntax.Delete) error {
 	if err != nil {
 		return err
 	}
-	spared, emptied := b.judgePartitions(t.table, t.rows.Columns, condition)
-	if emptied != nil {
+	reached, emptied := b.judgePartitions(t.table, t.rows.Columns, condition)
+	if len(emptied) > 0 {
 		t.table = b.revise(t.table)
 		if err := b.emptyPartitions(t.table, emptied, t.at); err != nil {
 			return err
 		}
 	}
-	if err := t.from(b.takeRows(t.table, partitionIDs(spared), t.at)); err != nil {
-		return err
-	}
-	return b.addRows(t.table, &plan.Filter{Input: t.rows, Condition: negation(condition)}, t.at)
+	rows, in := b.takeRows(t.table, reached, t.at)
+	t.from(rows)
+	return b.addRows(t.table, &plan.Filter{Input: t.rows, Condition: negation(condition)}, in, t.at)
 }
 
 func (b *binder) update(s *syntax.Update) error {
@@ -88,10 +89,9 @@ func (b *binder) update(s *syntax.Update) error {
 	if err != nil {
 		return err
 	}
-	spared, _ := b.judgePartitions(t.table, t.rows.Columns, condition)
-	if err := t.from(b.takeRows(t.table, partitionIDs(spared), t.at)); err != nil {
-		return err
-	}
+	reached, _ := b.judgePartitions(t.table, t.rows.Columns, condition)
+	rows, in := b.takeRows(t.table, reached, t.at)
+	t.from(rows)
 	computed := &extension{script: b.plan}
 	chosen := computed.column(condition).Ref(t.at)
 	for i, old := range refs(t.rows.Columns, t.at) {
@@ -99,7 +99,11 @@ func (b *binder) update(s *syntax.Update) error {
 			row[i] = choose(chosen, row[i], old)
 		}
 	}
-	return b.addRouted(t, b.project(computed.over(t.rows), t.table.Columns, row))
+	rows = b.project(computed.over(t.rows), t.table.Columns, row)
+	if t.moves(row) {
+		return b.addRouted(t, rows)
+	}
+	return b.addRows(t.table, rows, in, t.at)
 }
 
 // updateFrom is a MERGE on the WHERE. Where FROM has the table too, T-SQL takes
@@ -122,7 +126,7 @@ func (b *binder) addRouted(t *target, rows plan.Node) error {
 	if err != nil {
 		return err
 	}
-	return b.addRows(t.table, rows, t.at)
+	return b.addRows(t.table, rows, nil, t.at)
 }
 
 // updatedRow gives the new value of each of the target's columns, in terms of the old row.

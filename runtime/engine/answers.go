@@ -22,9 +22,10 @@ type answers struct {
 	Listings  [][]plan.File
 	Described [][]describedColumn // of each remote source that was asked
 	Constants [][]byte            // empty for one that must be evaluated again
+	Sifted    []bind.Sifted
 
-	given                          bool // or else they are being recorded
-	listings, described, constants int  // how many have been given
+	given                                  bool // or else they are being recorded
+	listings, described, constants, sifted int  // how many have been given
 }
 
 func (a *answers) job(job bind.Job) bind.Job {
@@ -59,6 +60,20 @@ func (a *answers) evaluate(evaluate func(plan.Expr) (any, error)) func(plan.Expr
 			a.Constants[len(a.Constants)-1] = spread.PackRow(of, []any{value})
 		}
 		return value, err
+	}
+}
+
+func (a *answers) sift(sift sifter) sifter {
+	if a == nil {
+		return sift
+	}
+	return func(condition plan.Expr, keys []*plan.Column, partitions []model.Partition) bind.Sifted {
+		if a.sifted++; a.given && a.sifted <= len(a.Sifted) {
+			return a.Sifted[a.sifted-1]
+		}
+		sifted := sift(condition, keys, partitions)
+		a.Sifted = append(a.Sifted, sifted)
+		return sifted
 	}
 }
 

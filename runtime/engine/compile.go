@@ -120,6 +120,7 @@ func (j *Job) compile(ctx context.Context, tree *syntax.Script) (err error) {
 	_, err = j.bind(tree, &bind.Environment{
 		Plan: j.plan, RefuseUserCode: j.options.RefuseUserCode, Host: compiler,
 		Evaluate:   evaluate,
+		Sift:       j.answers.sift(partitionSifter(run)),
 		Library:    j.library,
 		ReadFile:   func(path string) ([]byte, error) { return deployed.Read(ctx, path) },
 		Files:      j.answers.files(files{ctx, j.root}),

@@ -99,6 +99,7 @@ func Inspect(ctx context.Context, where storage.Config, draft Draft, options Opt
 			Job: j.identity(), Operators: uncheckedOperators{newOperators(ctx, &j.options, nil)},
 			Remotes:  unreachedRemotes{remotes{ctx, &j.options}},
 			ReadFile: func(string) ([]byte, error) { return nil, bind.ErrUnknown },
+			Sift:     partitionSifter(run),
 			Evaluate: func(e plan.Expr) (any, error) {
 				v, err := eval.Constant(e, run)
 				if err != nil && computing.Err() != nil {

@@ -82,6 +82,22 @@ func (p *Predicate) Select(b *vector.Batch) ([]int32, error) {
 	return all[:n], err
 }
 
+// Sift is Select for a condition that may throw, in which case it halves the batch.
+// In order, it gives take the rows that pass, and each that throws.
+func (p *Predicate) Sift(b vector.Batch, take func(rows []int32, threw bool)) {
+	switch passed, err := p.Select(&b); {
+	case err == nil:
+		take(passed, false)
+	case len(b.Rows) <= 1:
+		take(b.Rows, true)
+	default:
+		for half := range slices.Chunk(b.Rows, (len(b.Rows)+1)/2) {
+			b.Rows = half
+			p.Sift(b, take)
+		}
+	}
+}
+
 // Constant computes an expression that uses no column, as a plan.Const holds it.
 func Constant(e plan.Expr, run *builtin.Run) (any, error) {
 	compiled, err := New(run).Compile(e, plan.PlacesIn(nil))

@@ -30,27 +30,16 @@ func newFilter(condition plan.Expr, index map[*plan.Column]int, run *builtin.Run
 
 // survivors returns those of n rows that are not ruled out, given the value of
 // the virtual column at each index in each row.
-func (f *filter) survivors(n int, valueAt func(row, index int) any) []int32 {
+func (f *filter) survivors(n int, valueAt func(row, index int) any) (kept []int32) {
 	f.batch.Reset(n)
 	for i, column := range f.batch.Columns {
 		for row := range n {
 			column.Set(int32(row), valueAt(row, f.indexes[i]))
 		}
 	}
-	return f.sift(nil, vector.All(n))
-}
-
-// sift appends the rows that pass or throw, halving a batch that fails.
-func (f *filter) sift(kept, rows []int32) []int32 {
-	f.batch.Rows = rows
-	switch passed, err := f.predicate.Select(&f.batch); {
-	case err == nil:
-		return append(kept, passed...)
-	case len(rows) == 1:
-		return append(kept, rows...)
-	default:
-		return f.sift(f.sift(kept, rows[:len(rows)/2]), rows[len(rows)/2:])
-	}
+	f.batch.Rows = vector.All(n)
+	f.predicate.Sift(f.batch, func(rows []int32, _ bool) { kept = append(kept, rows...) })
+	return kept
 }
 
 func (f *filter) keepFiles(files []plan.File) []plan.File {
