@@ -32,7 +32,7 @@ func (n *Join) Band() *Band {
 		if !ok {
 			continue
 		}
-		point, op, bound := comparison.Left, comparison.Op, comparison.Right
+		point, op, bound := stillNullable(comparison.Left), comparison.Op, stillNullable(comparison.Right)
 		if isOrdinate(point, right) {
 			point, op, bound = bound, op.Mirrored(), point
 		}
@@ -75,6 +75,14 @@ func demanded(condition Expr) (terms []Expr) {
 		}))...)
 	}
 	return terms
+}
+
+// stillNullable drops a conversion that only makes sure of a value, as in the condition of an outer join. A null is in no band.
+func stillNullable(e Expr) Expr {
+	if convert, ok := e.(*Convert); ok && convert.Operand.Type().Plain() == convert.Type() {
+		return convert.Operand
+	}
+	return e
 }
 
 // isOrdinate reports whether e is a number or a time that comes safely from the columns of one side.

@@ -13,8 +13,9 @@ import (
 )
 
 // bandIndex serves a join whose right rows are ranges, and whose key is a
-// plan.Band's point. Ranges that overlap share a chain, and the join's
-// condition tells them apart.
+// plan.Band's point. It cuts the line into stretches, each with a chain of the
+// ranges that touch it. Any point of a stretch is in over half of those, and
+// the join's condition tells them apart.
 type bandIndex struct {
 	// The chain firsts[i] is for the points from edges[i] up to the next edge. No point is below the first.
 	edges  []ordinal
@@ -22,7 +23,7 @@ type bandIndex struct {
 }
 
 // bandBytesPerRow is the most that making a bandIndex takes.
-const bandBytesPerRow = 40 + 4 + 2*(16+4)
+const bandBytesPerRow = 40 + 16 + 8 + 2*(16+4) + 4*(4+4)
 
 // ordinal is a sort key, padded with zeros. Those of numbers and times leave its last byte free.
 type ordinal struct{ hi, lo uint64 }
@@ -115,25 +116,65 @@ func (b *bandRows) index(t *joinTable) *bandIndex {
 	intervals := b.intervals
 	b.intervals = intervals[:0]
 	slices.SortFunc(intervals, func(a, b interval) int { return a.low.compare(b.low) })
-	edges, chains := []ordinal{{}}, make([]int32, t.count)
-	for _, next := range intervals {
-		switch last := &edges[len(edges)-1]; {
-		case next.low == *last:
-			edges = append(edges, next.high)
-		case next.low.compare(*last) > 0:
-			edges = append(edges, next.low, next.high)
-		case next.high.compare(*last) > 0:
-			*last = next.high
-		}
-		chains[next.row] = int32(len(edges) - 1) // its chain's index, plus one
+	edges, spans := stretches(intervals, t.count)
+	repeats := 0
+	for _, s := range spans {
+		repeats += max(0, int(s.end-s.first)-1)
 	}
+	t.makeRoom(repeats)
 	x := &bandIndex{edges, make([]link, len(edges))}
-	for row, chain := range slices.Backward(chains) {
-		if chain > 0 {
-			x.firsts[chain-1] = t.before(x.firsts[chain-1], int32(row))
+	for row, s := range slices.Backward(spans) {
+		for i := s.first; i < s.end; i++ {
+			entry := int32(row)
+			if i > s.first {
+				entry = t.repeat(entry)
+			}
+			x.firsts[i] = t.before(x.firsts[i], entry)
 		}
 	}
 	return x
+}
+
+// stretchSpan is the stretches that a row's interval touches, from first up to end but without it.
+type stretchSpan struct{ first, end int32 }
+
+// stretches gives the edges for intervals that are in order of their lows, and the span of each row.
+// A stretch ends where it would get twice the intervals that its emptiest point is in. Half
+// of those then begin or end within it, so all chains together have at most four links for each interval.
+func stretches(intervals []interval, rows int32) (edges []ordinal, spans []stretchSpan) {
+	highs := make([]ordinal, len(intervals))
+	for i, next := range intervals {
+		highs[i] = next.high
+	}
+	slices.SortFunc(highs, ordinal.compare)
+	edges, spans = []ordinal{{}}, make([]stretchSpan, rows)
+	touching, fewest := 0, 0
+	for begun, ended := 0, 0; ended < len(highs); {
+		at, before := highs[ended], begun
+		if begun < len(intervals) && intervals[begun].low.compare(at) < 0 {
+			at = intervals[begun].low
+		}
+		for begun < len(intervals) && intervals[begun].low == at {
+			begun++
+		}
+		for ended < len(highs) && highs[ended] == at {
+			ended++
+		}
+		open := begun - ended
+		if touching, fewest = touching+begun-before, min(fewest, open); touching >= 2*fewest {
+			edges, touching, fewest = append(edges, at), open, open
+		}
+		for _, next := range intervals[before:begun] {
+			spans[next.row].first = int32(len(edges) - 1)
+		}
+	}
+	for _, next := range intervals {
+		s := &spans[next.row]
+		for s.end = s.first + 1; edges[s.end].compare(next.high) < 0; { // the last edge is the greatest high
+			s.end++
+		}
+	}
+	return edges, spans
 }
 
 // There are no keys to compare.

@@ -15,6 +15,8 @@ type joinTable struct {
 	index   joinIndex
 	next    []int32       // the following row of the chain, plus one
 	matched []atomic.Bool // if the join asks which right rows had a match
+	// repeats has the row that each number from count on stands for, where a row is in several chains.
+	repeats []int32
 }
 
 // joinIndex finds the chains of keys.
@@ -71,6 +73,29 @@ func (t *joinTable) before(rest link, row int32) link {
 	}
 	t.next[row] = int32(rest)
 	return link(row+1) | chained
+}
+
+// makeRoom prepares for so many calls of repeat.
+func (t *joinTable) makeRoom(repeats int) {
+	t.next, t.repeats = append(t.next, make([]int32, repeats)...), make([]int32, 0, repeats)
+}
+
+// repeat returns one more number under which a row can be chained.
+func (t *joinTable) repeat(row int32) int32 {
+	t.repeats = append(t.repeats, row)
+	return t.count + int32(len(t.repeats)) - 1
+}
+
+// resolve turns the numbers that repeat gave back into rows.
+func (t *joinTable) resolve(rows []int32) {
+	if len(t.repeats) == 0 {
+		return
+	}
+	for i, row := range rows {
+		if row >= t.count {
+			rows[i] = t.repeats[row-t.count]
+		}
+	}
 }
 
 // tagged is 32 bits of each right row's key, in pieces: all that an index is built from.

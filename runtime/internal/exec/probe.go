@@ -189,6 +189,7 @@ func (p *prober) markAll() {
 
 // verify keeps the pairs whose keys are equal and whose condition holds.
 func (p *prober) verify() error {
+	p.table.resolve(p.rights)
 	if p.fetch(p.table); !p.table.index.exact() {
 		p.compareKeys()
 	}
