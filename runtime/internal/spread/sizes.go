@@ -19,7 +19,7 @@ func newSizes(c cluster.Capacity, memoryLimit int64) sizes {
 	return sizes{c}
 }
 
-// worthATask is the fewest bytes for which another task is startes.
+// worthATask is the fewest bytes for which another task is started.
 func (s sizes) worthATask() int64 { return max(1, s.TaskBytes/16) }
 
 // partitionsFor returns a power of two, so that the top bits of a hash can choose among them.

@@ -77,8 +77,8 @@ func (d *driver) receive(arrived cluster.Report, take func(task int, r *report))
 	if err := d.opened.check(r.Opened); err != nil { // it comes first, since it may be the cause of a fault
 		return err
 	}
-	if o.reported[task] {
-		if o.failure == nil && (r.err() != nil || r.Checksum != o.checksums[task]) {
+	if o.reported[task] { // an attempt that could not connect has done nothing to compare
+		if o.failure == nil && r.Unreached == "" && (r.err() != nil || r.Checksum != o.checksums[task]) {
 			return errors.Join(errUnrepeatable, r.err())
 		}
 		return nil
