@@ -76,6 +76,8 @@ type traits struct {
 	countRows  string
 	// stagingTables takes a schema, and gives at least its staging tables, with that schema.
 	stagingTables string
+	// lockWait, unless it is "", limits each wait for a table to %d seconds.
+	lockWait string
 	// rewritten, unless it is "", says whether an INSERT would do something else with a table than the bulk path does.
 	rewritten string
 }

@@ -45,7 +45,7 @@ func (mysql) traits() traits {
 			WHERE UNIQUE_CONSTRAINT_SCHEMA = ? AND REFERENCED_TABLE_NAME = ? AND DELETE_RULE NOT IN ('NO ACTION', 'RESTRICT')`,
 		claim: `SELECT GET_LOCK(CONCAT('usql ', CRC32(CONCAT(?, '.', ?))), 60)`,
 
-		parsesText: true, countRows: "COUNT(*)",
+		parsesText: true, countRows: "COUNT(*)", lockWait: "SET lock_wait_timeout = %d",
 		stagingTables: `SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME LIKE '` + stagingPrefix + `%'`,
 	}
 }

@@ -30,6 +30,8 @@ type Output struct {
 	transaction *transaction
 	staging     *staging
 	areas       []format.Area
+	// trial is set in those tasks.
+	trial *table
 }
 
 // Access implements format.Delegator.

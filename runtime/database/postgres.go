@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -50,7 +52,7 @@ func (postgres) traits() traits {
 		// Row security with no policy hides the rows from all but their owner, whatever the default privileges.
 		stagingKind: "UNLOGGED ", stagingGuard: "ENABLE ROW LEVEL SECURITY", countRows: "COUNT(*)",
 		stagingTables: `SELECT schemaname::text, tablename::text FROM pg_tables WHERE schemaname::text = $1 AND tablename LIKE '` + stagingPrefix + `%'`,
-		rewritten:     `SELECT relhasrules FROM pg_class WHERE oid = ` + pgTable,
+		rewritten:     `SELECT relhasrules OR row_security_active(oid) FROM pg_class WHERE oid = ` + pgTable,
 	}
 }
 
@@ -83,10 +85,27 @@ func (postgres) locate(c *Connection) (string, []string) {
 	for name, value := range config.RuntimeParams {
 		options.Set(name, value)
 	}
+	maps.Copy(options, demandsOfVariables(c.url.Query()))
 	address := *c.url
-	address.Path, address.RawPath = "/", ""
+	address.Path, address.RawPath = "/"+c.Database(), ""
 	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+strings.ReplaceAll(options.Encode(), "+", "%20"), "&") // libpq's + is no space
 	return address.String(), hosts
+}
+
+// demandsOfVariables returns the options, beyond those given, by which the PG variables choose and check a server.
+// A service file outranks the variables, so there are none beside one.
+func demandsOfVariables(given url.Values) url.Values {
+	options := url.Values{}
+	if given.Has("service") || os.Getenv("PGSERVICE") != "" {
+		return options
+	}
+	for name := range strings.FieldsSeq("sslmode sslrootcert sslcert sslkey sslpassword sslcertmode sslsni sslnegotiation channel_binding require_auth target_session_attrs connect_timeout") {
+		variable := "PG" + strings.ToUpper(name)
+		if value := cmp.Or(os.Getenv(variable), os.Getenv(strings.ReplaceAll(variable, "_", ""))); value != "" && !given.Has(name) {
+			options.Set(name, value)
+		}
+	}
+	return options
 }
 
 func (postgres) complaint(err error) (string, bool) {
@@ -225,8 +244,9 @@ func (postgres) method(_ context.Context, s *session, to *table, columns []colum
 }
 
 // insert is one statement, since foreign keys are checked at its end. Like COPY, it may set an identity column.
+// A synchronized scan of a large table could start in its middle.
 func (postgres) insert(ctx context.Context, s *session, head string, queries []string) error {
-	return s.exec(ctx, head+"OVERRIDING SYSTEM VALUE "+strings.Join(queries, " UNION ALL "))
+	return s.exec(ctx, "SET LOCAL synchronize_seqscans = off", head+"OVERRIDING SYSTEM VALUE "+strings.Join(queries, " UNION ALL "))
 }
 
 // clear deletes, which lets readers see the old rows until the commit. A large table

@@ -41,8 +41,9 @@ func (sqlServer) traits() traits {
 		cascades: `SELECT OBJECT_SCHEMA_NAME(parent_object_id), OBJECT_NAME(parent_object_id) FROM sys.foreign_keys
 			WHERE referenced_object_id = ` + table + ` AND delete_referential_action <> 0`,
 
-		parsesText: true, countRows: "COUNT_BIG(*)",
-		stagingTables: `SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE schema_id = SCHEMA_ID(@p1) AND name LIKE '` + stagingPrefix + `%'`,
+		parsesText: true, countRows: "COUNT_BIG(*)", lockWait: "SET LOCK_TIMEOUT %d000",
+		// Without the hint, it would wait for every table that another run is still loading.
+		stagingTables: `SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WITH (NOLOCK) WHERE schema_id = SCHEMA_ID(@p1) AND name LIKE '` + stagingPrefix + `%'`,
 	}
 }
 

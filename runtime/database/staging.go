@@ -18,6 +18,9 @@ import (
 
 // A cluster's tasks cannot share the driver's transaction. So each attempt commits
 // its rows to a staging table, and that transaction moves those of one attempt of each task.
+//
+// An empty trial table stands for as long as the driver wants rows. The driver drops it before
+// it looks for the others, so an attempt that has found it will not leave a table unseen.
 
 const stagingPrefix = "usql_staging_"
 
@@ -66,7 +69,7 @@ func (t *transaction) planStaging(ctx context.Context, o *Output) error {
 	}
 	if o.table.exists && s.rewritten != "" {
 		if rewritten, err := single[bool](ctx, s, s.rewritten, o.table.schema, o.table.name); rewritten || err != nil {
-			return errors.Join(err, errors.New("it is a view or has rules, which a bulk load ignores and an INSERT would not"))
+			return errors.Join(err, errors.New("it is a view, or has rules or row security, so an INSERT would not do what a bulk load does"))
 		}
 	}
 	o.staging = &staging{
@@ -75,16 +78,17 @@ func (t *transaction) planStaging(ctx context.Context, o *Output) error {
 	}
 	t.stagings = append(t.stagings, o.staging)
 	// A trial shows whether the user may do all that staging takes. Dropping comes first, so that nothing stays if it may not.
-	trial := o.staging.table(o.Connection, o.staging.Prefix+"trial")
+	trial := o.staging.trial(o.Connection)
 	if err := s.exec(ctx, "DROP TABLE IF EXISTS "+trial.quoted); err != nil {
 		return err
 	}
 	if err := s.create(ctx, trial); err != nil {
 		return err
 	}
-	_, err = s.count(ctx, trial)
-	return err
+	return s.copyRows(ctx, trial, trial.columns, []*table{trial})
 }
+
+func (p *staging) trial(c *Connection) *table { return p.table(c, p.Prefix+"trial") }
 
 // table returns one whose columns check values as the target's do.
 func (p *staging) table(c *Connection, name string) *table {
@@ -97,10 +101,14 @@ func (p *staging) table(c *Connection, name string) *table {
 	return t
 }
 
-// createStaging leaves it to the target to judge text, since a type's name lacks its character set and collation.
+// stagesAsText leaves it to the target to judge text, since a type's name lacks its character set and collation.
+func (t traits) stagesAsText(c column) bool {
+	return c.class == classText || c.class == classOther && t.parsesText
+}
+
 func (s *session) createStaging(ctx context.Context, t *table) error {
 	definitions := mapped(t.columns, func(c column) string {
-		if c.class == classText || c.class == classOther && s.parsesText {
+		if s.stagesAsText(c) {
 			c.declared = s.dialect.declare(types.KindString)
 		}
 		return s.quote(c.name) + " " + c.declared + " NULL"
@@ -118,7 +126,7 @@ func (o *Output) Stage(plan []byte) (string, error) {
 	if err := json.Unmarshal(plan, &p); err != nil {
 		return "", err
 	}
-	o.table, o.Replace = p.table(o.Connection, p.Prefix+randomName()), false
+	o.table, o.trial, o.Replace = p.table(o.Connection, p.Prefix+randomName()), p.trial(o.Connection), false
 	return o.table.name, nil
 }
 
@@ -136,7 +144,7 @@ func (s *session) count(ctx context.Context, t *table) (int64, error) {
 
 // move fills an output's table from its staging tables, within the server.
 func (s *session) move(ctx context.Context, o *Output) error {
-	var selects []string
+	var tables []*table
 	for _, area := range o.areas {
 		from := o.staging.table(o.Connection, area.Name)
 		if rows, err := s.count(ctx, from); err != nil {
@@ -144,14 +152,39 @@ func (s *session) move(ctx context.Context, o *Output) error {
 		} else if rows != area.Rows { // PostgreSQL empties an unlogged table after a crash
 			return fmt.Errorf("its staging table %s has %d rows of %d\n  fix: run the script again", area.Name, rows, area.Rows)
 		}
-		selects = append(selects, "SELECT "+s.list(o.columns)+" FROM "+from.quoted)
+		tables = append(tables, from)
 	}
-	return s.dialect.(server).insert(ctx, s, "INSERT INTO "+o.table.quoted+" ("+s.list(o.columns)+") ", selects)
+	return s.copyRows(ctx, o.table, o.columns, tables)
+}
+
+// copyRows selects text as an expression. From one column straight to another, MariaDB cuts it short without a warning.
+func (s *session) copyRows(ctx context.Context, to *table, columns []column, from []*table) error {
+	values := strings.Join(mapped(columns, func(c column) string {
+		if s.stagesAsText(c) {
+			return fmt.Sprintf("COALESCE(%s, %[1]s)", s.quote(c.name))
+		}
+		return s.quote(c.name)
+	}), ", ")
+	queries := mapped(from, func(t *table) string { return "SELECT " + values + " FROM " + t.quoted })
+	return s.dialect.(server).insert(ctx, s, "INSERT INTO "+to.quoted+" ("+s.list(columns)+") ", queries)
+}
+
+// dropAllStaging first passes over the tables that are in use, as by an attempt that hangs, so that it has time for the others.
+func (s *session) dropAllStaging(ctx context.Context, stagings []*staging) {
+	for _, seconds := range []int{1, 60} {
+		if s.lockWait != "" {
+			_ = s.exec(ctx, fmt.Sprintf(s.lockWait, seconds)) // or else it only waits longer
+		}
+		for _, p := range stagings {
+			s.dropStaging(ctx, p)
+		}
+	}
 }
 
 // dropStaging removes an output's staging tables, and those that a killed run left long ago, as far as it can.
 func (s *session) dropStaging(ctx context.Context, p *staging) {
 	const forgotten = 7 * 24 * time.Hour
+	_ = s.exec(ctx, "DROP TABLE IF EXISTS "+p.trial(s.Connection).quoted)
 	tables, _ := collect(ctx, s, (*tableName).fields, s.stagingTables, p.Schema) // a later run tries again
 	for _, t := range tables {
 		found := stagingName().FindStringSubmatch(t.name)

@@ -7,10 +7,12 @@ import (
 	"io"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/usql/usql/lang/diag"
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/cluster"
 	"github.com/usql/usql/runtime/cluster/clustertest"
 	"github.com/usql/usql/runtime/database"
@@ -86,6 +88,17 @@ func TestTasksLoadInOrderAndTheDriverCommits(t *testing.T) {
 	})
 }
 
+func TestStagedAndSmallOutputsShareANewTable(t *testing.T) {
+	eachServer(t, func(t *testing.T, l *stagingLake) {
+		const small = `OUTPUT (SELECT * FROM (VALUES (-1, "one")) AS v(n, s)) TO "t" APPENDING;`
+		for _, script := range []string{small + loadNumbers, loadNumbers + small} {
+			l.mustRun(script + `OUTPUT (SELECT n + 20000 AS N FROM @n) TO "T" APPENDING;`)
+			l.expect("the load", l.query("SELECT COUNT(*), COUNT(DISTINCT n), COUNT(s) FROM t")+strings.Join(l.stagingTables(), " "), "40001,40001,20001")
+			l.exec("DROP TABLE t")
+		}
+	})
+}
+
 func TestAFailedJobLeavesNoStagingTable(t *testing.T) {
 	eachServer(t, func(t *testing.T, l *stagingLake) {
 		l.exec("CREATE TABLE t (n integer PRIMARY KEY, s text); INSERT INTO t (n) VALUES (19999)")
@@ -149,16 +162,20 @@ func TestTheDriverLoadsWhatTasksMayNot(t *testing.T) {
 
 func TestTheDriverStandsInForTasksThatCannotConnect(t *testing.T) {
 	eachServer(t, func(t *testing.T, l *stagingLake) {
-		options := engine.Options{Extractors: misled(l.options.Extractors), Outputters: misled(l.options.Outputters)}
-		l.cluster.Task = func(ctx context.Context, in io.Reader, out io.Writer) error {
-			return engine.RunTask(ctx, engine.TaskHost{Options: func([]byte) (engine.Options, error) { return options, nil }}, in, out)
-		}
+		l.misleadTasks()
 		l.expectLoad(true, `the executors cannot move them: cannot open the connection "db"`)
 		l.mustRun(`@t = EXTRACT n int FROM "t" READING; OUTPUT (SELECT COUNT(*) AS c FROM @t) TO "u" APPENDING;`)
 		if l.expect("the count", l.query("SELECT c FROM u"), "20000"); len(l.warnings) != 2 {
 			t.Errorf("the warnings are %q", l.warnings)
 		}
 	})
+}
+
+func (l *stagingLake) misleadTasks() {
+	options := engine.Options{Extractors: misled(l.options.Extractors), Outputters: misled(l.options.Outputters)}
+	l.cluster.Task = func(ctx context.Context, in io.Reader, out io.Writer) error {
+		return engine.RunTask(ctx, engine.TaskHost{Options: func([]byte) (engine.Options, error) { return options, nil }}, in, out)
+	}
 }
 
 // misled returns formats that connect with a wrong password.
@@ -178,20 +195,154 @@ func misled[T any](factories []format.Factory[T]) (own []format.Factory[T]) {
 	return own
 }
 
-func TestTheDriverLoadsForAUserWhoMayNotCreateTables(t *testing.T) {
+// useNewUser has scripts connect as a user whom some statements set up, in which WHO stands for its name.
+func (l *stagingLake) useNewUser(statements string) {
+	address, err := url.Parse(l.URL)
+	check(l.t, err)
+	user := "loader_" + strings.TrimPrefix(address.Path, "/")
+	l.exec(strings.ReplaceAll(map[string]string{"postgres": "CREATE USER WHO PASSWORD 'p';", "mysql": "CREATE USER WHO IDENTIFIED BY 'p';"}[address.Scheme]+statements, "WHO", user))
+	address.User = url.UserPassword(user, "p")
+	l.URL = address.String()
+}
+
+func TestTheDriverLoadsForAUserWhoMayNotStage(t *testing.T) {
+	for _, c := range []struct{ kind, rights string }{
+		{"postgres", "REVOKE CREATE ON SCHEMA public FROM PUBLIC"},
+		{"mariadb", "GRANT SELECT, INSERT, DROP ON * TO WHO"},
+		{"mariadb", "GRANT SELECT, INSERT, CREATE ON * TO WHO"},
+		{"mariadb", "GRANT SELECT, CREATE, DROP ON * TO WHO"},
+		{"mariadb", "GRANT INSERT, CREATE, DROP ON * TO WHO"},
+	} {
+		t.Run(c.rights, func(t *testing.T) {
+			l := newStagingLake(t, databases[c.kind](t))
+			l.useNewUser("CREATE TABLE t (n integer, s text); GRANT INSERT ON t TO WHO;" + c.rights)
+			l.expectLoad(true, "denied")
+		})
+	}
+}
+
+func TestPostgresRowSecurityRefusesALoadOfAnySize(t *testing.T) {
+	l := newStagingLake(t, databasetest.Postgres(t))
+	l.useNewUser(`CREATE TABLE t (n integer, s text); ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (true);
+		GRANT INSERT ON t TO WHO; GRANT CREATE ON SCHEMA public TO WHO`)
+	if _, err := l.run(t.Context(), loadNumbers); err == nil || !strings.Contains(err.Error(), "row-level security") {
+		t.Errorf("it ended with %v", err)
+	}
+}
+
+// PostgreSQL starts the scan of a table over a quarter of its buffers where it believes that another is.
+func TestPostgresMovesALargeStagingTableFromItsStart(t *testing.T) {
+	l := newStagingLake(t, databasetest.Postgres(t))
+	l.cluster.Capacity.Connections, l.cluster.Capacity.TaskBytes = 1, 16<<20
+	l.exec("CREATE TABLE t (id SERIAL, n integer, s text)")
+	l.afterStaging(func(tables []string) {
+		for _, table := range tables {
+			l.query("SELECT n FROM " + table + " OFFSET 10000 LIMIT 1")
+		}
+	})
+	l.mustRun(readNumbers + `OUTPUT (SELECT n, s.PadRight(1900) AS s FROM @n) TO "t" APPENDING;`)
+	l.expect("the rows in their places", l.query("SELECT COUNT(*) FROM t WHERE id = n + 1"), "20000")
+}
+
+func TestAnAttemptThatOutlivesItsRunLeavesNoTable(t *testing.T) {
+	eachServer(t, func(t *testing.T, l *stagingLake) {
+		ctx, options := t.Context(), format.Options{Connections: l.options.Connections, Args: map[string]any{"connection": "db"}}
+		connection, err := database.Need(options)
+		check(t, err)
+		columns := []format.Column{{Name: "n", Type: types.Int}}
+		driver, task := &database.Output{Connection: connection, Columns: columns}, &database.Output{Connection: connection, Columns: columns}
+		var run, attempt format.Transaction
+		plan, err := driver.PlanStaging(ctx, format.Target{Name: "t", Transaction: &run})
+		check(t, errors.Join(err, run.Close(nil)))
+
+		_, err = task.Stage(plan)
+		check(t, err)
+		rows, err := task.Open(ctx, format.Target{Name: "t", Alone: true, Transaction: &attempt})
+		check(t, err)
+		if err = errors.Join(rows.Close(), attempt.Prepare(ctx)); err == nil {
+			err = attempt.Commit(ctx)
+		}
+		if err = attempt.Close(err); err == nil || len(l.stagingTables()) > 0 {
+			t.Errorf("it ended with %v, and %v stay", err, l.stagingTables())
+		}
+	})
+}
+
+func TestAStagingTableInUseHoldsUpNoOther(t *testing.T) {
+	l := newStagingLake(t, databasetest.MariaDB(t))
+	var released sync.WaitGroup
+	l.afterStaging(func([]string) {
+		listed := strings.Fields(l.query("SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name NOT LIKE '%trial'"))
+		hung, err := l.DB.Begin()
+		check(t, err)
+		_, err = hung.Exec("SELECT COUNT(*) FROM " + listed[0])
+		check(t, err)
+		released.Go(func() {
+			for left := 2; left > 1 && t.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
+				_ = l.DB.QueryRow("SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name LIKE 'usql%'").Scan(&left)
+			}
+			_ = hung.Rollback()
+		})
+	})
+	t.Cleanup(released.Wait)
+	l.expectLoad(false, "")
+}
+
+// relapsing is a cluster in which the tasks that connect run again, with a wrong password.
+type relapsing struct {
+	cluster.Session
+	lake *stagingLake
+}
+
+func (r relapsing) Open(ctx context.Context, ticket []byte) (_ cluster.Session, err error) {
+	r.Session, err = r.lake.cluster.Open(ctx, ticket)
+	return r, err
+}
+
+func (r relapsing) Run(ctx context.Context, wave cluster.Wave, report func(cluster.Report)) error {
+	if err := r.Session.Run(ctx, wave, report); err != nil || !strings.Contains(string(wave.Spec), databasetest.Password) {
+		return err
+	}
+	task := r.lake.cluster.Task
+	defer func() { r.lake.cluster.Task = task }()
+	r.lake.misleadTasks()
+	return r.Session.Run(ctx, wave, report)
+}
+
+func TestADuplicateThatCannotConnectChangesNothing(t *testing.T) {
+	eachServer(t, func(t *testing.T, l *stagingLake) {
+		l.options.Cluster = relapsing{lake: l}
+		l.expectLoad(false, "")
+		l.mustRun(`@t = EXTRACT n int FROM "t" READING; OUTPUT (SELECT COUNT(*) AS c FROM @t) SHOWN;`)
+		l.step("shown\n20000")
+	})
+}
+
+func TestTasksReadASourceThatNamesItsDatabase(t *testing.T) {
 	eachServer(t, func(t *testing.T, l *stagingLake) {
 		address, err := url.Parse(l.URL)
 		check(t, err)
-		user := "loader_" + strings.TrimPrefix(address.Path, "/")
-		if l.exec("CREATE TABLE t (n integer, s text)"); address.Scheme == "postgres" {
-			l.exec("REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE USER " + user + " PASSWORD 'p'; GRANT INSERT ON t TO " + user)
-		} else {
-			l.exec("CREATE USER " + user + " IDENTIFIED BY 'p'; GRANT INSERT ON t TO " + user)
+		l.mustRun(`CREATE DATA SOURCE ds FROM SQLSERVER WITH (CREDENTIAL = db, PROVIDER_STRING = "Database=` + address.Path[1:] + `");
+			OUTPUT (SELECT * FROM EXTERNAL ds EXECUTE "SELECT 7 AS n" AS q) SHOWN;`)
+		if l.step("shown\n7"); l.driverMoved.Load() {
+			t.Error("the driver moved the rows")
 		}
-		address.User = url.UserPassword(user, "p")
-		l.URL = address.String()
-		l.expectLoad(true, "denied")
 	})
+}
+
+func TestTasksGetTheDriversDemandsOfAServer(t *testing.T) {
+	t.Setenv("PGSSLMODE", "require")
+	t.Setenv("PGCHANNELBINDING", "require")
+	for query, want := range map[string]string{"": "[require] [require]", "sslmode=verify-full": "[verify-full] [require]"} {
+		c, err := database.Find(func(string) (string, error) { return "postgres://u:p@db.example.com/d?" + query, nil }, "db")
+		check(t, err)
+		_, given := c.Access(true)
+		address, err := url.Parse(given)
+		check(t, err)
+		if got := fmt.Sprint(address.Query()["sslmode"], address.Query()["channel_binding"]); got != want {
+			t.Errorf("with %q a task gets %s, want %s", query, got, want)
+		}
+	}
 }
 
 func TestPostgresRulesAreIgnoredAsOnOneMachine(t *testing.T) {

@@ -169,7 +169,11 @@ func (t *transaction) fill(o *Output) error {
 	if o.staging != nil {
 		return t.session.move(t.ctx, o)
 	}
-	return o.method.send(t.ctx, t.session, o.rows)
+	err := o.method.send(t.ctx, t.session, o.rows)
+	if err == nil && o.trial != nil {
+		_, err = t.session.count(t.ctx, o.trial) // which fails once the driver's run has ended
+	}
+	return err
 }
 
 // Commit implements format.Participant.
@@ -223,8 +227,8 @@ func (t *transaction) tidy() {
 		return
 	}
 	defer s.close()
-	for _, staging := range t.stagings {
-		s.dropStaging(ctx, staging)
+	if t.stagings != nil {
+		s.dropAllStaging(ctx, t.stagings)
 	}
 	for _, table := range t.created {
 		_ = dropIfEmpty(ctx, s, table) // an empty table does no harm, and the next run uses it

@@ -21,6 +21,7 @@ type Stager interface {
 	// another Destination may still Open the target. The areas are removed when its transaction ends.
 	PlanStaging(ctx context.Context, target Target) (plan []byte, err error)
 	// Stage is a task's call before Open, which then writes to a new area. It returns the area's name.
+	// An attempt may outlive the driver's transaction, and must then leave no area.
 	Stage(plan []byte) (name string, err error)
 	// Adopt has the driver's transaction take the rows of some areas, in their order.
 	Adopt(areas []Area)
