@@ -16,6 +16,7 @@ import (
 	"github.com/usql/usql/cmd/internal/api"
 	"github.com/usql/usql/cmd/internal/jobs/worker"
 	"github.com/usql/usql/extractors/text"
+	textoutputters "github.com/usql/usql/outputters/text"
 	"github.com/usql/usql/runtime/database/databasetest"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/format"
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 		staged := format.Factory[format.Outputter]{Name: "Test.Staged", New: func([]format.Column, format.Options) (format.Outputter, error) {
 			return stagedOutputter{task}, nil
 		}}
-		return engine.Options{Outputters: []format.Factory[format.Outputter]{staged}, Extractors: text.Factories()}, func() {}, nil
+		return engine.Options{Outputters: append(textoutputters.Factories(), staged), Extractors: text.Factories()}, func() {}, nil
 	}))
 }
 
