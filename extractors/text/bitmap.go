@@ -60,6 +60,16 @@ func (b bitmap) anyIn(spans []vector.Span) bool {
 	return false
 }
 
+// looksSparse reports whether a long bitmap starts with nearly all its words empty.
+func (b bitmap) looksSparse() bool {
+	const sample, few = 256, 16
+	var used uint32
+	for _, word := range b[:min(len(b), sample)] {
+		used += bit(word != 0)
+	}
+	return len(b) > sample && used < few
+}
+
 // appendPositions appends the set positions from the word first on.
 func (b bitmap) appendPositions(list []uint32, first int) []uint32 {
 	const strip = 128 // words, for which there must be room as if all bits were set

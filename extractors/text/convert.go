@@ -59,7 +59,7 @@ func (p *part) readStrings(c int, rows []row, v *vector.Vector) {
 	if p.HasNull || p.emptyIsNull {
 		p.findNullStrings(fields, v)
 	}
-	if v.ASCII = !p.hasUnusual() || !p.unusual.anyIn(fields); !v.ASCII {
+	if v.ASCII = !p.anyUnusual(fields); !v.ASCII {
 		p.unquote(fields)
 		v.ASCII = !p.hasHigh || !p.high.anyIn(fields)
 		p.unescape(fields)

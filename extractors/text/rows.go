@@ -44,7 +44,6 @@ func (p *part) findRows(progress *progress, cut int) error {
 	p.fieldEnds = p.ends.appendPositions(p.fieldEnds[:0], p.start/block)
 	p.rowEndList = p.rowEnds.appendPositions(p.rowEndList[:0], p.start/block)
 	p.rows = slices.Grow(p.rows, len(p.rowEndList))
-	p.markUnusual()
 	p.opensData = !progress.hasData
 	invalid := p.firstInvalidByte(cut)
 	next := row{start: uint32(p.start)}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/usql/usql/runtime/format/delimited"
+	"github.com/usql/usql/runtime/vector"
 )
 
 // padding is the capacity that a text has after its end, for loads of whole blocks.
@@ -27,10 +28,10 @@ type scanner struct {
 	quotes     bitmap
 	high       bitmap // bytes over 127
 	escapes    bitmap // escape characters and doubled quotes, if hasEscapes
-	unusual    bitmap // what keeps a string from being plain ASCII as it stands, if hasUnusual
+	unusual    bitmap // what keeps a string from being plain ASCII as it stands, if markedUnusual
 
 	hasQuotes, hasHigh, hasEscapes bool
-	endsInQuotes                   bool
+	markedUnusual, endsInQuotes    bool
 	// badQuotes are the places of text after a closing quote, and the end of
 	// the text if a quote is still open there.
 	badQuotes []uint32
@@ -88,7 +89,7 @@ func (s *scanner) classify(from, to int) {
 // scan applies the dialect. It returns the end of the last whole row, and the
 // number of lines before that. The end of a final text also ends a row.
 func (s *scanner) scan(final bool) (cut int, lines int64) {
-	s.hasEscapes, s.endsInQuotes, s.badQuotes = false, false, s.badQuotes[:0]
+	s.hasEscapes, s.markedUnusual, s.endsInQuotes, s.badQuotes = false, false, false, s.badQuotes[:0]
 	if s.dialect.Escape != "" {
 		s.applyEscapes()
 	}
@@ -267,13 +268,19 @@ func prefixXOR(w uint64) uint64 {
 	return w ^ w<<32
 }
 
-func (s *scanner) hasUnusual() bool { return s.hasQuotes || s.hasHigh || s.hasEscapes }
-
-// markUnusual lets one test clear most string columns.
-func (s *scanner) markUnusual() {
-	if !s.hasUnusual() {
-		return
+// anyUnusual is one test that clears most string columns.
+func (s *scanner) anyUnusual(fields []vector.Span) bool {
+	if !s.hasQuotes && !s.hasHigh && !s.hasEscapes {
+		return false
 	}
+	if !s.markedUnusual {
+		s.markUnusual()
+	}
+	return s.unusual.anyIn(fields)
+}
+
+func (s *scanner) markUnusual() {
+	s.markedUnusual = true
 	quotes, escapes := s.high, s.high
 	if s.hasQuotes {
 		quotes = s.quotes

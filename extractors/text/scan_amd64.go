@@ -22,9 +22,10 @@ func (s *scanner) applyTidyQuotes(from int, state *quoteState) int {
 }
 
 // validBlocks returns the end of the whole blocks from the text's start on if they have no fault as UTF-8, and else the start.
+// It leaves a text with few bytes over 127 to the caller, which skips to them.
 func (s *scanner) validBlocks() int {
 	blocks := (len(s.text) - s.start) / block
-	if blocks == 0 || !hasAVX512 {
+	if blocks == 0 || !hasAVX512 || s.high[s.start/block:].looksSparse() {
 		return s.start
 	}
 	if clear(s.text[s.start-3 : s.start]); !isUTF8AVX512(&s.text[s.start], blocks) {

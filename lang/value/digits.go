@@ -194,5 +194,8 @@ func appendZeros(dst []byte, n int) []byte {
 
 // appendPadded appends v with zeros before it, up to the given width.
 func appendPadded(dst []byte, v uint64, width int) []byte {
-	return AppendUint(appendZeros(dst, width-countDigits(v|1)), v)
+	if width > 1 {
+		dst = appendZeros(dst, width-countDigits(v|1))
+	}
+	return AppendUint(dst, v)
 }

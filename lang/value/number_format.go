@@ -66,7 +66,9 @@ func CompileNumberFormat(format string, culture Culture, kind NumberKind) (*Numb
 // AppendInt appends a signed integer of the given number of bits, which the X
 // format shows in two's complement.
 func (f *NumberFormat) AppendInt(dst []byte, v int64, size int) []byte {
-	if f.letter == 'X' {
+	if f.isDefault() {
+		return AppendInt(dst, v)
+	} else if f.letter == 'X' {
 		return f.appendHex(dst, uint64(v)<<(64-size)>>(64-size))
 	}
 	return f.appendInteger(dst, v < 0, magnitude(v))

@@ -24,7 +24,7 @@ func (c *compiler) concat(e *plan.Concat) node {
 		}
 		size, ascii := 0, true
 		for i, v := range values {
-			parts[i] = textPart{v.Spans(), v.Bytes, v.Nulls, stride(v)}
+			parts[i] = textPart{v.Spans(), v.Bytes, v.Nulls, stride(v), v.ASCII}
 			size, ascii = size+parts[i].size(rows), ascii && v.ASCII
 		}
 		if err := builtin.CheckText(rows[0], size/len(rows), size); err != nil {
@@ -32,7 +32,7 @@ func (c *compiler) concat(e *plan.Concat) node {
 		}
 		out.Reset(c.size)
 		out.ASCII = ascii
-		return out, cmp.Or(blame(e.At, join(out, parts, size, rows)), result.account(rows[0]))
+		return out, cmp.Or(blame(e.At, join(out, parts, rows)), result.account(rows[0]))
 	}
 }
 
@@ -42,6 +42,7 @@ type textPart struct {
 	text  []byte
 	nulls []bool
 	mask  int32
+	ascii bool
 }
 
 func (p *textPart) at(row int32) vector.Span {
@@ -61,35 +62,45 @@ func (p *textPart) size(rows []int32) (size int) {
 	return size
 }
 
-// join sets rows of out to their parts, which have at most size bytes in all.
-func join(out *vector.Vector, parts []textPart, size int, rows []int32) error {
-	const wide = 16 // one move of this many bytes beats a call of copy
-	text, spans, end := slices.Grow(out.Bytes, size+wide)[:size+wide], out.Spans(), 0
+// join sets rows of out to their parts, a part at a time. Each row has room after it for the excess of a wide move.
+func join(out *vector.Vector, parts []textPart, rows []int32) error {
+	spans, size := out.Spans(), 0
 	for _, row := range rows {
-		start := end
+		length := 0
 		for i := range parts {
-			span := parts[i].at(row)
-			from := parts[i].text[span.Offset:cap(parts[i].text)]
-			switch {
-			case !out.ASCII && wtf8.StartsWithLow(span.In(parts[i].text)):
-				end = start + len(wtf8.Append(text[start:end], span.In(parts[i].text)))
-				continue
-			case span.Len <= wide && len(from) >= wide:
-				*(*[wide]byte)(text[end:]) = [wide]byte(from)
-			default:
-				copy(text[end:], from[:span.Len])
-			}
-			end += int(span.Len)
+			length += int(parts[i].at(row).Len)
 		}
-		if end-start > wide<<20 {
-			if err := builtin.CheckText(row, end-start, end); err != nil {
+		if length > vector.MaxBytes {
+			if err := builtin.CheckText(row, length, size+length); err != nil {
 				return err
 			}
 		}
-		spans[row] = vector.Span{Offset: uint32(start), Len: uint32(end - start)}
+		spans[row], size = vector.Span{Offset: uint32(size)}, size+length+vector.ShortText
 	}
-	out.Bytes = text[:end]
+	out.Bytes = slices.Grow(out.Bytes, size)[:size]
+	for i := range parts {
+		parts[i].appendTo(out.Bytes, spans, rows, i > 0 && !parts[i].ascii)
+	}
 	return nil
+}
+
+// appendTo adds the part to the text of each row. With halves, it may end a surrogate pair that the text began.
+func (p *textPart) appendTo(text []byte, spans []vector.Span, rows []int32, halves bool) {
+	from := p.text[:cap(p.text)]
+	if len(from) < 2*vector.ShortText { // as a constant's is, which would get no wide moves
+		var padded [3 * vector.ShortText]byte
+		copy(padded[:], from)
+		from = padded[:]
+	}
+	for _, row := range rows {
+		part, to := p.at(row), &spans[row]
+		if halves && wtf8.StartsWithLow(part.In(from)) {
+			to.Len = uint32(len(wtf8.Append(text[to.Offset:][:to.Len], part.In(from))))
+			continue
+		}
+		part.CopyTo(text, int(to.Offset+to.Len), from)
+		to.Len += part.Len
+	}
 }
 
 func (c *compiler) newList(e *plan.NewList) node {

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/usql/usql/lang/plan"
@@ -41,11 +42,11 @@ type groupingThread struct {
 	numbering numbering
 	columns   []*vector.Vector
 	own       *groups // nil once the thread buffers
-	buffers   [partitions]*vector.Batch
+	buffers   [partitions]*buffer
 	memory    memory.Reservation
 	hashes    []uint64
 	scattered [partitions][]int32
-	spare     []*vector.Batch
+	spare     []*buffer
 	shelf     shelf
 	encoded   vector.Encoded
 	reading   *groups // reused for each partition that it reads
@@ -87,20 +88,20 @@ func (g *grouping) add(t *thread, b *vector.Batch) error {
 	}
 	const largestOwn = 64 << 20
 	w.memory.Resize(w.own.memory())
-	if g.outgrown(before, w.own.table.Len()-before, b.Len()) || w.memory.Size() > 2*g.stage.account.Working(largestOwn/2) {
+	if g.outgrown(before, w.own.table.Len()-before, b.Len(), w.own.table.Keys.Memory()) || w.memory.Size() > 2*g.stage.account.Working(largestOwn/2) {
 		return g.handOver(t, w)
 	}
 	return nil
 }
 
 // outgrown reports whether a thread's own table has ceased to pay, now that some rows have added fresh groups to those it had.
-func (g *grouping) outgrown(had, fresh, rows int) bool {
-	const fewGroups, manyGroups, cachedGroups = 1 << 10, 1 << 15, 3 << 18
+func (g *grouping) outgrown(had, fresh, rows int, keyBytes int64) bool {
+	const fewGroups, manyGroups, cachedGroups, manyBytes = 1 << 10, 1 << 15, 3 << 18, 2 << 20
 	if g.layout.collects { // merging such states is more work than taking their rows
 		return had > fewGroups
 	}
 	// Were keys drawn evenly, the share of rows that found their group would be the share of groups that it has.
-	return had > manyGroups && 3*fresh > rows && had*rows > (rows-fresh)*cachedGroups/g.stage.job.Threads
+	return (had > manyGroups || had > fewGroups && keyBytes > manyBytes) && 3*fresh > rows && had*rows > (rows-fresh)*cachedGroups/g.stage.job.Threads
 }
 
 // scatter divides rows among the partitions.
@@ -110,9 +111,13 @@ func (w *groupingThread) scatter(keys []*vector.Vector, rows []int32) {
 	}
 	w.hashes = key.Hash(w.hashes, keys, rows)
 	for i, row := range rows {
-		p := &w.scattered[w.hashes[i]<<w.shared>>(64-partitionBits)]
+		p := &w.scattered[w.partitionOf(w.hashes[i])]
 		*p = append(*p, row)
 	}
+}
+
+func (l *groupLayout) partitionOf(hash uint64) uint64 {
+	return hash << l.shared >> (64 - partitionBits)
 }
 
 // turn returns the partitions in an order that starts elsewhere for each thread, so that they seldom meet.
@@ -128,7 +133,7 @@ func (g *grouping) buffer(t *thread, rows []int32) error {
 	w.scatter(w.columns[:w.keys], rows)
 	for i := range partitions {
 		p := g.turn(t, i)
-		if w.buffers[p] != nil && w.buffers[p].Len()+len(w.scattered[p]) > full {
+		if b, more := w.buffers[p], len(w.scattered[p]); b != nil && (b.Len()+more > full || b.crowded(more)) {
 			if err := g.flush(w, p); err != nil {
 				return err
 			}
@@ -138,23 +143,30 @@ func (g *grouping) buffer(t *thread, rows []int32) error {
 		}
 		w.buffers[p].Append(w.columns, w.scattered[p])
 	}
+	const longKey = 64 // bytes, which take longer to hash again than a hash takes to keep
+	if vector.Weight(w.columns[:w.keys], rows) > longKey*int64(len(rows)) {
+		for _, hash := range w.hashes {
+			b := w.buffers[w.partitionOf(hash)]
+			b.hashes = append(slices.Grow(b.hashes, max(0, full-len(b.hashes))), hash)
+		}
+	}
 	w.memory.Resize(2 * partitions * int64(full) * rowBytes) // the spare ones too
 	return nil
 }
 
 // newBuffer returns an empty batch with room for `full` rows like those at hand.
-func (w *groupingThread) newBuffer(rows []int32, full int) (buffer *vector.Batch) {
+func (w *groupingThread) newBuffer(rows []int32, full int) (b *buffer) {
 	if last := len(w.spare) - 1; last >= 0 {
-		buffer, w.spare = w.spare[last], w.spare[:last]
-		return buffer
+		b, w.spare = w.spare[last], w.spare[:last]
+		return b
 	}
-	buffer = vector.NewBatch(w.inputTypes())
-	for i, column := range buffer.Columns {
+	b = &buffer{Batch: vector.NewBatch(w.inputTypes())}
+	for i, column := range b.Columns {
 		_, width := vector.LayoutOf(column.Type)
 		text := int(w.columns[i].Weight(rows))*full/len(rows) - width*full
 		column.Reserve(full, text+text/16)
 	}
-	return buffer
+	return b
 }
 
 // flush hands a thread's buffer to its partition.

@@ -115,16 +115,33 @@ func newGrouper(l *groupLayout) grouper {
 
 // insert returns the group of each row, whose keys are the first of columns.
 func (g *grouper) insert(to *groups, columns []*vector.Vector, rows []int32) []int32 {
-	ids := to.table.Insert(columns[:g.keys], rows, &g.scratch)
-	for _, accumulator := range to.accumulators {
-		accumulator.Resize(to.table.Len())
+	defer to.makeRoom()
+	return to.table.Insert(columns[:g.keys], rows, &g.scratch)
+}
+
+// makeRoom gives each new key its states.
+func (g *groups) makeRoom() {
+	for _, accumulator := range g.accumulators {
+		accumulator.Resize(g.table.Len())
 	}
-	return ids
 }
 
 // update adds rows of the layout's input.
 func (g *grouper) update(to *groups, columns []*vector.Vector, rows []int32) error {
-	ids := g.insert(to, columns, rows)
+	return g.accumulate(to, g.insert(to, columns, rows), columns, rows)
+}
+
+// updateHashed is update for rows that have waited.
+func (g *grouper) updateHashed(to *groups, rows *buffer) error {
+	if len(rows.hashes) < rows.Len() {
+		return g.update(to, rows.Columns, rows.Rows)
+	}
+	ids := to.table.InsertHashed(rows.Columns[:g.keys], rows.Rows, rows.hashes, &g.scratch)
+	to.makeRoom()
+	return g.accumulate(to, ids, rows.Columns, rows.Rows)
+}
+
+func (g *grouper) accumulate(to *groups, ids []int32, columns []*vector.Vector, rows []int32) error {
 	var positions []int64
 	if g.positions {
 		positions = vector.Values[int64](columns[len(g.input)])

@@ -19,11 +19,24 @@ type partition struct {
 
 	lent []loan
 
-	waiting                   []*vector.Batch
+	waiting                   []*buffer
 	waitingRows, waitingBytes int64
 
 	spilled                    bool
 	spilledRows, spilledStates []shelved
+}
+
+// buffer is rows on their way to a partition's groups.
+type buffer struct {
+	*vector.Batch
+	hashes []uint64 // of all the rows, if their keys are long
+}
+
+// crowded reports whether some more rows like its own might outgrow its text, which would double.
+func (b *buffer) crowded(more int) bool {
+	return slices.ContainsFunc(b.Columns, func(v *vector.Vector) bool {
+		return (cap(v.Bytes)-len(v.Bytes))*b.Len() < 2*more*len(v.Bytes)
+	})
 }
 
 // loan is some groups of a thread's own table, which others only read.
@@ -50,13 +63,13 @@ func (p *partition) table(w *groupingThread) *groups {
 	return p.groups
 }
 
-func (p *partition) wait(rows *vector.Batch) {
+func (p *partition) wait(rows *buffer) {
 	p.waiting = append(p.waiting, rows)
-	p.waitingRows, p.waitingBytes = p.waitingRows+int64(rows.Len()), p.waitingBytes+rows.Memory()
+	p.waitingRows, p.waitingBytes = p.waitingRows+int64(rows.Len()), p.waitingBytes+rows.Memory()+8*int64(cap(rows.hashes))
 }
 
 // takeWaiting passes on the waiting rows, and leaves their batches to a thread for reuse.
-func (p *partition) takeWaiting(w *groupingThread, use func(*vector.Batch) error) error {
+func (p *partition) takeWaiting(w *groupingThread, use func(*buffer) error) error {
 	waiting := p.waiting
 	p.waiting, p.waitingRows, p.waitingBytes = nil, 0, 0
 	for _, rows := range waiting {
@@ -65,6 +78,7 @@ func (p *partition) takeWaiting(w *groupingThread, use func(*vector.Batch) error
 		}
 		if len(w.spare) < partitions {
 			rows.Reset(0)
+			rows.hashes = rows.hashes[:0]
 			w.spare = append(w.spare, rows)
 		}
 	}
@@ -73,7 +87,7 @@ func (p *partition) takeWaiting(w *groupingThread, use func(*vector.Batch) error
 
 // fold adds the waiting rows to some groups.
 func (p *partition) fold(w *groupingThread, to *groups) error {
-	return p.takeWaiting(w, func(rows *vector.Batch) error { return w.update(to, rows.Columns, rows.Rows) })
+	return p.takeWaiting(w, func(rows *buffer) error { return w.updateHashed(to, rows) })
 }
 
 // merge adds some groups of another table.
@@ -123,5 +137,5 @@ func (p *partition) spill(w *groupingThread) error {
 			}
 		}
 	}
-	return p.takeWaiting(w, func(rows *vector.Batch) error { return shelve(&p.spilledRows, rows) })
+	return p.takeWaiting(w, func(rows *buffer) error { return shelve(&p.spilledRows, rows.Batch) })
 }

@@ -25,7 +25,7 @@ const (
 
 // Mix folds a word into a hash.
 func Mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word^salt, golden)
+	high, low := bits.Mul64(hash^(word^salt), golden)
 	return high ^ low
 }
 

@@ -81,7 +81,7 @@ func TestTableTellsApartKeysWithOneHash(t *testing.T) {
 		for i := range hashes {
 			vector.Values[int32](column)[i], hashes[i] = int32(i%n), uint64(i%n%3)
 		}
-		for i, group := range key.InsertHashed(table, []*vector.Vector{column}, vector.All(2*n), hashes, &scratch) {
+		for i, group := range table.InsertHashed([]*vector.Vector{column}, vector.All(2*n), hashes, &scratch) {
 			if got := table.Keys.Columns[0].Get(group); got != int32(i%n) || table.Len() != n {
 				t.Fatalf("key %d is in the group of %v, among %d groups, not %d", i%n, got, table.Len(), n)
 			}
@@ -133,7 +133,7 @@ func TestAnIndexedTableTellsApartStringsWithOneHash(t *testing.T) {
 			table.Index(0)
 			for _, word := range []any{first, second} {
 				column.SetConstant(1, word)
-				group := key.InsertHashed(table, []*vector.Vector{column}, vector.All(1), []uint64{7}, &key.Scratch{})[0]
+				group := table.InsertHashed([]*vector.Vector{column}, vector.All(1), []uint64{7}, &key.Scratch{})[0]
 				if got := table.Keys.Columns[0].Get(group); got != word || first == second && group != 0 {
 					t.Errorf("after %q, %q is in group %d, of %q", first, word, group, got)
 				}

@@ -51,9 +51,9 @@ func sameShorts(v *vector.Vector, rows []int32, shorts []short, groups, rest []i
 }
 
 // allMatch reports whether each of rows has the key of its group, as is nearly always so.
-func (t *Table) allMatch(columns []*vector.Vector, rows []int32, s *Scratch) (all bool) {
+func (t *Table) allMatch(columns []*vector.Vector, rows, theirs []int32, s *Scratch) (all bool) {
 	for c, column := range columns {
-		these, groups := rows, s.groups
+		these, groups := rows, theirs
 		if c < len(t.shorts) && t.shorts[c] != nil {
 			t.shorts[c], s.missed = appendShorts(t.shorts[c], t.Keys.Columns[c]), slices.Grow(s.missed[:0], len(rows))
 			pages.Touch(t.shorts[c], groups)

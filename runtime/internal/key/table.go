@@ -22,10 +22,10 @@ type Table struct {
 
 // Scratch is one thread's working memory for any number of tables.
 type Scratch struct {
-	groups, missed, fresh, places []int32
-	hashes, found                 []uint64
-	integers                      []int64
-	same                          []bool
+	groups, missed, fresh, later, places []int32
+	hashes, found                        []uint64
+	integers                             []int64
+	same                                 []bool
 }
 
 // NewTable returns an empty table.
@@ -87,20 +87,24 @@ func (t *Table) Insert(columns []*vector.Vector, rows []int32, s *Scratch) []int
 		}
 	}
 	s.hashes = Hash(s.hashes, columns, rows)
-	return t.insertHashed(columns, rows, s.hashes, s)
+	return t.InsertHashed(columns, rows, s.hashes, s)
 }
 
-// insertHashed first trusts the hashes, then compares the keys a column at a
-// time, and probes on for the rare row that only looked like another.
-func (t *Table) insertHashed(columns []*vector.Vector, rows []int32, hashes []uint64, s *Scratch) []int32 {
+// InsertHashed is Insert for rows whose hashes are known, into a table with no Index. It first trusts
+// the hashes, then compares the keys a column at a time, and probes on for the rare row that only looked like another.
+func (t *Table) InsertHashed(columns []*vector.Vector, rows []int32, hashes []uint64, s *Scratch) []int32 {
 	t.reserve(t.Len() + len(rows))
 	s.groups = slices.Grow(s.groups[:0], len(rows))[:len(rows)]
 	groups := s.groups
 	t.claim(t.glance(groups, hashes, s), rows, hashes, s)
+	doubtful, theirs := rows, groups
+	if 4*len(s.fresh) > len(rows) {
+		doubtful, theirs = s.withoutFirsts(rows, int32(t.Len()))
+	}
 	if len(s.fresh) > 0 {
 		t.Keys.Append(columns, s.fresh)
 	}
-	if !t.allMatch(columns, rows, s) {
+	if !t.allMatch(columns, doubtful, theirs, s) {
 		s.same, _ = Match(s.same, columns, rows, t.Keys.Columns, groups)
 		for i, same := range s.same {
 			if !same {
@@ -109,6 +113,18 @@ func (t *Table) insertHashed(columns []*vector.Vector, rows []int32, hashes []ui
 		}
 	}
 	return groups
+}
+
+// withoutFirsts returns the rows that did not make their group, and their groups. Next is the first new one.
+func (s *Scratch) withoutFirsts(rows []int32, next int32) (_, groups []int32) {
+	s.later = slices.Grow(s.later[:0], 2*len(rows))
+	kept, groups, n := s.later[:len(rows)], s.later[len(rows):2*len(rows)], 0
+	for i, group := range s.groups {
+		kept[n], groups[n] = rows[i], group
+		later := NonZero(uint32(group ^ next))
+		n, next = n+later, next+1-int32(later)
+	}
+	return kept[:n], groups[:n]
 }
 
 // glance looks at each hash's first slot, and returns the indexes of those that are not there.

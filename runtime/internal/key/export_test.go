@@ -1,4 +1,0 @@
-package key
-
-// InsertHashed lets a test choose hashes that collide.
-var InsertHashed = (*Table).insertHashed
