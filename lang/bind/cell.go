@@ -3,7 +3,6 @@ package bind
 import (
 	"errors"
 	"maps"
-	"slices"
 
 	"github.com/usql/usql/lang/catalog"
 	"github.com/usql/usql/lang/diag"
@@ -14,7 +13,8 @@ import (
 // Session is what cells leave to the next: the statements that define
 // something, which are bound again, and the values that those gave.
 type Session struct {
-	Definitions []syntax.Statement
+	definitions []syntax.Statement
+	earlier     int // how many of them earlier cells gave
 	settled     map[syntax.Statement]settled
 	keeps       int // numbers the rowsets that are kept
 }
@@ -24,13 +24,6 @@ type settled struct {
 	scalars map[string]plan.Expr // of a DECLARE or an IMPORT
 	schema  catalog.Name         // of a USE
 	kept    []keptRowset         // of an assignment with random values
-}
-
-// Fork returns a session to which a cell can add, and leaves s as it is.
-func (s Session) Fork() *Session {
-	fork := &Session{Definitions: slices.Clip(s.Definitions), settled: map[syntax.Statement]settled{}, keeps: s.keeps}
-	maps.Copy(fork.settled, s.settled)
-	return fork
 }
 
 // cells is the state of binding a script that is made of cells.
@@ -48,8 +41,9 @@ type cells struct {
 func (j *job) bindCells(script *syntax.Script) (*plan.Script, error) {
 	j.cells = &cells{Session: j.env.Session, examined: map[*plan.Rowset]bool{}}
 	if j.cells.Session == nil {
-		j.cells.Session = Session{}.Fork()
+		j.cells.Session = new(History).Whole()
 	}
+	j.cells.definitions = j.cells.definitions[:j.cells.earlier] // a cell may be compiled several times
 	b := j.recall()
 	if j.env.Session == nil {
 		if err := b.checkParameters(script); err != nil {
@@ -81,7 +75,7 @@ func (j *job) recall() *binder {
 	warn, written, rejects, outputs := j.env.Warn, j.written, j.rejects, j.plan.Outputs
 	defer func() { j.env.Warn, j.written, j.rejects, j.plan.Outputs = warn, written, rejects, outputs }()
 	j.env.Warn = func(*diag.Diagnostic) {}
-	for _, statement := range c.Definitions {
+	for _, statement := range c.definitions {
 		j.written, j.rejects, j.bodies, j.expansion = map[string]diag.Span{}, map[string]*plan.Extract{}, 0, 0
 		if err := b.redefine(statement); err != nil {
 			b.markBroken(statement, err)
@@ -94,7 +88,7 @@ func (j *job) recall() *binder {
 }
 
 func (b *binder) inherit() {
-	for _, statement := range b.cells.Definitions {
+	for _, statement := range b.cells.definitions {
 		for _, name := range namesDefined(statement) {
 			b.cells.inherited[name] = true
 		}
@@ -139,7 +133,7 @@ func (b *binder) cellStatement(statement syntax.Statement) error {
 			return b.statement(s)
 		}
 	}
-	b.cells.Definitions = append(b.cells.Definitions, statement)
+	b.cells.definitions = append(b.cells.definitions, statement)
 	if _, rows := statement.(*syntax.Assignment); rows {
 		delete(b.cells.settled, statement) // a cell may be compiled several times
 	}
@@ -244,23 +238,29 @@ func (b *binder) forget(name string, except syntax.Statement) {
 
 // namesDefined gives the names with @ that a statement defines.
 func namesDefined(statement syntax.Statement) []string {
-	var created *syntax.Created
 	switch s := statement.(type) {
 	case *syntax.Declare:
 		return []string{s.Name.Name}
 	case *syntax.Assignment:
 		return mapEach(s.Targets, func(target *syntax.VariableName) string { return target.Name })
+	}
+	if created := createdBy(statement); created != nil && created.Name.Variable != nil {
+		return []string{created.Name.Variable.Name}
+	}
+	return nil
+}
+
+// createdBy gives the start of a statement that DECLARE can begin as well as CREATE, or nil.
+func createdBy(statement syntax.Statement) *syntax.Created {
+	switch s := statement.(type) {
 	case *syntax.CreateView:
-		created = &s.Created
+		return &s.Created
 	case *syntax.CreateType:
-		created = &s.Created
+		return &s.Created
 	case *syntax.CreateRoutine:
-		created = &s.Created
+		return &s.Created
 	case *syntax.CreateAssembly:
-		created = &s.Created
+		return &s.Created
 	}
-	if created == nil || created.Name.Variable == nil {
-		return nil
-	}
-	return []string{created.Name.Variable.Name}
+	return nil
 }

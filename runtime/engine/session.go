@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,15 +21,14 @@ import (
 // Session runs cells one after another, each as a job that sees the earlier
 // ones' definitions. The zero Session is empty. One thread uses it at a time.
 type Session struct {
-	state   bind.Session
-	defined ledger
+	history bind.History
 	kept    shelf
 }
 
 // Close deletes the temporary files in which the session keeps rows, and empties it.
 func (s *Session) Close() {
 	s.kept.close()
-	s.state, s.defined = bind.Session{}, ledger{}
+	s.history = bind.History{}
 }
 
 // Cell is a script in which a query or a value may stand alone, to be shown.
@@ -55,13 +55,7 @@ type CellResult struct {
 }
 
 // Definitions returns a script that defines the names which the next cell can use.
-func (s *Session) Definitions() string {
-	var script strings.Builder
-	for _, d := range s.defined.entries {
-		script.WriteString(d.statement.Span().Text() + ";\n")
-	}
-	return script.String()
-}
+func (s *Session) Definitions() string { return s.history.Script() }
 
 // Run runs a cell. If it fails, the session and the data root are as they were.
 func (s *Session) Run(ctx context.Context, root *storage.Root, cell Cell, options Options) (*CellResult, error) {
@@ -69,17 +63,25 @@ func (s *Session) Run(ctx context.Context, root *storage.Root, cell Cell, option
 	if err != nil {
 		return nil, err
 	}
-	s.state.Definitions = s.defined.needs(tree.Statements)
-	r := &cellRun{earlier: len(s.state.Definitions), state: s.state.Fork(), limit: cell.Rows, only: allOutputs, shown: map[int64]*Shown{}}
+	reached, doubtful := s.history.Before(tree.Statements)
+	r := &cellRun{state: reached, limit: cell.Rows, only: allOutputs, shown: map[int64]*Shown{}}
 	kept, keep := s.kept.formats()
 	options.Extractors = append(slices.Clip(options.Extractors), kept)
 	options.Outputters = append(slices.Clip(options.Outputters), keep, format.Factory[format.Outputter]{Name: bind.ShowFormat, Remote: true, New: r.newViewer})
 	j := newJob(root, cell.Code, options)
 	j.parse, j.bind = func() (*syntax.Script, error) { return tree, nil }, r.bind
-	result, err := r.run(ctx, j)
+	compiled, err := j.compiled(ctx)
+	if _, blamed := errors.AsType[*diag.Diagnostic](err); blamed && doubtful { // with all names known, the error can suggest one
+		r.state = s.history.Whole()
+		_, informed := j.compiled(ctx)
+		err = cmp.Or(informed, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.run(ctx, compiled)
 	if err == nil {
-		s.state = *r.state
-		s.defined.add(s.state.Definitions[r.earlier:])
+		s.history.Add(r.state)
 	}
 	return result, err
 }
@@ -88,7 +90,6 @@ const allOutputs = -1
 
 // cellRun is one cell, which may be compiled several times.
 type cellRun struct {
-	earlier int // the definitions of the session that it needs
 	state   *bind.Session
 	limit   int
 	only    int64   // the one show that the job is for, or allOutputs
@@ -100,7 +101,7 @@ type cellRun struct {
 }
 
 func (r *cellRun) bind(tree *syntax.Script, env *bind.Environment) (*plan.Script, error) {
-	r.state.Definitions, r.shows, env.Session = slices.Clip(r.state.Definitions[:r.earlier]), nil, r.state
+	r.shows, env.Session = nil, r.state
 	script, err := bind.Bind(tree, env)
 	if err != nil {
 		return nil, err
@@ -131,11 +132,8 @@ func fetchFirst(node plan.Node, rows int64) {
 	}
 }
 
-// run does a cell that changes something as one job. Otherwise each show is a job, which stops when it has enough.
+// run does a compiled cell that changes something as one job. Otherwise each show is a job, which stops when it has enough.
 func (r *cellRun) run(ctx context.Context, j *Job) (_ *CellResult, err error) {
-	if j, err = j.compiled(ctx); err != nil {
-		return nil, err
-	}
 	done, shows := &CellResult{}, r.shows
 	if r.changes {
 		if done.Result, err = j.Run(ctx); err != nil {

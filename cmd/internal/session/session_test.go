@@ -162,3 +162,37 @@ func BenchmarkLongSession(b *testing.B) {
 		}
 	}
 }
+
+// Each should take four times as long at four times the length.
+func BenchmarkCellsOfOneKind(b *testing.B) {
+	const rows = ` SELECT "a" AS s FROM (VALUES (1)) AS t(n);`
+	for _, c := range [][2]string{
+		{"rowsets", "@r$n =" + rows}, {"views", "DECLARE VIEW @v$n AS" + rows}, {"addresses", `DECLARE @d$n = "me@host$n";`},
+		{"parameters", "DECLARE EXTERNAL @e$n = 1;"}, {"counting", "DECLARE @n = @n + 1;"}, {"preambles", "USE master; USING System.Text; @r$n =" + rows},
+	} {
+		for _, length := range []int{500, 2000} {
+			b.Run(fmt.Sprint(c[0], "/", length), func(b *testing.B) {
+				for b.Loop() {
+					s := newSession(b)
+					tell(b.Context(), s, "cell", "DECLARE @n = 0;")
+					for i := range length {
+						if got := tell(b.Context(), s, "cell", strings.ReplaceAll(c[1], "$n", fmt.Sprint(i))); got != "" {
+							b.Fatal(got)
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestAMisspeltNameGetsASuggestion(t *testing.T) {
+	s := newSession(t)
+	tell(t.Context(), s, "cell", "@sales = SELECT * FROM (VALUES (1)) AS t(n);")
+	warnings := 0
+	s.Options.Warn = func(*diag.Diagnostic) { warnings++ }
+	_, err := s.Run(t.Context(), &diag.Source{Text: `RAISE WARNING "a"; SELECT n FROM @sails`})
+	if err == nil || !strings.Contains(err.Error(), "did you mean @sales") || warnings != 1 {
+		t.Errorf("got %v after %d warnings", err, warnings)
+	}
+}
