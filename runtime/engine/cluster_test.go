@@ -41,9 +41,11 @@ func TestATaskRefusesUserCodeAsItsJobDoes(t *testing.T) {
 	// As if the executor saw something else than the driver did.
 	taker.Script.Text = []byte(strings.Replace(script, "p.Trim()", "System.IO.File.ReadAllText(p)", 1))
 	var in bytes.Buffer
-	encoded, err := spread.Encode(taker.ticket)
-	if err := errors.Join(err, cluster.Frame{Bytes: encoded}.Write(&in)); err != nil {
-		t.Fatal(err)
+	for _, opening := range []any{taker.ticket, struct{ Ordinal int }{}, struct{ Split int64 }{}} { // then a spec and a share
+		encoded, err := spread.Encode(opening)
+		if err := errors.Join(err, cluster.Frame{Bytes: encoded}.Write(&in)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	host := TaskHost{Options: func([]byte) (Options, error) { return Options{Outputters: text.Factories()}, nil }}
 	if err := RunTask(t.Context(), host, &in, io.Discard); err == nil || !strings.Contains(err.Error(), "is user code") {
