@@ -26,6 +26,9 @@ func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
 		return classifyPortable(maps, text, wanted, first, end)
 	}
 	_, _ = text[end*block-1], maps[len(maps)-1][end-1]
+	if hasAVX512 {
+		return classifyAVX512(maps, &text[0], wanted, first, end)
+	}
 	return classifyAVX2(maps, &text[0], wanted, first, end)
 }
 
@@ -44,6 +47,9 @@ func listPositions(list []uint32, words []uint64, base uint32, expected int) int
 
 //go:noescape
 func classifyAVX2(maps *classes, text *byte, wanted *[4]byte, first, end int) int
+
+//go:noescape
+func classifyAVX512(maps *classes, text *byte, wanted *[4]byte, first, end int) int
 
 //go:noescape
 func listPositionsBMI(list *uint32, words *uint64, count int, base uint32, expected int) int

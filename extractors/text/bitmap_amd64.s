@@ -59,6 +59,56 @@ block:
 	VZEROUPPER
 	RET
 
+// func classifyAVX512(maps *classes, text *byte, wanted *[4]byte, first, end int) int
+TEXT ·classifyAVX512(SB), NOSPLIT, $0-48
+	MOVQ         maps+0(FP), AX
+	MOVQ         0(AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), R10
+	MOVQ         72(AX), R11
+	MOVQ         96(AX), R12
+	MOVQ         wanted+16(FP), AX
+	VPBROADCASTB 0(AX), Z4
+	VPBROADCASTB 1(AX), Z5
+	VPBROADCASTB 2(AX), Z6
+	VPBROADCASTB 3(AX), Z7
+	MOVQ         first+24(FP), CX
+	MOVQ         CX, SI
+	SHLQ         $6, SI
+	ADDQ         text+8(FP), SI
+	KXORQ        K6, K6, K6
+	KXORQ        K7, K7, K7
+
+block:
+	VMOVDQU8 (SI), Z0
+	VPCMPEQB Z0, Z4, K1
+	VPCMPEQB Z0, Z5, K2
+	VPCMPEQB Z0, Z6, K3
+	VPCMPEQB Z0, Z7, K4
+	VPMOVB2M Z0, K5
+	KMOVQ    K1, (R8)(CX*8)
+	KMOVQ    K2, (R9)(CX*8)
+	KMOVQ    K3, (R10)(CX*8)
+	KMOVQ    K4, (R11)(CX*8)
+	KMOVQ    K5, (R12)(CX*8)
+	KORQ     K4, K6, K6
+	KORQ     K5, K7, K7
+	ADDQ     $64, SI
+	INCQ     CX
+	CMPQ     CX, end+32(FP)
+	JLT      block
+
+	KMOVQ K6, DX
+	KMOVQ K7, DI
+	XORL AX, AX
+	NEGQ DI // sets the carry unless it is 0
+	ADCQ AX, AX
+	NEGQ DX
+	ADCQ AX, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // TAKE stores the position of the lowest bit of AX, and clears the bit.
 #define TAKE(offset) \
 	TZCNTQ AX, BX; \

@@ -48,13 +48,13 @@ func (s *scanner) firstInvalidUTF8() int {
 	table, text := transitions(), s.text[:len(s.text)+padding] // which is zeros
 	state, whole := uint64(betweenCharacters), s.start         // the text before whole is valid
 	for i := s.start / block; i < len(s.high); i++ {
-		high := s.high[i]
-		if state&63 != betweenCharacters {
-			high |= 1
-		} else if high == 0 {
-			continue
-		} else {
-			whole = i*block + bits.TrailingZeros64(high)
+		high := s.high[i] | 1
+		if state&63 == betweenCharacters {
+			if whole = s.high.next(i * block); whole >= len(s.text) {
+				break
+			}
+			i = whole / block
+			high = s.high[i]
 		}
 		// One byte more, since an unfinished character must not meet the next block's.
 		from, to := bits.TrailingZeros64(high)&^7, min(bits.Len64(high)+1, block)

@@ -3,6 +3,7 @@ package text
 import (
 	"encoding/binary"
 	"strings"
+	"unsafe"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
@@ -98,7 +99,7 @@ func (o *outputter) clashesWithPlain() bool {
 	})
 }
 
-func formatPlain[T any](o *outputter, add func([]byte, T) []byte) formatter {
+func formatPlain[T comparable](o *outputter, add func([]byte, T) []byte) formatter {
 	if o.clashesWithPlain() {
 		add = protected(o, add)
 	}
@@ -129,7 +130,7 @@ func (o *outputter) needsQuotes(text string) bool {
 	return strings.Contains(text, o.Delimiter) || strings.Contains(text, o.rowEnd) || strings.ContainsAny(text, "\"\r\n")
 }
 
-func formatEach[T any](add func([]byte, T) []byte) formatter {
+func formatEach[T comparable](add func([]byte, T) []byte) formatter {
 	return func(cells []byte, c *column, v *vector.Vector, rows []int32, ends []int) []byte {
 		return formatValues(cells, c, vector.Values[T](v), v.Nulls, rows, ends, add)
 	}
@@ -138,13 +139,20 @@ func formatEach[T any](add func([]byte, T) []byte) formatter {
 // formatValues is apart from its caller because the compiler inlines nothing into a copy of a closure.
 //
 //go:noinline
-func formatValues[T any](cells []byte, c *column, values []T, nulls []bool, rows []int32, ends []int, add func([]byte, T) []byte) []byte {
+func formatValues[T comparable](cells []byte, c *column, values []T, nulls []bool, rows []int32, ends []int, add func([]byte, T) []byte) []byte {
 	ends = ends[:len(rows)]
+	var zero, last T // a zero is never taken for the last value, since that of a float has two signs
+	var lastCell []byte
 	for i, row := range rows {
-		if nulls != nil && nulls[row] {
+		switch x := values[row]; {
+		case nulls != nil && nulls[row]:
 			cells = appendShort(cells, c.null)
-		} else {
-			cells = appendShort(add(cells, values[row]), c.end)
+		case unsafe.Sizeof(x) >= 8 && x == last && x != zero: // runs are common after a sort, a window or a join
+			cells = append(cells, lastCell...)
+		default:
+			start := len(cells)
+			cells = appendShort(add(cells, x), c.end)
+			last, lastCell = x, cells[start:]
 		}
 		ends[i] = len(cells)
 	}

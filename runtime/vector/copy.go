@@ -148,6 +148,11 @@ func (v *Vector) copyText(to []int32, base int, src *Vector, from []int32) {
 	}
 	end, text := len(v.Bytes), src.Bytes
 	bytes := grow(v.Bytes, size+ShortText)
+	if size > 4*ShortText*len(from) && src.Nulls == nil {
+		copyRuns(bytes, end, spans, to, text, source, from)
+		v.Bytes = bytes[:end+size]
+		return
+	}
 	for i, row := range from {
 		var span Span
 		if !src.IsNull(row) {
@@ -157,6 +162,21 @@ func (v *Vector) copyText(to []int32, base int, src *Vector, from []int32) {
 		end = span.CopyTo(bytes, end, text)
 	}
 	v.Bytes = bytes[:end]
+}
+
+// copyRuns copies long texts to dst[at:], and at once those that lie end to end.
+func copyRuns(dst []byte, at int, spans []Span, to []int32, text []byte, source []Span, from []int32) {
+	var run Span
+	for i, row := range from {
+		span := source[row]
+		if span.Offset != run.Offset+run.Len {
+			at += copy(dst[at:], run.In(text))
+			run = Span{Offset: span.Offset}
+		}
+		spans[to[i]] = Span{uint32(at) + run.Len, span.Len}
+		run.Len += span.Len
+	}
+	copy(dst[at:], run.In(text))
 }
 
 // CopyTo puts the span's text at dst[at:], which has ShortText bytes to spare, and returns its end.

@@ -26,6 +26,10 @@ type pick struct {
 	ranksText bool
 	merits    []uint64
 
+	// The groups before filled all have a value, and none is from a position after latest.
+	filled int
+	latest int64
+
 	changed, winners []int32
 	groups, rows     []int32 // the contenders
 	compacted        int64   // the memory of values when it last held no replaced text
@@ -71,6 +75,7 @@ func comparison(t *types.Type) func(a *vector.Vector, aRow int32, b *vector.Vect
 func (p *pick) Resize(n int) {
 	if n < len(p.picks) {
 		p.keep(n)
+		p.filled = min(p.filled, n)
 	}
 	first := p.values.Grow(n - p.values.Len())
 	for nulls := p.values.EnsureNulls(); first < n; first++ {
@@ -85,6 +90,7 @@ func (p *pick) Resize(n int) {
 func (p *pick) keep(n int) {
 	if n == 0 {
 		p.values.Reset(0)
+		p.latest = 0
 		return
 	}
 	values := vector.New(p.values.Type)
@@ -97,12 +103,32 @@ func (p *pick) Update(groups []int32, in Input) error {
 	if p.ranksText {
 		groups, rows = p.textContenders(groups, in.Args[0], rows)
 	}
-	if p.values.Touch(groups); p.compare != nil && in.Args[0].Type.Kind == types.KindDecimal {
+	if p.compare == nil {
+		groups, rows = p.firstContenders(groups, rows, in.Positions)
+	} else if p.values.Touch(groups); in.Args[0].Type.Kind == types.KindDecimal {
 		groups, rows = p.contenders(groups, in.Args[0], rows)
 	}
 	pages.Touch(p.picks, groups)
 	p.offer(groups, in.Args[0], rows, in.Positions, nil)
 	return nil
+}
+
+// firstContenders drops the rows whose groups surely have an earlier one, with no look at those groups.
+func (p *pick) firstContenders(groups, rows []int32, positions []int64) (_, _ []int32) {
+	for p.filled < len(p.picks) && p.picks[p.filled].set {
+		p.filled++
+	}
+	p.groups, p.rows = resized(p.groups, len(rows)), resized(p.rows, len(rows))
+	n := 0
+	for i, row := range rows {
+		if positions != nil && positions[row] < p.latest {
+			return groups, rows
+		}
+		if p.groups[n], p.rows[n] = groups[i], row; int(groups[i]) >= p.filled {
+			n++
+		}
+	}
+	return p.groups[:n], p.rows[:n]
 }
 
 // contenders drops the decimals that are worse than their group's, which most are.
@@ -176,7 +202,7 @@ func (p *pick) challenge(group int32, v *vector.Vector, row int32, position int6
 	if best.rival == 0 {
 		p.changed = append(p.changed, group)
 	}
-	*best = picked{position, true, row + 1}
+	*best, p.latest = picked{position, true, row + 1}, max(p.latest, position)
 }
 
 // settle copies the rows of v that won.
