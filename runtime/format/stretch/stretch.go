@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 
 	"github.com/usql/usql/lang/value"
@@ -119,6 +120,11 @@ func (s *Stretch[P]) Fetch() error {
 func (s *Stretch[P]) Await(ctx context.Context, start func() *P) (*P, error) {
 	if s.First {
 		return start(), nil
+	}
+	// The wait is usually shorter than it takes to wake a thread that sleeps, and the later stretches would wait for that too.
+	const patience = 1000 // turns, or some 200 microseconds
+	for i := 0; i < patience && len(s.before) == 0; i++ {
+		runtime.Gosched()
 	}
 	select {
 	case progress, ok := <-s.before:
