@@ -69,7 +69,7 @@ func (p *diskPart) borrow(part string, offset, size int64) error {
 		if n, err = io.CopyN(p.file, from, min(size, step)); errors.Is(err, io.EOF) {
 			err = errShortPart
 		}
-		startWriteBack(p.file, 0, 0) // the whole file
+		startWriteBack(p.file)
 	}
 	p.err = cmp.Or(p.err, writeError(p.name, err), p.ctx.Err())
 	return p.err

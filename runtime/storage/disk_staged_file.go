@@ -10,8 +10,8 @@ import (
 const (
 	// mostOpen staged files stay open. Any others are opened for each write.
 	mostOpen = 64
-	// writeBackEvery so many bytes go to the disk, so that the sync finds little to do.
-	writeBackEvery = 4 << 20
+	// syncEvery so many bytes are made durable while the job runs, so that the commit finds little to do.
+	syncEvery = 2 << 20
 )
 
 // stagedFile is an output on its way.
@@ -25,8 +25,8 @@ type stagedFile struct {
 	mutex   sync.Mutex // Abort may come while a stuck thread still has the writer
 	file    *os.File   // nil while it is not open
 	size    int64
-	started int64         // the bytes whose write-back has begun
-	writing chan struct{} // closed when the last write-back call returned
+	started int64      // the size when the last early sync began
+	syncing chan error // has that sync's result, once it returns; nil when that was taken
 	closed  bool
 	err     error // the first failure, which forbids a commit
 }
@@ -44,28 +44,27 @@ func (f *stagedFile) Write(p []byte) (n int, err error) {
 	f.size += int64(n)
 	if f.staging.open.Load() > mostOpen {
 		err = errors.Join(err, f.putAway())
-	} else if f.size-f.started >= writeBackEvery {
-		f.writeBack()
+	} else if err == nil && f.size-f.started >= syncEvery && (f.syncing == nil || len(f.syncing) > 0) {
+		err = f.startSync()
 	}
 	return n, f.fail(err)
 }
 
-// writeBack hands the new bytes to the disk on another goroutine, since the
-// call itself takes time. It leaves the last page, which is still growing.
-func (f *stagedFile) writeBack() {
-	if f.writing != nil {
-		select {
-		case <-f.writing:
-		default:
-			return
-		}
+// startSync syncs on another goroutine, and returns the failure of the sync before.
+func (f *stagedFile) startSync() error {
+	err := f.awaitSync()
+	file, result := f.file, make(chan error, 1)
+	f.started, f.syncing = f.size, result
+	go func() { result <- syncEarly(file) }()
+	return err
+}
+
+// awaitSync returns an error that must not be dropped: the system reports a lost write only once.
+func (f *stagedFile) awaitSync() (err error) {
+	if f.syncing != nil {
+		err, f.syncing = <-f.syncing, nil
 	}
-	file, from, to, done := f.file, f.started, f.size&^(writeBackEvery-1), make(chan struct{})
-	f.started, f.writing = to, done
-	go func() {
-		startWriteBack(file, from, to-from)
-		close(done)
-	}()
+	return err
 }
 
 func (f *stagedFile) Close() error {
@@ -94,13 +93,10 @@ func (f *stagedFile) putAway() error {
 	if f.file == nil {
 		return nil
 	}
-	if f.writing != nil {
-		<-f.writing
-	}
-	file := f.file
+	file, err := f.file, f.awaitSync()
 	f.file = nil
 	f.staging.open.Add(-1)
-	return file.Close()
+	return errors.Join(err, file.Close())
 }
 
 // fail records err if it is the first, and returns the first.

@@ -83,7 +83,10 @@ func fileMode(mode uint16) fs.FileMode {
 	return perm | fs.ModeIrregular
 }
 
-// startWriteBack asks for a range to be written to the disk, without waiting.
-func startWriteBack(file *os.File, offset, length int64) {
-	_ = unix.SyncFileRange(int(file.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE) // the sync reports failures
+// startWriteBack asks for a file to be written to the disk, without waiting.
+func startWriteBack(file *os.File) {
+	_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // the sync reports failures
 }
+
+// syncEarly syncs a file that is still growing. A write-back alone would leave its bytes in the disk's cache.
+func syncEarly(file *os.File) error { return file.Sync() }

@@ -12,7 +12,10 @@ import (
 func openDirect(*os.File, string) *os.File { return nil }
 
 // startWriteBack leaves the timing to the system.
-func startWriteBack(*os.File, int64, int64) {}
+func startWriteBack(*os.File) {}
+
+// syncEarly leaves all to the commit, since a sync may hold up writes here.
+func syncEarly(*os.File) error { return nil }
 
 // statOpen describes an open file.
 func statOpen(file *os.File) (entry, error) { return describe(file.Stat()) }

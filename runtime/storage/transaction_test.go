@@ -269,7 +269,7 @@ func TestManyWritersAtOnce(t *testing.T) {
 		for i, w := range writers {
 			text := strings.Repeat(strconv.Itoa(round), i)
 			if i == 1 {
-				text = strings.Repeat(text, writeBackEvery-1)
+				text = strings.Repeat(text, syncEvery-1)
 			}
 			must(io.WriteString(w, text))
 			want[strconv.Itoa(i)] += text
