@@ -21,6 +21,15 @@ var blockOffsets = sync.OnceValue(func() *[block]byte {
 	return &offsets
 })
 
+// bitsOfByte lists the set positions of each byte.
+var bitsOfByte = sync.OnceValue(func() *[256][8]uint32 {
+	var table [256][8]uint32
+	for b := range table {
+		listPositionsPortable(table[b][:], []uint64{uint64(b)}, 0)
+	}
+	return &table
+})
+
 func classify(maps *classes, text []byte, wanted *[4]byte, first, end int) int {
 	if !hasAVX2 || first >= end {
 		return classifyPortable(maps, text, wanted, first, end)
@@ -42,6 +51,10 @@ func listPositions(list []uint32, words []uint64, base uint32, expected int) int
 	if hasAVX512 {
 		return listPositionsAVX512(&list[0], &words[0], len(words), base, expected, blockOffsets())
 	}
+	const dense = 6 // bits in a word, from which taking them one by one is slower
+	if expected > dense {
+		return listPositionsAVX2(&list[0], &words[0], len(words), base, bitsOfByte())
+	}
 	return listPositionsBMI(&list[0], &words[0], len(words), base, expected)
 }
 
@@ -53,6 +66,9 @@ func classifyAVX512(maps *classes, text *byte, wanted *[4]byte, first, end int) 
 
 //go:noescape
 func listPositionsBMI(list *uint32, words *uint64, count int, base uint32, expected int) int
+
+//go:noescape
+func listPositionsAVX2(list *uint32, words *uint64, count int, base uint32, table *[256][8]uint32) int
 
 //go:noescape
 func listPositionsAVX512(list *uint32, words *uint64, count int, base uint32, expected int, offsets *[block]byte) int

@@ -132,14 +132,12 @@ word:
 	CMPQ    R9, R10
 	CMOVQLT R10, R9
 
-four:
+two:
 	TAKE(0)
 	TAKE(4)
-	TAKE(8)
-	TAKE(12)
-	ADDQ $16, R8
-	SUBQ $4, R9
-	JGT  four
+	ADDQ $8, R8
+	SUBQ $2, R9
+	JGT  two
 
 	ADDQ $8, SI
 	ADDL $64, DX
@@ -149,6 +147,48 @@ four:
 	SUBQ list+0(FP), DI
 	SHRQ $2, DI
 	MOVQ DI, ret+40(FP)
+	RET
+
+// LOOKUP stores the positions of a byte's bits, and some excess.
+#define LOOKUP(at) \
+	MOVBLZX at(SI), AX; \
+	POPCNTL AX, BX; \
+	SHLL    $5, AX; \
+	VPADDD  (R8)(AX*1), Y0, Y2; \
+	VMOVDQU Y2, (DI); \
+	VPADDD  Y1, Y0, Y0; \
+	LEAQ    (DI)(BX*4), DI
+
+// func listPositionsAVX2(list *uint32, words *uint64, count int, base uint32, table *[256][8]uint32) int
+TEXT ·listPositionsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         list+0(FP), DI
+	MOVQ         words+8(FP), SI
+	MOVQ         count+16(FP), CX
+	MOVQ         table+32(FP), R8
+	MOVL         base+24(FP), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $8, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+
+word:
+	LOOKUP(0)
+	LOOKUP(1)
+	LOOKUP(2)
+	LOOKUP(3)
+	LOOKUP(4)
+	LOOKUP(5)
+	LOOKUP(6)
+	LOOKUP(7)
+	ADDQ $8, SI
+	DECQ CX
+	JNZ  word
+
+	SUBQ list+0(FP), DI
+	SHRQ $2, DI
+	MOVQ DI, ret+40(FP)
+	VZEROUPPER
 	RET
 
 // func listPositionsAVX512(list *uint32, words *uint64, count int, base uint32, expected int, offsets *[64]byte) int

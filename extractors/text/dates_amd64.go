@@ -7,7 +7,7 @@ import (
 	"github.com/usql/usql/runtime/vector"
 )
 
-// monthTables tell scanDatesAVX512 about each month, from 1. It leaves leap days to the full parser.
+// monthTables tell the kernels about each month, from 1. They leave leap days to the full parser.
 type monthTables struct{ lengths, sinceMarch [16]uint32 }
 
 var months = monthTables{
@@ -18,12 +18,19 @@ var months = monthTables{
 // scanDates reads the first fields, and returns how many. One that is neither like
 // 2021-03-04 nor 2021-03-04T05:06:07 gives notPlainDate. The text has padding after them.
 func scanDates(dates []value.DateTime, text []byte, fields []vector.Span) (done int) {
-	if done = len(fields) &^ 7; done == 0 || !hasAVX512 {
+	switch done = len(fields) &^ 7; {
+	case done == 0 || !hasAVX2:
 		return 0
+	case hasAVX512:
+		scanDatesAVX512(&dates[:done][0], &text[0], &fields[0], done, &months)
+	default:
+		scanDatesAVX2(&dates[:done][0], &text[0], &fields[0], done, &months)
 	}
-	scanDatesAVX512(&dates[:done][0], &text[0], &fields[0], done, &months)
 	return done
 }
+
+//go:noescape
+func scanDatesAVX2(dates *value.DateTime, text *byte, fields *vector.Span, count int, months *monthTables)
 
 //go:noescape
 func scanDatesAVX512(dates *value.DateTime, text *byte, fields *vector.Span, count int, months *monthTables)

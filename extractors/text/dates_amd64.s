@@ -39,7 +39,10 @@ DATA word<>+136(SB)/8, $1461               // the days of four years
 DATA word<>+144(SB)/8, $306                // from March to the year's end
 DATA word<>+152(SB)/8, $86400
 DATA word<>+160(SB)/8, $10000000           // the ticks of a second
-GLOBL word<>(SB), RODATA|NOPTR, $168
+DATA word<>+168(SB)/8, $52734375           // and of a day, with a shift
+DATA word<>+176(SB)/8, $979                // the days of a month, with a shift,
+DATA word<>+184(SB)/8, $2919               // and those before March
+GLOBL word<>(SB), RODATA|NOPTR, $192
 
 // func scanDatesAVX512(dates *value.DateTime, text *byte, fields *vector.Span, count int, months *monthTables)
 TEXT ·scanDatesAVX512(SB), NOSPLIT, $0-40
@@ -127,5 +130,127 @@ eight:
 	ADDQ $64, DI
 	SUBQ $8, CX
 	JNZ  eight
+	VZEROUPPER
+	RET
+
+#define LOAD2(at, x, y, laterX, laterY) \
+	MOVL        at(R8), AX; \
+	VMOVDQU     (SI)(AX*1), x; \
+	VMOVDQU     3(SI)(AX*1), laterX; \
+	MOVL        (at+16)(R8), AX; \
+	VINSERTI128 $1, (SI)(AX*1), y, y; \
+	VINSERTI128 $1, 3(SI)(AX*1), laterY, laterY
+
+// WITH applies an instruction to one of the constants.
+#define WITH(instruction, at, from, to) \
+	VPBROADCASTQ at(R10), Y8; \
+	instruction  Y8, from, to
+
+// It takes the same steps on four fields.
+//
+// func scanDatesAVX2(dates *value.DateTime, text *byte, fields *vector.Span, count int, months *monthTables)
+TEXT ·scanDatesAVX2(SB), NOSPLIT, $0-40
+	MOVQ        dates+0(FP), DI
+	MOVQ        text+8(FP), SI
+	MOVQ        fields+16(FP), R8
+	MOVQ        count+24(FP), CX
+	MOVQ        months+32(FP), R9
+	LEAQ        word<>(SB), R10
+	VMOVDQU     0(R9), X0
+	VMOVDQU     32(R9), X1
+	VPACKUSDW   16(R9), X0, X0
+	VPACKUSDW   48(R9), X1, X1
+	VPACKUSWB   X1, X0, X9
+	VINSERTI128 $1, X9, Y9, Y9 // the months' lengths, as bytes
+	VPXOR       Y10, Y10, Y10
+	VPCMPEQB    Y11, Y11, Y11
+
+four:
+	LOAD2(0, X0, Y0, X2, Y2)
+	LOAD2(8, X1, Y1, X3, Y3)
+	VPUNPCKHQDQ Y3, Y2, Y2 // 05:06:07
+	VPUNPCKHQDQ Y1, Y0, Y3 // 04T
+	VPUNPCKLQDQ Y1, Y0, Y0 // 2021-03-
+
+	// Y1 has the fields with a time, and Y7 those that are right so far.
+	VMOVDQU  (R8), Y4
+	VPSRLQ   $32, Y4, Y4
+	WITH(VPAND, 72, Y3, Y5)
+	WITH(VPCMPEQQ, 80, Y5, Y1)
+	WITH(VPCMPEQQ, 88, Y5, Y5)
+	VPOR     Y5, Y1, Y1
+	WITH(VPCMPEQQ, 104, Y4, Y5)
+	VPAND    Y5, Y1, Y1
+	WITH(VPCMPEQQ, 96, Y4, Y7)
+	VPOR     Y1, Y7, Y7
+	WITH(VPXOR, 0, Y0, Y0)
+	VPXOR    Y8, Y3, Y3
+	WITH(VPAND, 64, Y3, Y3)
+	WITH(VPXOR, 8, Y2, Y2)
+	VPAND    Y1, Y2, Y2
+	WITH(VPSUBUSB, 16, Y0, Y4)
+	VPSUBUSB Y8, Y3, Y5
+	WITH(VPSUBUSB, 24, Y2, Y6)
+	VPOR     Y5, Y4, Y4
+	VPOR     Y6, Y4, Y4
+	VPCMPEQQ Y10, Y4, Y4
+	VPAND    Y4, Y7, Y7
+
+	WITH(VPMADDUBSW, 32, Y0, Y0)
+	VPMADDUBSW Y8, Y3, Y3
+	VPADDQ     Y11, Y3, Y3 // the days before this in its month
+	WITH(VPMADDWD, 40, Y0, Y0)
+	VPSRLQ     $32, Y0, Y1 // the month
+	WITH(VPAND, 64, Y0, Y0) // the year
+	WITH(VPMADDUBSW, 48, Y2, Y2)
+	WITH(VPMADDWD, 56, Y2, Y2)
+	VPSLLQ     $32, Y2, Y4
+	VPADDQ     Y4, Y2, Y2
+	VPSRLQ     $32, Y2, Y2 // the seconds
+
+	VPCMPGTQ     Y10, Y0, Y4
+	VPAND        Y4, Y7, Y7
+	WITH(VPCMPGTQ, 112, Y1, Y4)
+	VPANDN       Y7, Y4, Y7
+	VPCMPGTQ     Y11, Y3, Y4
+	VPAND        Y4, Y7, Y7
+	VPSHUFB      Y1, Y9, Y4
+	VPCMPGTQ     Y3, Y4, Y4
+	VPAND        Y4, Y7, Y7
+	VPBROADCASTQ 152(R10), Y4
+	VPCMPGTQ     Y2, Y4, Y4
+	VPAND        Y4, Y7, Y7
+
+	WITH(VPCMPGTQ, 120, Y1, Y4)
+	VPXOR  Y11, Y4, Y4 // January and February, which end the year before
+	VPADDQ Y4, Y0, Y0
+	WITH(VPAND, 112, Y4, Y4)
+	VPADDQ Y4, Y1, Y1
+	WITH(VPMULUDQ, 176, Y1, Y1)
+	WITH(VPSUBQ, 184, Y1, Y1)
+	VPSRLQ $5, Y1, Y1
+	VPADDQ Y1, Y3, Y3
+	WITH(VPMULUDQ, 128, Y0, Y4)
+	VPSRLQ $19, Y4, Y4
+	VPSUBQ Y4, Y3, Y3
+	VPSRLQ $2, Y4, Y4
+	VPADDQ Y4, Y3, Y3
+	WITH(VPMULUDQ, 136, Y0, Y0)
+	VPSRLQ $2, Y0, Y0
+	VPADDQ Y3, Y0, Y0
+	WITH(VPSUBQ, 144, Y0, Y0)
+	WITH(VPMULUDQ, 168, Y0, Y0)
+	VPSLLQ $14, Y0, Y0
+	WITH(VPMULUDQ, 160, Y2, Y2)
+	VPADDQ Y2, Y0, Y0
+
+	VPXOR   Y11, Y7, Y7
+	VPOR    Y7, Y0, Y0
+	VMOVDQU Y0, (DI)
+
+	ADDQ $32, R8
+	ADDQ $32, DI
+	SUBQ $4, CX
+	JNZ  four
 	VZEROUPPER
 	RET

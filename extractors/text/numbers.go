@@ -17,7 +17,7 @@ const notShort shortNumber = -1
 func (n shortNumber) digits() int64 { return int64(n) >> 8 }
 func (n shortNumber) scale() uint8  { return uint8(n) }
 
-// skipNumbers is scanNumbers on a processor that gains nothing from it.
+// skipNumbers stands in for scanNumbers where no kernel fits.
 func skipNumbers(numbers []shortNumber) {
 	for i := range numbers {
 		numbers[i] = notShort

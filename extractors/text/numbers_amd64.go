@@ -2,37 +2,15 @@
 
 package text
 
-import (
-	"sync"
+import "github.com/usql/usql/runtime/vector"
 
-	"github.com/usql/usql/runtime/vector"
-)
-
-// numberTables are the masks and shuffles of scanNumbersAVX2.
-type numberTables struct {
-	keepLast    [32]byte     // from n on: a mask of the last n bytes
-	closeUpByte [16][16]byte // for a position: moves the bytes before it up by one; none for the last
-}
-
-var tables = sync.OnceValue(func() *numberTables {
-	var t numberTables
-	for i := range 16 {
-		t.keepLast[16+i] = 0xFF
-		for at := range 16 {
-			if t.closeUpByte[at][i] = byte(i); i <= at && at < 15 {
-				t.closeUpByte[at][i]--
-			}
-		}
-	}
-	return &t
-})
-
-// laneTables tell scanNumbersAVX512 about each of the 16 bytes that end a field.
+// laneTables tell the kernels about each of the 16 bytes that end a field.
 type laneTables struct {
 	length  [16]byte // of a field that starts here
 	scale   [16]byte // of a number with its point here
 	signed  [16]byte // length, where a digit can follow
 	closeUp [16]byte // the byte before
+	stay    [16]byte // the byte itself
 }
 
 var lanes = laneTables{
@@ -40,6 +18,7 @@ var lanes = laneTables{
 	scale:   [16]byte{15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0},
 	signed:  [16]byte{16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0},
 	closeUp: [16]byte{0x80, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14},
+	stay:    [16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
 }
 
 // scanNumbers reads each field that is a short number, without a branch. The
@@ -49,15 +28,15 @@ func scanNumbers(numbers []shortNumber, text []byte, fields []vector.Span) {
 		scanNumbersAVX512(&numbers[:many][0], &text[0], &fields[0], many, &lanes)
 		numbers, fields = numbers[many:], fields[many:]
 	}
-	if !hasAVX2 || len(fields) == 0 {
-		skipNumbers(numbers)
-		return
+	if many := len(fields) &^ 3; many > 0 && hasAVX2 {
+		scanNumbersAVX2(&numbers[:many][0], &text[0], &fields[0], many, &lanes)
+		numbers = numbers[many:]
 	}
-	scanNumbersAVX2(&numbers[:len(fields)][0], &text[0], &fields[0], len(fields), tables())
+	skipNumbers(numbers)
 }
 
 //go:noescape
-func scanNumbersAVX2(numbers *shortNumber, text *byte, fields *vector.Span, count int, tables *numberTables)
+func scanNumbersAVX2(numbers *shortNumber, text *byte, fields *vector.Span, count int, tables *laneTables)
 
 //go:noescape
 func scanNumbersAVX512(numbers *shortNumber, text *byte, fields *vector.Span, count int, tables *laneTables)

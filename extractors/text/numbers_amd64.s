@@ -2,81 +2,6 @@
 
 #include "textflag.h"
 
-// SPLAT fills a vector register with a 32-bit pattern.
-#define SPLAT(pattern, register) \
-	MOVL         $pattern, AX; \
-	VMOVD        AX, register; \
-	VPBROADCASTD register, register
-
-// func scanNumbersAVX2(numbers *shortNumber, text *byte, fields *vector.Span, count int, tables *numberTables)
-TEXT ·scanNumbersAVX2(SB), NOSPLIT, $0-40
-	MOVQ numbers+0(FP), DI
-	MOVQ text+8(FP), SI
-	MOVQ fields+16(FP), R8
-	MOVQ count+24(FP), CX
-	MOVQ tables+32(FP), R9
-	SPLAT(0x30303030, X8)  // '0'
-	SPLAT(0xfefefefe, X9)  // '.' - '0'
-	SPLAT(0x76767676, X10) // takes what is over 9 past 127
-	SPLAT(0x010a010a, X11) // joins digits into pairs,
-	SPLAT(0x00010064, X12) // pairs into fours,
-	SPLAT(0x00012710, X13) // and fours into eights
-	MOVQ $-1, R13
-
-field:
-	// The 16 bytes that end with the field, as digits, cleared before its first.
-	MOVL    (R8), AX
-	MOVL    4(R8), BX
-	XORL    R10, R10
-	CMPB    (SI)(AX*1), $'-'
-	SETEQ   R10
-	ADDQ    BX, AX
-	VMOVDQU -16(SI)(AX*1), X0
-	SUBQ    R10, BX
-	DECQ    BX
-	MOVQ    BX, R11
-	SHRQ    $4, R11           // not 0 unless there are 1 to 16 bytes
-	ANDL    $15, BX
-	VPSUBB  X8, X0, X0
-	VPAND   1(R9)(BX*1), X0, X0
-
-	// Close up the first point, unless that is the last byte.
-	VPCMPEQB  X9, X0, X1
-	VPMOVMSKB X1, DX
-	ORL       $0x8000, DX
-	TZCNTL    DX, DX
-	MOVL      DX, BX
-	SHLL      $4, BX
-	VPSHUFB   32(R9)(BX*1), X0, X0
-	XORL      $15, DX              // the digits after it
-
-	VPADDUSB   X10, X0, X1
-	VPMOVMSKB  X1, BX
-	VPMADDUBSW X11, X0, X0
-	VPMADDWD   X12, X0, X0
-	VPACKUSDW  X0, X0, X0
-	VPMADDWD   X13, X0, X0
-	VMOVQ      X0, AX
-	MOVL       AX, R12
-	SHRQ       $32, AX
-	IMULQ      $100000000, R12
-	ADDQ       R12, AX
-
-	NEGQ    R10
-	XORQ    R10, AX
-	SUBQ    R10, AX
-	SHLQ    $8, AX
-	ORQ     DX, AX
-	ORQ     R11, BX
-	CMOVQNE R13, AX
-	MOVQ    AX, (DI)
-
-	ADDQ $8, R8
-	ADDQ $8, DI
-	DECQ CX
-	JNZ  field
-	RET
-
 // LOAD fills a register with the 16 bytes that end each of four fields, two spans apart.
 #define LOAD(at, x, z) \
 	MOVL         at(R8), AX; \
@@ -188,5 +113,118 @@ eight:
 	ADDQ $64, DI
 	SUBQ $8, CX
 	JNZ  eight
+	VZEROUPPER
+	RET
+
+// AVX2 takes the same steps on four fields. It has too few registers for these constants.
+#define FOUR(name, word) \
+	DATA  name<>+0(SB)/8, $word; \
+	DATA  name<>+8(SB)/8, $word; \
+	DATA  name<>+16(SB)/8, $word; \
+	DATA  name<>+24(SB)/8, $word; \
+	GLOBL name<>(SB), RODATA|NOPTR, $32
+
+FOUR(zeros, 0x3030303030303030)
+FOUR(points, 0xfefefefefefefefe)
+FOUR(minuses, 0xfdfdfdfdfdfdfdfd)
+FOUR(topBits, 0x8080808080808080)
+FOUR(oddField, 0x0808080808080808)
+FOUR(nines, 0x0909090909090909)
+FOUR(intoPairs, 0x010a010a010a010a)
+FOUR(intoFours, 0x0001006400010064)
+FOUR(intoEights, 0x0001271000012710)
+FOUR(eightDigits, 100000000)
+FOUR(scaleBits, 127)
+
+#define LOAD2(at, x, y) \
+	MOVL        at(R8), AX; \
+	ADDL        (at+4)(R8), AX; \
+	VMOVDQU     -16(SI)(AX*1), x; \
+	MOVL        (at+16)(R8), AX; \
+	ADDL        (at+20)(R8), AX; \
+	VINSERTI128 $1, -16(SI)(AX*1), y, y
+
+#define DIGITS2(y, pick, marks) \
+	VPSHUFB  pick, Y5, Y4; \
+	VPCMPGTB Y8, Y4, Y6; \
+	VPSUBB   zeros<>(SB), y, y; \
+	VPAND    Y6, y, y; \
+	VPCMPEQB Y9, Y4, Y4; \
+	VPCMPEQB minuses<>(SB), y, Y6; \
+	VPAND    Y6, Y4, Y4; \
+	VPCMPEQB points<>(SB), y, marks; \
+	VPANDN   y, Y4, y; \
+	VPAND    Y8, marks, marks; \
+	VPAND    topBits<>(SB), Y4, Y4; \
+	VPOR     Y4, marks, marks; \
+	VPSADBW  Y11, marks, marks
+
+#define JOIN2(y, pick, excess) \
+	VPSHUFB    pick, Y7, Y4; \
+	VPCMPGTB   Y4, Y8, Y4; \
+	VPADDB     Y10, Y4, Y4; \
+	VPSHUFB    Y4, y, y; \
+	VPSUBUSB   nines<>(SB), y, excess; \
+	VPMADDUBSW intoPairs<>(SB), y, y; \
+	VPMADDWD   intoFours<>(SB), y, y
+
+// func scanNumbersAVX2(numbers *shortNumber, text *byte, fields *vector.Span, count int, tables *laneTables)
+TEXT ·scanNumbersAVX2(SB), NOSPLIT, $0-40
+	MOVQ           numbers+0(FP), DI
+	MOVQ           text+8(FP), SI
+	MOVQ           fields+16(FP), R8
+	MOVQ           count+24(FP), CX
+	MOVQ           tables+32(FP), R9
+	VBROADCASTI128 16(R9), Y8
+	VBROADCASTI128 32(R9), Y9
+	VBROADCASTI128 64(R9), Y10
+	VPXOR          Y11, Y11, Y11
+	VMOVDQU        oddField<>(SB), Y12
+	VPCMPEQB       Y13, Y13, Y13
+	VMOVDQU        scaleBits<>(SB), Y14
+
+four:
+	VMOVDQU (R8), Y5
+	VPSRLQ  $32, Y5, Y5 // the lengths
+	LOAD2(0, X0, Y0)
+	LOAD2(8, X1, Y1)
+	DIGITS2(Y0, Y11, Y2)
+	DIGITS2(Y1, Y12, Y3)
+
+	VPUNPCKLQDQ Y3, Y2, Y6
+	VPUNPCKHQDQ Y3, Y2, Y7
+	VPADDQ      Y7, Y6, Y6
+	VPCMPGTQ    Y14, Y6, Y15 // the negative
+	VPADDQ      Y13, Y6, Y7
+	VPAND       Y14, Y6, Y6  // the scales
+	VPAND       Y14, Y7, Y7  // less one, so that a scale of 0 moves nothing
+	JOIN2(Y0, Y11, Y2)
+	JOIN2(Y1, Y12, Y3)
+
+	VPACKUSDW Y1, Y0, Y0
+	VPMADDWD  intoEights<>(SB), Y0, Y0
+	VPMULUDQ  eightDigits<>(SB), Y0, Y1
+	VPSRLQ    $32, Y0, Y0
+	VPADDQ    Y1, Y0, Y0
+	VPXOR     Y15, Y0, Y0
+	VPSUBQ    Y15, Y0, Y0
+	VPSLLQ    $8, Y0, Y0
+	VPOR      Y6, Y0, Y0
+
+	VPADDQ      Y13, Y5, Y5
+	VPSRLQ      $4, Y5, Y5 // not 0 unless there are 1 to 16 bytes
+	VPUNPCKLQDQ Y3, Y2, Y6
+	VPUNPCKHQDQ Y3, Y2, Y7
+	VPOR        Y6, Y5, Y5
+	VPOR        Y7, Y5, Y5
+	VPCMPEQQ    Y11, Y5, Y5
+	VPXOR       Y13, Y5, Y5
+	VPOR        Y5, Y0, Y0
+	VMOVDQU     Y0, (DI)
+
+	ADDQ $32, R8
+	ADDQ $32, DI
+	SUBQ $4, CX
+	JNZ  four
 	VZEROUPPER
 	RET
