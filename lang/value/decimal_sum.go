@@ -11,6 +11,16 @@ type DecimalSum struct {
 	top               int64
 }
 
+// AddSmall adds d if that changes only the sum's lowest word, as is usual. Unlike Add, it is inlined.
+func (s *DecimalSum) AddSmall(d Decimal) (added bool) {
+	sign := int64(d.lo) >> 63
+	low, carry := bits.Add64(s.low, d.lo, 0)
+	if added = d.hi == sign<<8|s.top&0xff && int64(carry) == -sign; added {
+		s.low = low
+	}
+	return added
+}
+
 // Add adds d. It fails only if the sum has outgrown 248 bits.
 func (s *DecimalSum) Add(d Decimal) error {
 	if uint8(s.top) != uint8(d.hi) {

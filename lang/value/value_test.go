@@ -110,8 +110,13 @@ func TestDecimalSumIsExact(t *testing.T) {
 		for range g.IntN(6) {
 			d := g.decimal()
 			exact = exact.Add(d.Wide())
-			if err := sums[g.IntN(2)].Add(d); err != nil {
+			sum := &sums[g.IntN(2)]
+			quick := *sum
+			added := quick.AddSmall(d)
+			if err := sum.Add(d); err != nil {
 				t.Fatal(err)
+			} else if added && quick != *sum {
+				t.Fatalf("AddSmall(%v) gives %v, not %v", d, quick, *sum)
 			}
 		}
 		if err := sums[0].Merge(sums[1]); err != nil {
@@ -119,6 +124,19 @@ func TestDecimalSumIsExact(t *testing.T) {
 		}
 		if got, want := show(sums[0].Total()), show(value.DecimalFromWide(exact)); got != want {
 			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestSmallSumsCarry(t *testing.T) {
+	terms := []int64{0, 1, -1, math.MaxInt64, math.MinInt64}
+	for i := range 5 * 5 * 5 * 5 {
+		var quick, full value.DecimalSum
+		for n := range 4 {
+			d := value.NewDecimal(terms[i/[]int{1, 5, 25, 125}[n]%5], 2)
+			if err := full.Add(d); err != nil || !quick.AddSmall(d) && quick.Add(d) != nil || quick != full {
+				t.Fatalf("adding %v gives %v, not %v (%v)", d, quick, full, err)
+			}
 		}
 	}
 }

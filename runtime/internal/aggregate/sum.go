@@ -146,7 +146,7 @@ func addDecimals(sums []decimalSum, groups []int32, in Input) (fits bool) {
 	for i, row := range in.Rows {
 		if nulls == nil || !nulls[row] {
 			sum := &sums[groups[i]]
-			if sum.total.Add(values[row]) != nil {
+			if !sum.total.AddSmall(values[row]) && sum.total.Add(values[row]) != nil {
 				return false
 			}
 			sum.count++
