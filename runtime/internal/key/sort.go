@@ -2,7 +2,7 @@ package key
 
 import (
 	"encoding/binary"
-	"math/bits"
+	"unsafe"
 
 	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/lang/value"
@@ -85,9 +85,14 @@ func (k *SortKeys) addSizes(index int, v *vector.Vector, rows []int32, sizes []u
 	case types.KindFloat:
 		width = 8
 	}
-	for i, row := range rows {
-		if sizes[i] += size; !v.IsNull(row) {
-			sizes[i] += uint32(width)
+	for i := range sizes {
+		sizes[i] += size + uint32(width)
+	}
+	if nulls := v.Nulls; nulls != nil {
+		for i, row := range rows {
+			if nulls[row] {
+				sizes[i] -= uint32(width)
+			}
 		}
 	}
 }
@@ -137,29 +142,34 @@ func (w *keyWriter) write(decimals *vector.Encoded) {
 	}
 }
 
-// mark starts a row's part, and reports whether a value must follow.
-func (w *keyWriter) mark(i int, row int32) bool {
+// mark starts each row's part, and returns the rows that are null, for which nothing follows.
+func (w *keyWriter) mark() (nulls []bool) {
 	if !w.marked {
-		return true
+		return nil
 	}
-	mark := byte(markValue)
-	if w.v.IsNull(row) {
-		mark = markNull
+	dst, at, nulls := w.dst, w.at[:len(w.rows)], w.v.Nulls
+	for i, row := range w.rows {
+		mark := byte(markValue)
+		if nulls != nil && nulls[row] {
+			mark = markNull
+		}
+		dst[at[i]] = mark
+		at[i]++
 	}
-	w.dst[w.at[i]] = mark
-	w.at[i]++
-	return mark == markValue
+	return nulls
 }
 
 // writeIntegers keeps the bits of mask, and flips the sign bit if there is one.
 func writeIntegers[T uint8 | uint16 | uint32 | uint64](w *keyWriter, mask, sign uint64) {
-	values, flip, width := vector.Values[T](w.v), sign^w.invert, uint32(bits.Len64(uint64(^T(0)))/8)
+	nulls, width := w.mark(), uint32(unsafe.Sizeof(T(0)))
+	values, flip, keys, at := vector.Values[T](w.v), sign^w.invert, w.dst, w.at[:len(w.rows)]
 	for i, row := range w.rows {
-		if !w.mark(i, row) {
+		if nulls != nil && nulls[row] {
 			continue
 		}
-		word, dst := uint64(values[row])&mask^flip, w.dst[w.at[i]:]
-		switch width {
+		start := at[i]
+		word, dst := uint64(values[row])&mask^flip, keys[start:start+width:start+width]
+		switch at[i] += width; width {
 		case 1:
 			dst[0] = byte(word)
 		case 2:
@@ -169,24 +179,25 @@ func writeIntegers[T uint8 | uint16 | uint32 | uint64](w *keyWriter, mask, sign 
 		default:
 			binary.BigEndian.PutUint64(dst, word)
 		}
-		w.at[i] += width
 	}
 }
 
 func writeFloats[T float32 | float64](w *keyWriter) {
-	values := vector.Values[T](w.v)
+	nulls := w.mark()
+	values, invert, keys, at := vector.Values[T](w.v), w.invert, w.dst, w.at[:len(w.rows)]
 	for i, row := range w.rows {
-		if w.mark(i, row) {
-			binary.BigEndian.PutUint64(w.dst[w.at[i]:], floatWord(float64(values[row]))^w.invert)
-			w.at[i] += 8
+		if start := at[i]; nulls == nil || !nulls[row] {
+			at[i] += 8
+			binary.BigEndian.PutUint64(keys[start:start+8:start+8], floatWord(float64(values[row]))^invert)
 		}
 	}
 }
 
 // raw writes values that already sort by their bytes.
 func (w *keyWriter) raw(bytesOf func(i int, row int32) []byte) {
+	nulls := w.mark()
 	for i, row := range w.rows {
-		if w.mark(i, row) {
+		if nulls == nil || !nulls[row] {
 			bytes := bytesOf(i, row)
 			dst := w.dst[w.at[i]:][:len(bytes)]
 			for j, b := range bytes {
