@@ -100,6 +100,9 @@ func (g *grouping) outgrown(had, fresh, rows int, keyBytes int64) bool {
 	if g.layout.collects { // merging such states is more work than taking their rows
 		return had > fewGroups
 	}
+	if had > cachedGroups/3 && 5*fresh > rows { // a few common keys hide a long tail from the estimate below
+		return true
+	}
 	// Were keys drawn evenly, the share of rows that found their group would be the share of groups that it has.
 	return (had > manyGroups || had > fewGroups && keyBytes > manyBytes) && 3*fresh > rows && had*rows > (rows-fresh)*cachedGroups/g.stage.job.Threads
 }
