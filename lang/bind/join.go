@@ -100,6 +100,9 @@ func (b *binder) joinCondition(on syntax.Expr, both *relation, widened map[*fiel
 	unwrapped := map[*plan.Column]plan.Expr{}
 	for f, before := range widened {
 		unwrapped[before] = unwrap(f.column, before.Type, on.Span())
+		if convert, ok := unwrapped[before].(*plan.Convert); ok {
+			convert.Present = true
+		}
 		f.column, widened[f] = before, f.column
 	}
 	condition, err = b.x.bindCondition(b.over(both, "ON"), on)

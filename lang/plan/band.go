@@ -77,9 +77,9 @@ func demanded(condition Expr) (terms []Expr) {
 	return terms
 }
 
-// stillNullable drops a conversion that only makes sure of a value, as in the condition of an outer join. A null is in no band.
+// stillNullable drops the conversion that an outer join has put on a column. A script's own cast stays, since it fails on a null.
 func stillNullable(e Expr) Expr {
-	if convert, ok := e.(*Convert); ok && convert.Operand.Type().Plain() == convert.Type() {
+	if convert, ok := e.(*Convert); ok && convert.Present {
 		return convert.Operand
 	}
 	return e

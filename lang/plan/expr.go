@@ -156,6 +156,8 @@ type Convert struct {
 	Typed
 	Operand Expr
 	Checked bool
+	// Present marks the reading of a column in an outer join's condition, where it is not yet null.
+	Present bool
 }
 
 // Concat joins strings, taking null as "".
