@@ -217,7 +217,7 @@ func (s *Service) triggerDownstream(q *queries, job *api.Job) {
 	}
 	for _, name := range column[string](q, "UPDATE usql_upstreams SET succeeded = 1 WHERE upstream = $1 RETURNING schedule", job.Schedule) {
 		next, err := findSchedule(q, name)
-		if err != nil || q.count("FROM usql_upstreams WHERE schedule = $1 AND succeeded = 0", name) > 0 && !next.isOwed(q, scheduled, job.Schedule) {
+		if err != nil || !next.isReady(q, scheduled, job.Schedule) {
 			continue
 		}
 		q.exec("UPDATE usql_upstreams SET succeeded = 0 WHERE schedule = $1", name)
@@ -230,11 +230,20 @@ func (s *Service) triggerDownstream(q *queries, job *api.Job) {
 	}
 }
 
-// isOwed reports whether a schedule still needs a run for a time at which all those
-// before it have succeeded. That happens when they catch up at different speeds.
-func (s *schedule) isOwed(q *queries, scheduled time.Time, justSucceeded string) bool {
-	const behind = `FROM usql_upstreams u WHERE u.schedule = $1 AND u.upstream <> $3 AND NOT EXISTS (
-		SELECT 1 FROM usql_runs r JOIN usql_jobs j ON j.id = r.job WHERE r.schedule = u.upstream AND r.scheduled = $2 AND j.state || '' = 'succeeded')`
-	return s.needsEachTime(q) && q.count(behind, s.Name, scheduled, justSucceeded) == 0 &&
-		q.count("FROM usql_runs WHERE schedule = $1 AND scheduled = $2", s.Name, scheduled) == 0
+// isReady reports whether a schedule is to run, now that one of those before it has succeeded for a time.
+func (s *schedule) isReady(q *queries, scheduled time.Time, justSucceeded string) bool {
+	const (
+		others     = "FROM usql_upstreams u WHERE u.schedule = $1 AND u.upstream <> $3 AND "
+		theirRuns  = "SELECT 1 FROM usql_runs r LEFT JOIN usql_jobs j ON j.id = r.job WHERE r.schedule = u.upstream AND r.scheduled = $2 AND "
+		stillAtIt  = others + "EXISTS (" + theirRuns + "(r.waiting = 1 OR j.state || '' IN ('queued', 'running')))"
+		notThrough = others + "NOT EXISTS (" + theirRuns + "j.state || '' = 'succeeded')"
+	)
+	switch all := q.count("FROM usql_upstreams WHERE schedule = $1 AND succeeded = 0", s.Name) == 0; {
+	case !s.needsEachTime(q):
+		return all
+	case all: // but a success for an earlier time does not stand in for a run that is under way for this one
+		return q.count(stillAtIt, s.Name, scheduled, justSucceeded) == 0
+	}
+	// When they catch up at different speeds, the others may have succeeded for this time before the last run.
+	return q.count(notThrough, s.Name, scheduled, justSucceeded) == 0 && q.count("FROM usql_runs WHERE schedule = $1 AND scheduled = $2", s.Name, scheduled) == 0
 }

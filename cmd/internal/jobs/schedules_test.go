@@ -147,6 +147,24 @@ func TestAPipelineGetsEachTimeWhenOneStepIsAhead(t *testing.T) {
 	})
 }
 
+func TestAPipelineWaitsForAStepThatIsStillAtTheSameTime(t *testing.T) {
+	onBoth(t, func(t *testing.T, b *bench) {
+		b.save(api.ScheduleRequest{Name: "a"}, "", "")
+		b.save(api.ScheduleRequest{Name: "b"}, "", "")
+		b.save(api.ScheduleRequest{Name: "both", After: []string{"a", "b"}}, "", "{time:dd}")
+		b.runNow("a", at("2026-05-01T00:00:00Z")) // b has no success on this day
+		b.save(api.ScheduleRequest{Name: "a", Overlap: api.AllowOverlap}, "block", "")
+		day := at("2026-05-02T00:00:00Z")
+		quick, slow := b.runNow("b", day), b.runNow("a", day)
+		b.start()
+		b.ends(quick.ID, api.Succeeded, "", 1)
+		b.hasRuns("both", "")
+		b.write("gate", "")
+		b.ends(slow.ID, api.Succeeded, "", 1)
+		b.until("the last step has run", func() bool { return b.runs("both") == "02" })
+	})
+}
+
 func TestATimeDoesNotFireAgainWhenTheClockGoesBack(t *testing.T) {
 	onBoth(t, func(t *testing.T, b *bench) {
 		first := b.save(api.ScheduleRequest{Name: "a", Cron: "@yearly"}, "", "").Next
