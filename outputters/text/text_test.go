@@ -103,6 +103,32 @@ func TestRows(t *testing.T) {
 	}
 }
 
+// A value that repeats is formatted once, but one that is only equal has its own text.
+func TestRunsOfEqualValues(t *testing.T) {
+	date, _ := value.NewDateTime(2021, 3, 4, 5, 6, 7)
+	utc, _ := value.ReadDateTime("2021-03-04T05:06:07Z", 0)
+	for _, values := range [][]any{
+		{0.0, math.Copysign(0, -1), 0.0, 1.5, 1.5, math.NaN(), math.NaN(), 1.5},
+		{value.NewDecimal(0, 0), value.NewDecimal(0, 1), value.NewDecimal(10, 1), value.NewDecimal(10, 1), value.NewDecimal(100, 2)},
+		{date, date, utc, utc, date},
+		{null{types.Double}, 2.5, null{types.Double}, 2.5, 2.5, null{types.Double}},
+	} {
+		for _, options := range []args{nil, {"delimiter": uint16('.')}} {
+			var rows [][]any
+			var want string
+			for _, x := range values {
+				columns, alone := table([]any{x, x})
+				line, _ := encode(options, columns, alone, nil)
+				rows, want = append(rows, []any{x, x}), want+line
+			}
+			columns, batch := table(rows...)
+			if got, err := encode(options, columns, batch, nil); got != want || err != nil {
+				t.Errorf("got %q, %v; want %q", got, err, want)
+			}
+		}
+	}
+}
+
 type lineAfterHeader struct{}
 
 func (lineAfterHeader) Locate(row int32) diag.Place {

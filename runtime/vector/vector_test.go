@@ -126,3 +126,27 @@ func TestAddingToSharedTextLeavesItsOwnerAlone(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// Long texts that lie end to end are copied together.
+func TestCopyingRunsOfLongText(t *testing.T) {
+	texts := []string{strings.Repeat("a", 300), "", strings.Repeat("b", 200), strings.Repeat("c", 400), "d", strings.Repeat("e", 500)}
+	src, dst := vector.New(types.String), vector.New(types.String)
+	src.Reset(len(texts))
+	for i, text := range texts {
+		src.Set(int32(i), text)
+	}
+	var want []string
+	for _, rows := range [][]int32{{0, 1, 2, 3, 4, 5}, {2, 3, 5}, {5, 4, 3, 2, 1, 0}, {3, 3, 4, 0, 2}} {
+		dst.Append(src, rows)
+		for _, row := range rows {
+			want = append(want, texts[row])
+		}
+	}
+	dst.Copy([]int32{4, 1}, src, []int32{2, 3})
+	want[4], want[1] = texts[2], texts[3]
+	for i, text := range want {
+		if got := dst.Str(int32(i)); got != text {
+			t.Errorf("row %d is %q, want %q", i, got, text)
+		}
+	}
+}

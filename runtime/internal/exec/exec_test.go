@@ -118,6 +118,18 @@ var largeJobs = []struct {
 		},
 	},
 	{
+		"many groups whose keys are long in some batches",
+		`@keyed = SELECT i, i % 100000 AS k FROM @n WHERE i % 100 != 7;
+		 @r = SELECT MIN(k) AS k, COUNT(*) AS c, ANY_VALUE(i) AS a
+		      FROM @keyed GROUP BY new string('x', k / 15000 % 3 == 1 || k % 9 == 0 ? 0 : 120) + k;`,
+		false, size / 3, func(k int) string {
+			if k%100 == 7 {
+				return ""
+			}
+			return fmt.Sprintf("%d,3,%[1]d", k)
+		},
+	},
+	{
 		"distinct counts", `@r = SELECT COUNT(DISTINCT i / 2) AS a, COUNT(DISTINCT i % 7) AS b, COUNT(*) AS c FROM @n;`,
 		true, 1, func(int) string { return "150000,7,300000" },
 	},
