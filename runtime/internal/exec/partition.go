@@ -33,9 +33,11 @@ type buffer struct {
 }
 
 // crowded reports whether some more rows like its own might outgrow its text, which would double.
+// A little text may, since the buffer would otherwise leave with few rows, and come back as small.
 func (b *buffer) crowded(more int) bool {
+	const little = 32 << 10
 	return slices.ContainsFunc(b.Columns, func(v *vector.Vector) bool {
-		return (cap(v.Bytes)-len(v.Bytes))*b.Len() < 2*more*len(v.Bytes)
+		return len(v.Bytes) > little && (cap(v.Bytes)-len(v.Bytes))*b.Len() < 2*more*len(v.Bytes)
 	})
 }
 
