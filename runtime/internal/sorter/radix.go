@@ -63,17 +63,20 @@ func (r *radix) sortFrom(entries []entry, depth uint32) {
 
 // sortWords is stable, so keys that end in a rising position need no work on it.
 func sortWords(entries, spare []entry) {
-	const fewEntries, widestDigit = 24, 11
+	const fewEntries, fewRuns, widestDigit = 24, 4, 11
 	if len(entries) <= fewEntries {
 		insertionSort(entries)
 		return
 	}
-	differing, sorted := uint64(0), true
-	for i := 1; i < len(entries); i++ {
-		differing |= entries[i].word ^ entries[0].word
-		sorted = sorted && entries[i-1].word <= entries[i].word
+	differing, descents, first, last := uint64(0), uint64(0), entries[0].word, entries[0].word
+	for _, e := range entries {
+		_, falls := bits.Sub64(e.word, last, 0)
+		differing, descents, last = differing|(e.word^first), descents+falls, e.word
 	}
-	if sorted {
+	if descents < fewRuns {
+		if descents > 0 {
+			mergeRuns(entries, spare)
+		}
 		return
 	}
 	width := min(bits.Len(uint(len(entries))), widestDigit)
@@ -85,6 +88,30 @@ func sortWords(entries, spare []entry) {
 		var ends [1 << widestDigit]uint32
 		sortByDigit(entries, spare, shift, ends[:1<<width])
 	}
+}
+
+// mergeRuns sorts entries that seldom fall. Input that was in order has one rising run from each thread.
+func mergeRuns(entries, spare []entry) {
+	for end := runEnd(entries, 0); end < len(entries); {
+		left, right := spare[:copy(spare, entries[:end])], end
+		end = runEnd(entries, end)
+		for at := 0; len(left) > 0; at++ {
+			if right < end && entries[right].word < left[0].word {
+				entries[at] = entries[right]
+				right++
+			} else {
+				entries[at], left = left[0], left[1:]
+			}
+		}
+	}
+}
+
+func runEnd(entries []entry, start int) int {
+	end := start + 1
+	for end < len(entries) && entries[end-1].word <= entries[end].word {
+		end++
+	}
+	return end
 }
 
 func sortByDigit(entries, spare []entry, shift uint, ends []uint32) {
