@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"math/rand/v2"
@@ -185,6 +186,27 @@ func TestAgreesWithPlainReaderOnManyThreads(t *testing.T) {
 		e := shrunk(stringExtractor(t, i%len(dialects), 2, true), 1+random.IntN(1000))
 		data := strings.ToValidUTF8(randomText(random, e, 10_000), "")
 		compareWithPlain(t, e, data, readInParallel(t, e, []byte(data), i%2 == 0))
+	}
+}
+
+func TestReadingNoFieldFindsTheSameRows(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	for i := range 100 * len(dialects) {
+		columns := 1 + random.IntN(4)
+		e := shrunk(stringExtractor(t, i%len(dialects), columns, random.IntN(2) == 0), 1+random.IntN(600))
+		var text strings.Builder
+		for text.Len() < 2000 {
+			for c := range columns {
+				text.WriteString(strings.Repeat("a", random.IntN(1+random.IntN(90))) + e.Delimiter[:min(columns-1-c, 1)*len(e.Delimiter)])
+			}
+			text.WriteString(cmp.Or(e.RowDelimiter, []string{"\n", "\r\n"}[i%2]))
+		}
+		at := random.IntN(text.Len())
+		data := []byte(text.String()[:at] + randomText(random, e, random.IntN(4)) + text.String()[at:])
+		got, want := read(t, e, data, false, make([]bool, columns)...), read(t, e, data, false)
+		if got.rows, want.rows = nil, nil; !reflect.DeepEqual(got, want) {
+			t.Fatalf("%q in parts of %d as %+v:\n got %v\nwant %v", data, e.part, e.Dialect, got, want)
+		}
 	}
 }
 

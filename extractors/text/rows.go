@@ -41,11 +41,14 @@ func (p *part) findRows(progress *progress, cut int) error {
 	if len(p.text) > mostFields {
 		p.joinExcessFields()
 	}
-	p.fieldEnds = p.ends.appendPositions(p.fieldEnds[:0], p.start/block)
 	p.rowEndList = p.rowEnds.appendPositions(p.rowEndList[:0], p.start/block)
 	p.rows = slices.Grow(p.rows, len(p.rowEndList))
 	p.opensData = !progress.hasData
 	invalid := p.firstInvalidByte(cut)
+	if invalid == math.MaxUint32 && len(p.badQuotes) == 0 && p.readsNoField() && p.takeEvenRows() {
+		return nil
+	}
+	p.fieldEnds = p.ends.appendPositions(p.fieldEnds[:0], p.start/block)
 	next := row{start: uint32(p.start)}
 	for ends := p.rowEndList; ; ends = ends[1:] {
 		if progress.skip == 0 && !progress.header {
@@ -71,6 +74,28 @@ func (p *part) findRows(progress *progress, cut int) error {
 	}
 	progress.hasData = progress.hasData || len(p.rows) > 0
 	return nil
+}
+
+// readsNoField reports whether only the rows matter, as they do to COUNT(*).
+func (p *part) readsNoField() bool {
+	return p.in.Used != nil && !slices.Contains(p.in.Used, true) && p.rejects == "" && !p.header && !p.opensData
+}
+
+// takeEvenRows lists the starts of the rows if all have the right shape. It counts their fields, which is quicker than finding them.
+func (p *part) takeEvenRows() bool {
+	rows, start := p.rows[:len(p.rowEndList)], uint32(p.start)
+	ends, word, missing := p.ends, start/block, 0
+	for i, end := range p.rowEndList {
+		for missing += p.width; word < end/block; word++ {
+			missing -= bits.OnesCount64(ends[word])
+		}
+		if missing != bits.OnesCount64(ends[word]<<(^end%block)) || end-start-1 >= uint32(p.rowLimit) {
+			return false
+		}
+		rows[i].start, start = start, p.nextRowStart(end)
+	}
+	p.rows = rows
+	return true
 }
 
 // takePlainRows lists rows while they have the right shape and end before
