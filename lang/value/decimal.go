@@ -124,12 +124,17 @@ func (d Decimal) Normalize() Decimal {
 	if !ok {
 		return d.normalizeWide()
 	}
-	for scale > 0 && c%10 == 0 {
-		c /= 10
-		scale--
+	if tenth := c / 10; endsInZero(c, scale) { // a conditional move, since one zero is common and cannot be predicted
+		c, scale = tenth, scale-1
+	}
+	for endsInZero(c, scale) {
+		c, scale = c/10, scale-1
 	}
 	return NewDecimal(c, scale)
 }
+
+// endsInZero reports whether there is a last fraction digit, and it is 0.
+func endsInZero(coefficient int64, scale int) bool { return coefficient%10|int64(scale-1)>>63 == 0 }
 
 func (d Decimal) normalizeWide() Decimal {
 	m, scale := d.magnitude(), d.Scale()
