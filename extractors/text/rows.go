@@ -84,6 +84,7 @@ func (p *part) readsNoField() bool {
 // takeEvenRows lists the starts of the rows if all have the right shape. It counts their fields, which is quicker than finding them.
 func (p *part) takeEvenRows() bool {
 	rows, start := p.rows[:len(p.rowEndList)], uint32(p.start)
+	text, custom := p.text, uint32(len(p.RowDelimiter))
 	ends, word, missing := p.ends, start/block, 0
 	for i, end := range p.rowEndList {
 		for missing += p.width; word < end/block; word++ {
@@ -92,7 +93,7 @@ func (p *part) takeEvenRows() bool {
 		if missing != bits.OnesCount64(ends[word]<<(^end%block)) || end-start-1 >= uint32(p.rowLimit) {
 			return false
 		}
-		rows[i].start, start = start, p.nextRowStart(end)
+		rows[i].start, start = start, afterRowEnd(text, end, custom)
 	}
 	p.rows = rows
 	return true
@@ -102,13 +103,14 @@ func (p *part) takeEvenRows() bool {
 // trouble. It returns the ends that are left, and the row that comes next.
 func (p *part) takePlainRows(ends []uint32, next row, trouble uint32) ([]uint32, row) {
 	fieldEnds, columns, limit := p.fieldEnds, uint32(p.width), uint32(p.rowLimit)
+	text, custom := p.text, uint32(len(p.RowDelimiter))
 	rows, n := p.rows[len(p.rows):][:len(ends)], 0
 	for ; n < len(ends); n++ {
 		end, last := ends[n], int(next.field+columns-1)
 		if last >= len(fieldEnds) || fieldEnds[last] != end || end >= trouble || end-next.start-1 >= limit {
 			break
 		}
-		rows[n], next = next, row{p.nextRowStart(end), next.field + columns}
+		rows[n], next = next, row{afterRowEnd(text, end, custom), next.field + columns}
 	}
 	p.rows = p.rows[:len(p.rows)+n]
 	return ends[n:], next

@@ -309,9 +309,14 @@ func (s *scanner) lastRowStart() int {
 
 // nextRowStart returns the position after the row end at end.
 func (s *scanner) nextRowStart(end uint32) uint32 {
-	if size := len(s.dialect.RowDelimiter); size > 0 {
-		return end + uint32(size)
-	} else if pair := s.text[end : end+2]; pair[0] == '\r' && pair[1] == '\n' {
+	return afterRowEnd(s.text, end, uint32(len(s.dialect.RowDelimiter)))
+}
+
+// afterRowEnd is nextRowStart for a loop that holds the text, and the size of a custom row delimiter, in registers.
+func afterRowEnd(text []byte, end, custom uint32) uint32 {
+	if custom > 0 {
+		return end + custom
+	} else if string(text[uint(end):uint(end)+2:uint(end)+2]) == "\r\n" {
 		return end + 2
 	}
 	return end + 1
