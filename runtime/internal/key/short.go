@@ -34,20 +34,49 @@ func appendShorts(shorts []short, v *vector.Vector) []short {
 // sameShorts reports whether the rows of v that are short equal those of their
 // groups. It lists the indexes of the others in rest, which has room for all.
 func sameShorts(v *vector.Vector, rows []int32, shorts []short, groups, rest []int32) (_ []int32, same bool) {
-	spans, bytes, nulls, differing, n := v.Spans(), new(room).pad(v.Bytes), v.Nulls, uint64(0), 0
+	spans, bytes, n := v.Spans(), new(room).pad(v.Bytes), 0
+	for i, end := 0, 0; i < len(rows); i++ {
+		if i >= end {
+			end = nextNull(v, rows, i)
+		}
+		done, differing := compareShorts(spans, bytes, rows[i:end], shorts, groups[i:end])
+		if differing != 0 {
+			return nil, false
+		} else if i += done; i < len(rows) {
+			rest[n] = int32(i)
+			n++
+		}
+	}
+	return rest[:n], true
+}
+
+// nextNull returns the first index from i on whose row is null, or one past all.
+func nextNull(v *vector.Vector, rows []int32, i int) int {
+	if v.Nulls == nil {
+		return len(rows)
+	}
+	for i < len(rows) && !v.Nulls[rows[i]] {
+		i++
+	}
+	return i
+}
+
+// compareShorts stops at a row that is not short, or lies too near the buffer's end. It is apart so that its values fit in registers.
+//
+//go:noinline
+func compareShorts(spans []vector.Span, bytes buffer, rows []int32, shorts []short, groups []int32) (done int, differing uint64) {
 	groups = groups[:len(rows)]
 	for i, row := range rows {
 		span := spans[row]
-		if span.Len >= chunk || !bytes.holds(span) || nulls != nil && nulls[row] {
-			rest[n] = int32(i)
-			n++
-			continue
+		if span.Len >= chunk || !bytes.holds(span) {
+			return i, differing
 		}
 		known, mask := &shorts[groups[i]], &chunkMasks[span.Len]
-		differing |= bytes.word(span.Offset)&mask[0] ^ known[0]
-		differing |= (bytes.word(span.Offset+8)&mask[1] | uint64(span.Len)<<56) ^ known[1]
+		low, high := bytes.words(span.Offset)
+		differing |= low&mask[0] ^ known[0]
+		differing |= (high&mask[1] | uint64(span.Len)<<56) ^ known[1]
 	}
-	return rest[:n], differing == 0
+	return len(rows), differing
 }
 
 // allMatch reports whether each of rows has the key of its group, as is nearly always so.

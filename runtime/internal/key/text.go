@@ -43,9 +43,10 @@ func (r *room) pad(bytes []byte) buffer {
 
 func (b buffer) holds(s vector.Span) bool { return uint64(s.Offset)+uint64(s.Len)+chunk <= b.size }
 
-// word reads within a span that the buffer holds.
-func (b buffer) word(at uint32) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(b.start, at))[:])
+// words reads a chunk that starts within a span that the buffer holds.
+func (b buffer) words(at uint32) (low, high uint64) {
+	text := (*[chunk]byte)(unsafe.Add(b.start, at))
+	return binary.LittleEndian.Uint64(text[:]), binary.LittleEndian.Uint64(text[8:])
 }
 
 func (text) hash(hashes []uint64, v *vector.Vector, rows []int32) {
@@ -75,9 +76,11 @@ func hashText(hashes []uint64, spans []vector.Span, bytes buffer, nulls []bool, 
 		}
 		hash, at, n := hashes[i]+uint64(span.Len)*golden, span.Offset, span.Len
 		for ; n > chunk; at, n = at+chunk, n-chunk {
-			hash = Mix(Mix(hash, bytes.word(at)), bytes.word(at+8))
+			low, high := bytes.words(at)
+			hash = Mix(Mix(hash, low), high)
 		}
-		hashes[i] = Mix(Mix(hash, bytes.word(at)&chunkMasks[n][0]), bytes.word(at+8)&chunkMasks[n][1])
+		low, high := bytes.words(at)
+		hashes[i] = Mix(Mix(hash, low&chunkMasks[n][0]), high&chunkMasks[n][1])
 	}
 	return len(rows)
 }
@@ -113,14 +116,20 @@ func equalTexts(as []vector.Span, aBytes buffer, aRows []int32, bs []vector.Span
 			return i
 		}
 		for ; x.Len > chunk; x.Offset, y.Offset, x.Len = x.Offset+chunk, y.Offset+chunk, x.Len-chunk {
-			if (aBytes.word(x.Offset)^bBytes.word(y.Offset))|(aBytes.word(x.Offset+8)^bBytes.word(y.Offset+8)) != 0 {
+			if low, high := differences(aBytes, x.Offset, bBytes, y.Offset); low|high != 0 {
 				return i
 			}
 		}
-		low, high := aBytes.word(x.Offset)^bBytes.word(y.Offset), aBytes.word(x.Offset+8)^bBytes.word(y.Offset+8)
+		low, high := differences(aBytes, x.Offset, bBytes, y.Offset)
 		if low&chunkMasks[x.Len][0]|high&chunkMasks[x.Len][1] != 0 {
 			return i
 		}
 	}
 	return len(aRows)
+}
+
+func differences(a buffer, aAt uint32, b buffer, bAt uint32) (low, high uint64) {
+	aLow, aHigh := a.words(aAt)
+	bLow, bHigh := b.words(bAt)
+	return aLow ^ bLow, aHigh ^ bHigh
 }
