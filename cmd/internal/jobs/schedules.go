@@ -215,10 +215,7 @@ func (s *schedule) replace(q *queries, old *schedule, present []arrival) error {
 		}
 		q.exec("INSERT INTO usql_upstreams (schedule, upstream) VALUES ($1, $2)", s.Name, upstream)
 	}
-	const ancestors = `WITH RECURSIVE above (name) AS (
-		SELECT upstream FROM usql_upstreams WHERE schedule = $1 UNION SELECT upstream FROM usql_upstreams JOIN above ON schedule = name
-	) SELECT name FROM above`
-	if slices.Contains(column[string](q, ancestors, s.Name), s.Name) {
+	if slices.Contains(column[string](q, ancestors+"SELECT name FROM above", s.Name), s.Name) {
 		return api.Invalidf("%s would run after itself, and so without end", s.Name)
 	}
 	return nil
