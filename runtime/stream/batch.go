@@ -44,6 +44,7 @@ type batch struct {
 	createState func(path string) (io.WriteCloser, error)
 	rows        atomic.Int64
 	mutex       sync.Mutex
+	held        []*diag.Diagnostic // the engine's warnings
 	carriers    []*carrier
 	changed     []*visit // between the look and the reading
 }
@@ -163,6 +164,20 @@ func (b *batch) Opened(path string, file storage.File) {
 			b.changed = append(b.changed, v)
 			b.mutex.Unlock()
 		}
+	}
+}
+
+func (b *batch) holdWarning(warning *diag.Diagnostic) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.held = append(b.held, warning)
+}
+
+func (b *batch) giveWarnings() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for _, warning := range b.held {
+		b.compiler.Warn(warning)
 	}
 }
 

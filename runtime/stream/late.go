@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/usql/usql/lang/diag"
 	"github.com/usql/usql/lang/plan"
+	"github.com/usql/usql/lang/types"
 	"github.com/usql/usql/runtime/engine"
 	"github.com/usql/usql/runtime/format"
 	"github.com/usql/usql/runtime/vector"
@@ -50,18 +52,46 @@ func (b *batch) findLatePath() (err error) {
 	return err
 }
 
+// computedAt maps the keys and arguments that the binder computes for an aggregate to the
+// columns whose values they hold. One that is more than a widened column maps to itself.
+func computedAt(input plan.Node) map[*plan.Column]*plan.Column {
+	const unnamed = "expr"
+	computed := map[*plan.Column]*plan.Column{}
+	if project, ok := input.(*plan.Project); ok {
+		for i, column := range project.Columns {
+			if column.Name == unnamed && !project.Passes(i) {
+				computed[column] = cmp.Or(widened(project.Exprs[i]), column)
+			}
+		}
+	}
+	return computed
+}
+
+// widened returns the column that an expression only converts to a wider type, or nil.
+func widened(e plan.Expr) *plan.Column {
+	switch e := bare(e).(type) {
+	case *plan.ColumnRef:
+		return e.Column
+	case *plan.Convert:
+		if types.Widens(e.Operand.Type().Plain(), e.Of.Plain()) {
+			return widened(e.Operand)
+		}
+	}
+	return nil
+}
+
 // keepColumns chooses the columns of late rows, which before optimizing saves them from being pruned:
-// the window's start, and those that CSV can hold.
-func (c *clock) keepColumns(unnamedToo bool) {
-	const unnamed = "expr" // what the binder calls a key or an argument that it computes
-	made := plan.Made(c.entrance.Input)
+// the window's start, and once each, those that CSV can hold.
+func (c *clock) keepColumns(computedToo bool) {
+	sources, kept := computedAt(c.entrance.Input), map[*plan.Column]bool{}
 	for _, column := range c.entrance.Schema() {
-		name, computed := column.Name, column.Name == unnamed && slices.Contains(made, column)
+		source, computed := cmp.Or(sources[column], column), sources[column] != nil
+		name := source.Name
 		if computed && column == c.entrance.Time {
 			name = "window"
 		}
-		if layout, _ := vector.LayoutOf(column.Type); column == c.entrance.Time || (unnamedToo || !computed) && (layout == vector.Fixed || layout == vector.Text) {
-			c.entrance.Kept, c.lateNames = append(c.entrance.Kept, column), append(c.lateNames, name)
+		if layout, _ := vector.LayoutOf(column.Type); column == c.entrance.Time || !kept[source] && (computedToo || !computed) && (layout == vector.Fixed || layout == vector.Text) {
+			c.entrance.Kept, c.lateNames, kept[source] = append(c.entrance.Kept, column), append(c.lateNames, name), true
 		}
 	}
 }

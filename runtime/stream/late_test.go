@@ -66,3 +66,33 @@ func TestLateRowsAreNeverDropped(t *testing.T) {
 	l.write("in/b", "~10:02,4,3\n")
 	l.wantError("needs Outputters.Csv")
 }
+
+func TestUsedColumnsOfLateRowsHaveTheirNames(t *testing.T) {
+	const start = ",2024-03-01T10:00:00.0000000"
+	for total, want := range map[string][2]string{
+		"SUM(n)":                  {`"n","window"`, "300"},
+		"SUM(n) + VARP(n)":        {`"n","window"`, "300"},
+		"SUM(n) + MAX(n)":         {`"n","window"`, "300"},
+		"SUM(n) + MAX((byte)n)":   {`"n","expr","window"`, "300,44"},
+		"MAX((int?)n) + SUM(n)":   {`"n","window"`, "300"},
+		"SUM((int?)n) + COUNT(*)": {`"n","window"`, "300"},
+	} {
+		l := newLake(t, strings.Replace(doubledSums, "SUM(2 * n)", total, 1))
+		l.write("in/a", "~10:16,2,2\n")
+		l.once()
+		l.write("in/b", "~10:02,300,3\n~10:17,8,none\n")
+		l.once()
+		l.want(lateFolder, want[0], want[1]+start)
+	}
+}
+
+func TestABatchThatRunsAgainWarnsOnce(t *testing.T) {
+	l := newLake(t, strings.Replace(doubledSums, "Extractors.Csv()", "Extractors.Csv(silent: true)", 1))
+	l.write("in/a", "~10:16,2,2\n")
+	l.once()
+	l.write("in/b", "~10:02,4,3\nshort\n")
+	if got := l.once(); got.LateRows != 1 {
+		t.Errorf("got %s", got)
+	}
+	l.wantWarning("in/b")
+}

@@ -202,9 +202,13 @@ func (s *stream) firstTime(topic string) bool {
 func (s *stream) step(ctx context.Context) (ran bool, err error) {
 	const mostTries = 20
 	var failure error // of the latest try that kept all columns
+	var b *batch
+	defer func() { b.giveWarnings() }() // of the last try only, which finds again what earlier ones did
 	for try, keeps := 1, s.firstKeeping(); ; {
-		b := &batch{stream: s, wary: try > 1, keeps: keeps}
-		job, err := engine.CompileIncrement(ctx, s.root, s.script, s.compiler, b)
+		b = &batch{stream: s, wary: try > 1, keeps: keeps}
+		compiler := s.compiler
+		compiler.Warn = b.holdWarning
+		job, err := engine.CompileIncrement(ctx, s.root, s.script, compiler, b)
 		if err != nil {
 			return false, err
 		}
