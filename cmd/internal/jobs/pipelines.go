@@ -13,7 +13,7 @@ const ancestors = `WITH RECURSIVE above (name) AS (
 ) `
 
 // triggerDownstream runs the schedules for which a job's success was the last
-// that was needed. They take on its scheduled time.
+// that was needed. They take on its scheduled time, or a later counterpart.
 func (s *Service) triggerDownstream(q *queries, job *api.Job) {
 	var scheduled time.Time
 	if job.Schedule == "" || !q.row("SELECT scheduled FROM usql_runs WHERE job = $1", job.ID).scan(&scheduled) {
@@ -21,11 +21,15 @@ func (s *Service) triggerDownstream(q *queries, job *api.Job) {
 	}
 	for _, name := range column[string](q, "UPDATE usql_upstreams SET succeeded = 1 WHERE upstream = $1 RETURNING schedule", job.Schedule) {
 		next, err := findSchedule(q, name)
-		if err != nil || !next.isReady(q, scheduled, job.Schedule) {
+		if err != nil {
+			continue
+		}
+		due, ready := next.isReady(q, scheduled, job.Schedule)
+		if !ready {
 			continue
 		}
 		q.exec("UPDATE usql_upstreams SET succeeded = 0 WHERE schedule = $1", name)
-		switch run := (api.Run{Trigger: api.AfterTrigger, Time: scheduled}); {
+		switch run := (api.Run{Trigger: api.AfterTrigger, Time: due}); {
 		case next.Paused:
 			run.Skipped = "the schedule was paused"
 			addRun(q, name, storedRun{Run: run})
@@ -53,26 +57,30 @@ func upstreamsOf(q *queries, name string) []upstream {
 	return all(q, func(u *upstream) []any { return []any{&u.name, &u.succeeded} }, "SELECT upstream, succeeded FROM usql_upstreams WHERE schedule = $1", name)
 }
 
-// isReady reports whether a schedule is to run, now that one of those before it has succeeded for a time.
-// If it needs the time, a success for another stands in only for a schedule that does not have this one.
-func (s *schedule) isReady(q *queries, scheduled time.Time, justSucceeded string) bool {
+// isReady reports whether a schedule is to run and for what time, now that one of those before it has succeeded.
+// If it needs the time, a success for another stands in only for a schedule that has neither this one nor its counterpart.
+func (s *schedule) isReady(q *queries, scheduled time.Time, justSucceeded string) (due time.Time, ready bool) {
 	others := slices.DeleteFunc(upstreamsOf(q, s.Name), func(u upstream) bool { return u.name == justSucceeded })
 	fresh := !slices.ContainsFunc(others, func(u upstream) bool { return !u.succeeded })
 	if len(others) == 0 || !s.needsEachTime(q) {
-		return fresh
+		return scheduled, fresh
 	}
-	now, least, most := moment{q, scheduled, map[string]progress{}}, through, through
+	ours, due, least, most := cronsOf(q, justSucceeded), scheduled, through, through
 	for _, u := range others {
-		p := now.progressOf(u.name)
+		theirs := counterpart(ours, cronsOf(q, u.name), scheduled)
+		p := moment{q, theirs, map[string]progress{}}.progressOf(u.name)
+		if p == through && theirs.After(due) {
+			due = theirs
+		}
 		if least, most = min(least, p), max(most, p); p > through && u.succeeded {
 			// Its earlier success is out of date, also for a third schedule that succeeds in the meantime.
 			q.exec(`UPDATE usql_upstreams SET succeeded = 0 WHERE schedule = $1 AND upstream = $2 AND NOT EXISTS (
 				SELECT 1 FROM usql_runs r JOIN usql_jobs j ON j.id = r.job WHERE r.schedule = $2 AND r.scheduled > $3 AND j.state || '' = 'succeeded')`,
-				s.Name, u.name, scheduled)
+				s.Name, u.name, theirs)
 		}
 	}
 	// When they catch up at different speeds, the others may have succeeded for this time before the last run.
-	return most == through && (fresh || least == through && len(now.statesOf(s.Name)) == 0)
+	return due, most == through && (fresh || least == through && len(moment{q: q, scheduled: due}.statesOf(s.Name)) == 0)
 }
 
 // progress is how far a schedule is with one scheduled time. The greater is the further from a success.
@@ -132,11 +140,7 @@ func (m moment) inherited(name string, hasRun bool) (slowest progress) {
 
 // isDue reports whether a schedule's cron has the time. Before its history starts, a run may have been forgotten.
 func (m moment) isDue(name string) bool {
-	s, err := findSchedule(m.q, name)
-	if err != nil || s.Cron == "" {
-		return false
-	}
-	cron, err := parseCron(s.Cron, s.TimeZone)
-	return err == nil && cron.Next(m.scheduled.Add(-time.Second)).Equal(m.scheduled) &&
+	cron := cronOf(m.q, name)
+	return cron != nil && firesAt(cron, m.scheduled) &&
 		m.q.count("FROM usql_runs WHERE schedule = $1 AND scheduled < $2", name, m.scheduled) > 0
 }

@@ -64,13 +64,27 @@ func TestAnOldSuccessStandsInOnlyForOtherTimes(t *testing.T) {
 		},
 		"an old day that still fails": {"a b w z<a,b,w", "b@01T00 b! w@01T12 w b@02T00 b a@01T00 a a@02T00", "a", "02T00"},
 		"a day before the history":    {"a h=@hourly z<a,h", "h@09T00 h a@02T00", "a", "02T00"},
+		"an hour apart, after a failure": {
+			"a=0_1_*_*_* b=0_2_*_*_* z<a,b", "a@01T01 a! b@01T02 b a@02T01 a b@02T02", "b a@03T01 a b@03T02 b", "02T02 03T02",
+		},
+		"an hour apart, and the first is slow": {
+			"a=0_23_*_*_* b=0_1_*_*_* c<a z<b,c", "a@01T23 a c b@02T01 b! a@02T23 a b@03T01 b", "c", "03T01",
+		},
+		"an hour apart, catching up": {
+			"a=0_1_*_*_* b=0_2_*_*_* z<a,b", "b@01T02 b b@02T02 b a@01T01", "a a@02T01 a", "01T02 02T02",
+		},
+		"an hour apart on a Friday": {
+			"a=0_1_*_*_1-5 b=0_2_*_*_1-5 z<a,b", "a@07T01 a b@07T02 b! a@08T01 b@08T02 b", "a", "08T02",
+		},
+		"a day apart each week": {"a=0_0_*_*_1 b=0_0_*_*_2 z<a,b", "b@05T00 b a@11T00 a b@12T00", "b", "12T00"},
+		"a late day and hours":  {"a=0_23_*_*_* h=30_*_*_*_* z<a,h", "h@01T22 h a@01T23", "a", "01T23"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, func(t *testing.T, b *bench) {
 				for step := range strings.FieldsSeq(c.schedules) {
 					request := api.ScheduleRequest{Overlap: api.AllowOverlap}
 					step, after, follows := strings.Cut(step, "<")
-					if request.Name, request.Cron, _ = strings.Cut(step, "="); follows {
+					if request.Name, request.Cron, _ = strings.Cut(strings.ReplaceAll(step, "_", " "), "="); follows {
 						request.After = strings.Split(after, ",")
 					}
 					b.save(request, "", "{time:dd}T{time:HH}")
